@@ -1,0 +1,29 @@
+// Package testenv finds the outside programs that tests check Quarry against.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// Tool returns the path of the named program. If it is not installed the test
+// is skipped, except in CI, where it fails.
+func Tool(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, name)
+	}
+	return path
+}
+
+// Missing ends a test that cannot run without what: as a skip on a user's
+// machine, and as a failure in CI, which installs everything.
+func Missing(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing, and CI must install it", what)
+	}
+	t.Skipf("%s is not installed", what)
+}
