@@ -1,0 +1,10 @@
+//go:build !linux && !windows
+
+package affinity
+
+// Here threads cannot be bound, so there is no CPU to reserve.
+
+func allowed() []int       { return nil }
+func current() int         { return -1 }
+func coreOf(id int) int    { return id }
+func bind(int) func() bool { return nil }

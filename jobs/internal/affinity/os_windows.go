@@ -1,0 +1,78 @@
+package affinity
+
+import (
+	"math/bits"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/windows"
+)
+
+// CPUs are numbered within the process's processor group.
+var (
+	kernel32                       = windows.NewLazySystemDLL("kernel32.dll")
+	getProcessAffinityMask         = kernel32.NewProc("GetProcessAffinityMask")
+	getCurrentProcessorNumber      = kernel32.NewProc("GetCurrentProcessorNumber")
+	getLogicalProcessorInformation = kernel32.NewProc("GetLogicalProcessorInformation")
+	setThreadAffinityMask          = kernel32.NewProc("SetThreadAffinityMask")
+)
+
+// allowed lists the CPUs that the process may use.
+func allowed() []int {
+	var process, system uintptr
+	ok, _, _ := getProcessAffinityMask.Call(uintptr(windows.CurrentProcess()),
+		uintptr(unsafe.Pointer(&process)), uintptr(unsafe.Pointer(&system)))
+	var ids []int
+	for ; ok != 0 && process != 0; process &= process - 1 {
+		ids = append(ids, bits.TrailingZeros(uint(process)))
+	}
+	return ids
+}
+
+// current returns the CPU that runs the caller.
+func current() int {
+	id, _, _ := getCurrentProcessorNumber.Call()
+	return int(id)
+}
+
+// cores returns a mask of CPUs for each core.
+var cores = sync.OnceValue(func() (masks []uintptr) {
+	const relationProcessorCore = 0
+	info := make([]struct { // SYSTEM_LOGICAL_PROCESSOR_INFORMATION
+		mask     uintptr
+		relation uint32
+		_        [2]uint64
+	}, 1024)
+	size := uint32(len(info)) * uint32(unsafe.Sizeof(info[0]))
+	ok, _, _ := getLogicalProcessorInformation.Call(uintptr(unsafe.Pointer(&info[0])), uintptr(unsafe.Pointer(&size)))
+	for _, entry := range info {
+		if ok != 0 && entry.mask != 0 && entry.relation == relationProcessorCore {
+			masks = append(masks, entry.mask)
+		}
+	}
+	return masks
+})
+
+// coreOf names a CPU's core by the first CPU on it.
+func coreOf(id int) int {
+	for _, mask := range cores() {
+		if mask&(1<<id) != 0 {
+			return bits.TrailingZeros(uint(mask))
+		}
+	}
+	return id
+}
+
+// bind confines the calling thread to one CPU. It returns the function that undoes
+// this, or nil if it failed.
+func bind(id int) (restore func() bool) {
+	swap := func(mask uintptr) uintptr {
+		old, _, _ := setThreadAffinityMask.Call(uintptr(windows.CurrentThread()), mask)
+		return old
+	}
+	old := swap(1 << id)
+	if old == 0 {
+		return nil
+	}
+	return func() bool { return swap(old) != 0 }
+}

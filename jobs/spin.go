@@ -1,0 +1,52 @@
+package jobs
+
+import (
+	"runtime"
+	"time"
+)
+
+const (
+	// idleSpin is how long a thread looks for work, or watches a fence, before it
+	// parks. It is about what waking it again would take.
+	idleSpin = 100 * time.Microsecond
+	// busySpin replaces it for a waiter while there is other work to be done.
+	busySpin = 5 * time.Microsecond
+	// yieldEvery is how often a spinning goroutine lets others have its processor.
+	yieldEvery = 20 * time.Microsecond
+)
+
+var epoch = time.Now()
+
+// now reads only the monotonic clock, at half the price of time.Now.
+func now() time.Duration { return time.Since(epoch) }
+
+// A spinner paces a polling loop.
+type spinner struct {
+	enabled bool
+	yields  bool // false on a pinned thread, where yielding is a trip through the OS
+	started bool
+
+	start, yielded time.Duration
+}
+
+func (w *Worker) spinner() spinner { return spinner{enabled: w.s.spin, yields: w.cpu == nil} }
+
+func (p *spinner) reset() { p.started = false }
+
+// pause lets a moment pass, and reports whether the time since the first pause
+// after a reset is still within limit. With a single processor, as on wasm,
+// nothing can change while it spins, so the answer is always no.
+func (p *spinner) pause(limit time.Duration) bool {
+	if !p.enabled {
+		return false
+	}
+	t := now()
+	if !p.started {
+		p.started, p.start, p.yielded = true, t, t
+	}
+	if p.yields && t-p.yielded > yieldEvery {
+		p.yielded = t
+		runtime.Gosched()
+	}
+	return t-p.start < limit
+}

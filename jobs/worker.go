@@ -1,0 +1,191 @@
+package jobs
+
+import (
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/quarry/quarry/jobs/internal/affinity"
+)
+
+// maxLoot is the most tasks taken in one steal.
+const maxLoot = 128
+
+// A Worker is a job's link to the thread that runs it. Only that job may call
+// its methods, on the goroutine that Run was called on.
+type Worker struct {
+	// Shared with thieves.
+	deques [classes]deque
+	loops  [classes]loop
+
+	s     *Scheduler
+	index int // in s.all
+	lane  string
+	wake  chan *failure // ends a sleep, or a wait with its result
+	main  func()        // w.serve, bound once so that starting allocates nothing
+	taken atomic.Bool   // false while the Worker is spare
+
+	// The role: a background worker, a stand-in or a waiting caller.
+	reach   class         // the last class that it takes work from
+	cpu     *affinity.CPU // where it is pinned, if anywhere
+	standIn bool
+	live    bool // it has a goroutine; guarded by s.mu
+	lent    bool // it is parked and has a stand-in
+
+	// The running job.
+	class  class
+	origin *Fence
+	pass   bool // it holds one of the gate's passes
+
+	loot [maxLoot]task
+}
+
+func newWorker(s *Scheduler, index int) *Worker {
+	w := &Worker{s: s, index: index, lane: "waiter " + strconv.Itoa(index), wake: make(chan *failure, 1)}
+	w.main = w.serve
+	w.taken.Store(true)
+	return w
+}
+
+// release makes w spare. Tasks left on its deques can still be stolen.
+func (w *Worker) release() {
+	w.sweep()
+	w.standIn = false
+	w.taken.Store(false)
+}
+
+func (w *Worker) sweep() {
+	for c := range w.deques {
+		w.deques[c].sweep()
+	}
+}
+
+// Submit puts a child job on the worker's deque, from which the worker takes the
+// newest and others steal the oldest. A Stream job's children are Stream jobs.
+func (w *Worker) Submit(job Job) {
+	job.Stream = job.Stream || w.class == stream
+	c := job.admit()
+	w.deques[c].push(&job, w.origin)
+	w.s.signal(c, 1)
+}
+
+// step runs one piece of work that serves f, and reports whether it found any.
+func (w *Worker) step(f *Fence) bool {
+	if w.stepIn(frame, f) {
+		return true
+	}
+	switch {
+	case f == nil && w.reach == frame, f != nil && f.class() == frame:
+		return false
+	case w.pass:
+		return w.stepIn(stream, f)
+	case !w.s.ready(stream) || !w.s.gate.tryEnter():
+		return false
+	}
+	w.pass = true
+	defer w.leaveGate()
+	return w.stepIn(stream, f)
+}
+
+func (w *Worker) leaveGate() {
+	w.pass = false
+	w.s.gate.leave()
+	if w.s.sleepers.Load() > 0 && w.s.ready(stream) {
+		w.s.signal(stream, 1)
+	}
+}
+
+func (w *Worker) stepIn(c class, f *Fence) bool {
+	var t task
+	if w.deques[c].pop(f, &t) {
+		if f == nil {
+			t.origin = t.Fence
+		}
+		w.run(c, &t)
+		return true
+	}
+	if f == nil && w.joinLoop(c) {
+		return true
+	}
+	if w.steal(c, f, &t) || w.s.queues[c].pop(f, &t) {
+		t.origin = t.Fence
+		w.run(c, &t)
+		return true
+	}
+	return false
+}
+
+// steal takes tasks that serve f: the oldest to out, the rest to w's deque. Each
+// thief starts with its neighbour. It tries its own head last, where a waiter
+// may find what newer tasks have buried.
+func (w *Worker) steal(c class, f *Fence, out *task) bool {
+	all := *w.s.all.Load()
+	for i, v := 0, w.index; i < len(all); i++ {
+		if v++; v == len(all) {
+			v = 0
+		}
+		n := all[v].deques[c].steal(f, w.loot[:])
+		if n == 0 {
+			continue
+		}
+		*out = w.loot[0]
+		for k := 1; k < n; k++ {
+			w.deques[c].push(&w.loot[k].Job, w.loot[k].origin)
+		}
+		clear(w.loot[:n])
+		w.s.signal(c, n-1)
+		return true
+	}
+	return false
+}
+
+// run runs t and then, for frame work, the jobs of the same fence that lie on
+// top of the deque. That fence cannot be done before the last of them, so it is
+// told of them all at once, which spares its cache line.
+func (w *Worker) run(c class, t *task) {
+	outerClass, outerOrigin := w.class, w.origin
+	w.class, w.origin = c, t.origin
+	f, ran, returned := t.Fence, uint64(1), false
+	defer func() {
+		w.class, w.origin = outerClass, outerOrigin
+		if !returned {
+			w.s.fail(f, newPanicError(t.Name, recover()))
+		}
+		if f != nil {
+			f.finish(ran)
+		}
+	}()
+	for ; ; ran++ {
+		if w.s.trace == nil {
+			t.Run(w, t.Arg)
+		} else {
+			w.runTraced(t)
+		}
+		if f == nil || c == stream || !w.deques[frame].pop(f, t) {
+			break
+		}
+	}
+	returned = true
+}
+
+func (w *Worker) runTraced(t *task) {
+	defer w.span(t.Name, time.Now())
+	t.Run(w, t.Arg)
+}
+
+// span records work that began at start and ends now.
+func (w *Worker) span(name string, start time.Time) {
+	if name == "" {
+		name = "job"
+	}
+	w.s.trace.Span(w.lane, name, "", start, time.Now())
+}
+
+func (s *Scheduler) fail(f *Fence, err *PanicError) {
+	switch {
+	case f != nil:
+		f.fail(err)
+	case s.onPanic != nil:
+		s.onPanic(err)
+	}
+}
