@@ -22,43 +22,64 @@ func (t *Trace) WriteTo(w io.Writer) (int64, error) {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, `{"displayTimeUnit":"ns","otherData":{"dropped":%d},"traceEvents":[`+"\n", dropped)
 	b.WriteString(`{"ph":"M","pid":1,"name":"process_name","args":{"name":"quarry"}}`)
-	var tracks []track // of the current lane
-	lastID := 0
+	var l lane
+	firstID := 1 // of the lane's tracks
 	for i, s := range spans {
 		if i > 0 && s.lane != spans[i-1].lane {
-			tracks = nil
+			firstID += len(l.tracks)
+			l = lane{}
 		}
-		k := 0
-		for k < len(tracks) && !tracks[k].place(s) {
-			k++
+		k, added := l.place(s)
+		if added {
+			writeTrack(&b, firstID+k, s.lane, k)
 		}
-		if k == len(tracks) {
-			lastID++
-			tracks = append(tracks, track{id: lastID, ends: []time.Duration{s.end}})
-			writeTrack(&b, lastID, s.lane, k)
-		}
-		writeSpan(&b, tracks[k].id, s)
+		writeSpan(&b, firstID+k, s)
 	}
 	b.WriteString("\n]}\n")
 	return b.WriteTo(w)
 }
 
-// A track is what the format calls a thread: its spans must nest.
-type track struct {
-	id   int
-	ends []time.Duration // of the spans still open, outermost first
+// A lane spreads its spans over tracks, which the format calls threads. It must be
+// given them in the order of their starts.
+type lane struct {
+	tracks []track
+	// rest queues the tracks after the first few, least recently used first. Only
+	// its head is tried, so that thousands of overlapping spans stay cheap.
+	rest []int
 }
 
-// place adds s, which starts no earlier than any span before it, if it nests.
-func (t *track) place(s span) bool {
-	n := len(t.ends)
-	for n > 0 && t.ends[n-1] <= s.start {
-		n--
+// place returns the track for s, and whether that is a new one.
+func (l *lane) place(s span) (k int, added bool) {
+	const few = 32
+	for k := range min(few, len(l.tracks)) {
+		if l.tracks[k].place(s) {
+			return k, false
+		}
 	}
-	if n > 0 && t.ends[n-1] < s.end {
+	if added = len(l.rest) == 0 || !l.tracks[l.rest[0]].place(s); added {
+		k, l.tracks = len(l.tracks), append(l.tracks, track{s.end})
+	} else {
+		k, l.rest = l.rest[0], l.rest[1:]
+	}
+	if k >= few {
+		l.rest = append(l.rest, k)
+	}
+	return k, added
+}
+
+// A track holds the ends of its open spans, outermost first.
+type track []time.Duration
+
+// place adds s if it nests.
+func (t *track) place(s span) bool {
+	open := *t
+	for len(open) > 0 && open[len(open)-1] <= s.start {
+		open = open[:len(open)-1]
+	}
+	if len(open) > 0 && open[len(open)-1] < s.end {
 		return false
 	}
-	t.ends = append(t.ends[:n], s.end)
+	*t = append(open, s.end)
 	return true
 }
 

@@ -9,8 +9,10 @@ import (
 // of reach of the adjacent-line prefetcher.
 type pad [128]byte
 
-// minRing is the first capacity of a deque or queue: a power of two.
-const minRing = 64
+const (
+	minRing = 16  // the first capacity of a deque or queue: a power of two
+	maxLoot = 256 // the most tasks taken in one steal
+)
 
 // A deque holds one worker's tasks. The owner pushes and pops at the tail
 // without a lock; thieves take from the head, one thief at a time.
@@ -40,20 +42,24 @@ func (d *deque) slot(i int64) *task { return &d.ring[i&int64(len(d.ring)-1)] }
 func (d *deque) push(job *Job, origin *Fence) {
 	tail := d.tail.Load()
 	if tail-d.swept >= int64(len(d.ring)) {
-		d.makeRoom()
+		d.makeRoom(1)
 	}
 	t := d.slot(tail)
 	t.Job, t.origin = *job, origin
 	d.tail.Store(tail + 1)
 }
 
-func (d *deque) makeRoom() {
+// makeRoom frees or adds slots for n more tasks. Owner only.
+func (d *deque) makeRoom(n int64) {
 	d.sweep()
-	tail := d.tail.Load()
-	if 2*(tail-d.swept) < int64(len(d.ring)) {
+	tail, size := d.tail.Load(), max(minRing, len(d.ring))
+	for int64(size) < tail-d.swept+n {
+		size *= 2
+	}
+	if size == len(d.ring) {
 		return
 	}
-	ring := make([]task, max(minRing, 2*len(d.ring)))
+	ring := make([]task, size)
 	for i := d.swept; i < tail; i++ {
 		ring[i&int64(len(ring)-1)] = *d.slot(i)
 	}
@@ -100,27 +106,32 @@ func (d *deque) lost(last int64) bool {
 	return true
 }
 
-// steal moves the oldest task to loot if it serves f, and with it those that
-// follow under the same fence, up to half of the deque. It returns their number,
-// which may be zero merely because of contention.
-func (d *deque) steal(f *Fence, loot []task) int {
-	if d.empty() || !d.mu.TryLock() {
+// steal moves the oldest task to out if it serves f. Those that follow under the
+// same fence, up to half of d, go to the thief's own deque. It returns how many
+// it took in all, which may be zero merely because of contention.
+func (d *deque) steal(f *Fence, out *task, own *deque) int {
+	want := min((d.tail.Load()-d.head.Load()+1)/2, maxLoot)
+	if want <= 0 {
+		return 0
+	}
+	own.makeRoom(want - 1)
+	if !d.mu.TryLock() {
 		return 0
 	}
 	defer d.mu.Unlock()
 	head := d.head.Load()
-	want := min((d.tail.Load()-head+1)/2, int64(len(loot)))
-	if want <= 0 {
+	d.claim.Store(head + want)
+	if d.tail.Load() < head+want || !d.slot(head).serves(f) {
+		d.claim.Store(head)
 		return 0
 	}
-	d.claim.Store(head + want)
-	var n int64
-	if d.tail.Load() >= head+want && d.slot(head).serves(f) {
-		for first := d.slot(head); n < want && d.slot(head+n).Fence == first.Fence; n++ {
-			loot[n] = *d.slot(head + n)
-		}
+	*out = *d.slot(head)
+	n, tail := int64(1), own.tail.Load()
+	for ; n < want && d.slot(head+n).Fence == out.Fence; n++ {
+		*own.slot(tail + n - 1) = *d.slot(head + n)
 	}
 	d.claim.Store(head + n)
 	d.head.Store(head + n)
+	own.tail.Store(tail + n - 1)
 	return int(n)
 }

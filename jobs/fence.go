@@ -90,7 +90,15 @@ func (f *Fence) class() class {
 	return frame
 }
 
-func (f *Fence) fail(err error) { f.failure.CompareAndSwap(nil, &failure{err: err}) }
+// fail records err unless an earlier error has yet to be reported.
+func (f *Fence) fail(err error) {
+	for {
+		old := f.failure.Load()
+		if old != nil && !old.reported.Load() || f.failure.CompareAndSwap(old, &failure{err: err}) {
+			return
+		}
+	}
+}
 
 // finish ends n pieces of work. The write that makes the fence done is its last
 // access, because from then on the owner may reuse or overwrite the fence.

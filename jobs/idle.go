@@ -10,15 +10,16 @@ import "slices"
 func (s *Scheduler) start(w *Worker) {
 	w.live = true
 	s.goroutines++
-	go w.main()
+	if w.cpu != nil {
+		w.cpu.Go(w.main)
+	} else {
+		go w.main()
+	}
 }
 
 // serve is the goroutine of a background worker or a stand-in.
 func (w *Worker) serve() {
 	s, cpu := w.s, w.cpu
-	if cpu != nil {
-		cpu.Pin()
-	}
 	returned := false
 	defer func() {
 		if cpu != nil {
@@ -60,6 +61,7 @@ func (w *Worker) work() bool {
 func (w *Worker) sleep() bool {
 	s := w.s
 	w.sweep()
+	s.trim()
 	s.mu.Lock()
 	if w.standIn && s.surplus[w.reach].Load() > 0 {
 		s.surplus[w.reach].Add(-1)

@@ -36,7 +36,7 @@ type Scheduler struct {
 	trace   *Trace
 	onPanic func(*PanicError)
 
-	// all lists every Worker, in use or spare. It only grows, by copying.
+	// all lists every Worker, in use or spare. It is replaced, never changed.
 	all      atomic.Pointer[[]*Worker]
 	sleepers atomic.Int32          // len(asleep)
 	surplus  [classes]atomic.Int32 // stand-ins due to retire; written under mu
@@ -154,6 +154,32 @@ func (s *Scheduler) borrow() *Worker {
 		grown := append(slices.Clip(*all), w)
 		if s.all.CompareAndSwap(all, &grown) {
 			return w
+		}
+	}
+}
+
+// trim forgets the spare Workers that a crowd of waiters left behind, so that
+// looking for work is cheap again.
+func (s *Scheduler) trim() {
+	const keep = 16
+	all := s.all.Load()
+	n := len(*all)
+	for ; n > 2*s.workers+keep; n-- {
+		w := (*all)[n-1]
+		if !w.taken.CompareAndSwap(false, true) {
+			break
+		}
+		if !w.deques[frame].empty() || !w.deques[stream].empty() {
+			w.release()
+			break
+		}
+	}
+	if n == len(*all) {
+		return
+	}
+	if kept := slices.Clone((*all)[:n]); !s.all.CompareAndSwap(all, &kept) {
+		for _, w := range (*all)[n:] {
+			w.release()
 		}
 	}
 }

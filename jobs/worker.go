@@ -8,9 +8,6 @@ import (
 	"github.com/quarry/quarry/jobs/internal/affinity"
 )
 
-// maxLoot is the most tasks taken in one steal.
-const maxLoot = 128
-
 // A Worker is a job's link to the thread that runs it. Only that job may call
 // its methods, on the goroutine that Run was called on.
 type Worker struct {
@@ -36,8 +33,6 @@ type Worker struct {
 	class  class
 	origin *Fence
 	pass   bool // it holds one of the gate's passes
-
-	loot [maxLoot]task
 }
 
 func newWorker(s *Scheduler, index int) *Worker {
@@ -124,17 +119,12 @@ func (w *Worker) steal(c class, f *Fence, out *task) bool {
 		if v++; v == len(all) {
 			v = 0
 		}
-		n := all[v].deques[c].steal(f, w.loot[:])
-		if n == 0 {
-			continue
+		if n := all[v].deques[c].steal(f, out, &w.deques[c]); n > 0 {
+			if n > 1 {
+				w.s.signal(c, n-1)
+			}
+			return true
 		}
-		*out = w.loot[0]
-		for k := 1; k < n; k++ {
-			w.deques[c].push(&w.loot[k].Job, w.loot[k].origin)
-		}
-		clear(w.loot[:n])
-		w.s.signal(c, n-1)
-		return true
 	}
 	return false
 }

@@ -63,16 +63,30 @@ func choose(n int, allowed []int, caller int, taken map[int]bool, coreOf func(in
 	return ids[:min(n, len(ids))]
 }
 
-// Pin locks the calling goroutine to its thread and the thread to c. If the OS
-// refuses, both stay free.
-func (c *CPU) Pin() {
+// Go runs f on a new goroutine whose thread is bound to c, or free if the OS
+// refuses. That is never a thread whose mask passes for the whole process's, which
+// would lead other libraries to believe that they have a single CPU.
+func (c *CPU) Go(f func()) { go c.run(f, nil) }
+
+func (c *CPU) run(f func(), locked chan struct{}) {
 	runtime.LockOSThread()
+	if locked != nil {
+		close(locked)
+	}
+	if leadsProcess() { // occupy this thread until another has been found
+		locked = make(chan struct{})
+		go c.run(f, locked)
+		<-locked
+		runtime.UnlockOSThread()
+		return
+	}
 	if c.restore = bind(c.id); c.restore == nil {
 		runtime.UnlockOSThread()
 	}
+	f()
 }
 
-// Release undoes Pin and ends the reservation. The goroutine that called Pin must
+// Release frees the thread and ends the reservation. The function given to Go must
 // call it just before it ends: a thread whose old mask cannot be restored stays
 // locked, so that it dies with the goroutine.
 func (c *CPU) Release() {

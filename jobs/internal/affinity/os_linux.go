@@ -33,6 +33,10 @@ func current() int {
 	return int(id)
 }
 
+// leadsProcess reports whether the caller is on the main thread, whose ID is the
+// process's.
+func leadsProcess() bool { return unix.Gettid() == unix.Getpid() }
+
 // coreOf names a CPU's core by the first CPU on it.
 func coreOf(id int) int {
 	list, err := os.ReadFile("/sys/devices/system/cpu/cpu" + strconv.Itoa(id) + "/topology/thread_siblings_list")

@@ -6,5 +6,6 @@ package affinity
 
 func allowed() []int       { return nil }
 func current() int         { return -1 }
+func leadsProcess() bool   { return false }
 func coreOf(id int) int    { return id }
 func bind(int) func() bool { return nil }

@@ -35,6 +35,9 @@ func current() int {
 	return int(id)
 }
 
+// leadsProcess is false because the process has a mask of its own.
+func leadsProcess() bool { return false }
+
 // cores returns a mask of CPUs for each core.
 var cores = sync.OnceValue(func() (masks []uintptr) {
 	const relationProcessorCore = 0

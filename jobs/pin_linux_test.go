@@ -1,0 +1,75 @@
+package jobs
+
+import (
+	"os"
+	"runtime"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+)
+
+// workerMask returns the affinity of the one background worker of s.
+func workerMask(t *testing.T, s *Scheduler) unix.CPUSet {
+	masks := make(chan unix.CPUSet)
+	s.Submit(Job{Run: func(*Worker, int) {
+		var mask unix.CPUSet
+		assert.NoError(t, unix.SchedGetaffinity(0, &mask))
+		masks <- mask
+	}})
+	return <-masks
+}
+
+func TestMainThreadIsNeverPinned(t *testing.T) {
+	var before, during unix.CPUSet
+	require.NoError(t, unix.SchedGetaffinity(os.Getpid(), &before))
+	for range 200 {
+		s := New(Options{Workers: 2})
+		workerMask(t, s)
+		require.NoError(t, unix.SchedGetaffinity(os.Getpid(), &during))
+		s.Close()
+		require.Equal(t, before, during)
+	}
+}
+
+func TestPinning(t *testing.T) {
+	var process unix.CPUSet
+	require.NoError(t, unix.SchedGetaffinity(0, &process))
+	if process.Count() < 2 || runtime.GOMAXPROCS(0) < 2 {
+		t.Skip("nothing is pinned with one CPU")
+	}
+	assert.Equal(t, process, workerMask(t, start(t, Options{Workers: 2, NoPin: true})))
+
+	// Schedulers get distinct CPUs, until only the caller's is left.
+	var schedulers []*Scheduler
+	seen := map[unix.CPUSet]bool{}
+	for range process.Count() {
+		s := start(t, Options{Workers: 2})
+		schedulers = append(schedulers, s)
+		if mask := workerMask(t, s); len(schedulers) < process.Count() {
+			assert.Equal(t, 1, mask.Count())
+			assert.False(t, seen[mask])
+			seen[mask] = true
+		} else {
+			assert.Equal(t, process, mask)
+		}
+	}
+
+	for _, s := range schedulers {
+		s.Close()
+	}
+	threads, err := os.ReadDir("/proc/self/task")
+	require.NoError(t, err)
+	for _, thread := range threads {
+		id, err := strconv.Atoi(thread.Name())
+		require.NoError(t, err)
+		var mask unix.CPUSet
+		if unix.SchedGetaffinity(id, &mask) == nil { // or it has ended
+			assert.Equal(t, process, mask, "thread %d", id)
+		}
+	}
+	mask := workerMask(t, start(t, Options{Workers: 2}))
+	assert.Equal(t, 1, mask.Count(), "a released CPU is used again")
+}
