@@ -1,0 +1,87 @@
+package asset
+
+import (
+	"errors"
+	"fmt"
+)
+
+// An AnimationGraph is a state machine that chooses clips. It starts in its first state.
+type AnimationGraph struct {
+	Base
+	Parameters  Span[Parameter]
+	States      Span[AnimationState]
+	Transitions Span[Transition] // the first that applies is taken
+}
+
+// A Parameter is a number that the game sets and transitions test.
+type Parameter struct {
+	Name    Text
+	Default float32
+	Trigger uint32 // if 1, a transition that tests it sets it back to zero
+}
+
+// An AnimationState plays one clip.
+type AnimationState struct {
+	Name      Text
+	Clip      Text // the name of a clip of the animated scene, if Animation is zero
+	Animation Ref
+	Speed     float32
+	Once      uint32 // if 1, the clip holds its last pose instead of looping
+}
+
+// AnyState, as a transition's From, stands for every state but its To.
+const AnyState = ^uint32(0)
+
+// A Transition leads from one state to another when all its conditions hold.
+type Transition struct {
+	From, To   uint32
+	Fade       float32 // seconds of cross-fade
+	AtEnd      uint32  // if 1, it also waits until the clip has played through
+	Conditions Span[Condition]
+}
+
+// A Comparison is how a condition tests its parameter.
+type Comparison uint32
+
+// The comparisons.
+const (
+	Equal Comparison = iota
+	NotEqual
+	Less
+	LessOrEqual
+	Greater
+	GreaterOrEqual
+)
+
+// A Condition compares a parameter with a value.
+type Condition struct {
+	Parameter  uint32
+	Comparison Comparison
+	Value      float32
+}
+
+func (g *AnimationGraph) check(shape Shape) error {
+	t := shape.Tables
+	err := checkSpans("animation graph", g.Parameters.Fits(t), g.States.Fits(t), g.Transitions.Fits(t))
+	if g.States.Count == 0 {
+		return errors.New("the animation graph has no state")
+	}
+	for _, p := range g.Parameters.In(t) {
+		err = firstError(err, checkSpans("parameter", p.Name.Fits(t)))
+	}
+	for _, s := range g.States.In(t) {
+		err = firstError(err, checkSpans("state", s.Name.Fits(t), s.Clip.Fits(t)), shape.CheckRef("clip", s.Animation))
+	}
+	for i, transition := range g.Transitions.In(t) {
+		if transition.To >= g.States.Count || (transition.From >= g.States.Count && transition.From != AnyState) {
+			return fmt.Errorf("transition %d names a state that does not exist", i)
+		}
+		err = firstError(err, checkSpans("transition", transition.Conditions.Fits(t)))
+		for _, c := range transition.Conditions.In(t) {
+			if c.Parameter >= g.Parameters.Count || c.Comparison > GreaterOrEqual {
+				return fmt.Errorf("transition %d has an unknown parameter or comparison", i)
+			}
+		}
+	}
+	return err
+}

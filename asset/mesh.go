@@ -1,0 +1,175 @@
+package asset
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/simd"
+)
+
+// Topology is what a submesh's indices describe. Strips, fans and loops are
+// expanded on import.
+type Topology uint32
+
+// The topologies.
+const (
+	Triangles Topology = iota
+	Lines
+	Points
+)
+
+// Corners returns the indices in one primitive.
+func (t Topology) Corners() int { return 3 - int(t) }
+
+// A Mesh is interleaved vertices and their indices, as a GPU takes them, at one
+// or more levels of detail. Its dependency n+1 is the material of submesh n, or
+// a gap for the default material. Make one with [MeshData].
+type Mesh struct {
+	Base
+	Bounds simd.Box    // of the vertices, without morphs or skinning
+	Reach  simd.Box    // Bounds, widened for every morph at any weight from 0 to 1
+	Sphere simd.Sphere // of the vertices
+	Stride uint32      // bytes in a vertex
+
+	// MorphWidth is the floats that a morph has for each vertex: 3 for a change of
+	// position, 6 with one of the normal, 9 with one of the tangent too.
+	MorphWidth uint32
+
+	Attributes  Span[Attribute]
+	Submeshes   Span[Submesh]
+	Levels      Span[MeshLevel] // full detail first
+	Morphs      Span[Morph]
+	JointBounds Span[simd.Box] // for each joint, the Reach of the vertices that it moves
+	Variants    Span[MaterialVariant]
+}
+
+// A Submesh is the primitives of a mesh that share a material.
+type Submesh struct {
+	Slot     Text // the name by which an instance overrides its material
+	Topology Topology
+}
+
+// A MeshLevel is one level of detail. Its parts stand alone.
+type MeshLevel struct {
+	Vertices    Part
+	Indices     Part
+	Deltas      Part // float32s: for each morph, MorphWidth for each vertex
+	VertexCount uint32
+	IndexCount  uint32
+	IndexSize   uint32           // 2 or 4 bytes
+	Error       float32          // how far the surface may be from full detail, in the mesh's units
+	Ranges      Span[IndexRange] // one for each submesh
+}
+
+// An IndexRange is a run of a level's indices.
+type IndexRange struct{ First, Count uint32 }
+
+// A Morph is a morph target, or blend shape.
+type Morph struct {
+	Name   Text
+	Weight float32 // what an instance starts with
+}
+
+// A MaterialVariant is the material of one submesh in a named look (KHR_materials_variants).
+type MaterialVariant struct {
+	Name     Text
+	Submesh  uint32
+	Material Ref
+}
+
+// Attribute returns the attribute with the given meaning, if the mesh has it.
+func (m *Mesh) Attribute(tables []byte, semantic Semantic, set int) (Attribute, bool) {
+	for _, a := range m.Attributes.In(tables) {
+		if a.Semantic == semantic && int(a.Set) == set {
+			return a, true
+		}
+	}
+	return Attribute{}, false
+}
+
+// Index returns index i of the level, from the data of its Indices part.
+func (l *MeshLevel) Index(indices []byte, i int) uint32 {
+	if l.IndexSize == 2 {
+		return uint32(raw.Slice[uint16](indices)[i])
+	}
+	return raw.Slice[uint32](indices)[i]
+}
+
+const maxStride = 2048
+
+func (m *Mesh) check(shape Shape) error {
+	t := shape.Tables
+	err := checkSpans("mesh", m.Attributes.Fits(t), m.Submeshes.Fits(t), m.Levels.Fits(t),
+		m.Morphs.Fits(t), m.JointBounds.Fits(t), m.Variants.Fits(t))
+	switch _, placed := m.Attribute(t, Position, 0); {
+	case err != nil:
+		return err
+	case !placed || m.Levels.Count == 0:
+		return errors.New("the mesh has no positions")
+	case m.Stride > maxStride || m.MorphWidth > 9 || m.MorphWidth%3 != 0 || (m.MorphWidth == 0) != (m.Morphs.Count == 0):
+		return fmt.Errorf("a mesh cannot have a stride of %d and %d morphs of width %d", m.Stride, m.Morphs.Count, m.MorphWidth)
+	}
+	for _, a := range m.Attributes.In(t) {
+		if a.Semantic > Weights || a.Component > Uint8 || a.Width < 1 || a.Width > 4 ||
+			uint64(a.Offset)+uint64(int(a.Width)*a.Component.Size()) > uint64(m.Stride) {
+			return fmt.Errorf("the %v attribute is malformed, or outside the vertex", a.Semantic)
+		}
+	}
+	for _, s := range m.Submeshes.In(t) {
+		if s.Topology > Points {
+			return fmt.Errorf("unknown topology %d", s.Topology)
+		}
+		err = firstError(err, checkSpans("submesh", s.Slot.Fits(t)))
+	}
+	for _, morph := range m.Morphs.In(t) {
+		err = firstError(err, checkSpans("morph", morph.Name.Fits(t)))
+	}
+	for _, v := range m.Variants.In(t) {
+		err = firstError(err, checkSpans("variant", v.Name.Fits(t), v.Submesh < m.Submeshes.Count), shape.CheckRef("variant", v.Material))
+	}
+	err = firstError(err, shape.CheckRef("material", Ref(m.Submeshes.Count)))
+	for _, level := range m.Levels.In(t) {
+		err = firstError(err, m.checkLevel(&level, shape))
+	}
+	return err
+}
+
+func (m *Mesh) checkLevel(l *MeshLevel, shape Shape) error {
+	if l.IndexSize != 2 && l.IndexSize != 4 {
+		return fmt.Errorf("an index cannot have %d bytes", l.IndexSize)
+	}
+	if !l.Ranges.Fits(shape.Tables) || l.Ranges.Count != m.Submeshes.Count {
+		return errors.New("a level of detail lacks a range for each submesh")
+	}
+	submeshes := m.Submeshes.In(shape.Tables)
+	for i, r := range l.Ranges.In(shape.Tables) {
+		if uint64(r.First)+uint64(r.Count) > uint64(l.IndexCount) || r.Count%uint32(submeshes[i].Topology.Corners()) != 0 {
+			return fmt.Errorf("submesh %d is not whole primitives within the %d indices", i, l.IndexCount)
+		}
+	}
+	deltas := uint64(l.VertexCount) * uint64(m.Morphs.Count)
+	return firstError(
+		shape.CheckPart("vertices", l.Vertices, int64(l.VertexCount)*int64(m.Stride)),
+		shape.CheckPart("indices", l.Indices, int64(l.IndexCount)*int64(l.IndexSize)),
+		shape.CheckPart("morphs", l.Deltas, int64(min(deltas, 1<<56))*int64(m.MorphWidth)*4))
+}
+
+func (m *Mesh) checkData(shape Shape, parts [][]byte) error {
+	for _, l := range m.Levels.In(shape.Tables) {
+		var highest uint32
+		switch indices := l.Indices.In(parts); {
+		case l.IndexCount == 0:
+			continue
+		case l.IndexSize == 2:
+			highest = uint32(slices.Max(raw.Slice[uint16](indices)))
+		default:
+			highest = slices.Max(raw.Slice[uint32](indices))
+		}
+		if highest >= l.VertexCount {
+			return fmt.Errorf("index %d is beyond the %d vertices", highest, l.VertexCount)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package asset
+
+import (
+	"fmt"
+
+	"github.com/quarry/quarry/internal/raw"
+)
+
+// A Span addresses an array of pointer-free Ts in an asset's tables, or in a part.
+type Span[T any] struct {
+	Offset uint32 // in bytes, a multiple of 8
+	Count  uint32 // in Ts
+}
+
+// Text is a Span that holds UTF-8.
+type Text = Span[byte]
+
+const spanAlign = 8
+
+// Append copies items to the end of *data, and returns their Span.
+func Append[T any](data *[]byte, items []T) Span[T] {
+	if len(items) == 0 {
+		return Span[T]{}
+	}
+	var padding [spanAlign]byte
+	offset := raw.Align(len(*data), spanAlign)
+	*data = append(append(*data, padding[:offset-len(*data)]...), raw.Bytes(items)...)
+	return Span[T]{uint32(offset), uint32(len(items))}
+}
+
+// AppendText copies s to the end of *data, and returns its Span.
+func AppendText(data *[]byte, s string) Text { return Append(data, []byte(s)) }
+
+// In returns the array, in place, or nil if it does not lie within data.
+func (s Span[T]) In(data []byte) []T {
+	if !s.Fits(data) {
+		return nil
+	}
+	return raw.Slice[T](data[s.Offset:][:int(s.Count)*raw.Size[T]()])
+}
+
+// Text returns a copy of the array's bytes as a string.
+func (s Span[T]) Text(data []byte) string { return string(raw.Bytes(s.In(data))) }
+
+// Fits reports whether the array is aligned and lies within data.
+func (s Span[T]) Fits(data []byte) bool {
+	return s.Offset%spanAlign == 0 && uint64(s.Offset)+uint64(s.Count)*uint64(raw.Size[T]()) <= uint64(len(data))
+}
+
+// A Shape is what a record can be checked against before its parts are loaded.
+type Shape struct {
+	Tables    []byte
+	PartSizes []int64 // decoded
+	Deps      int
+}
+
+// CheckPart returns an error unless p exists and has the given size. What says
+// what the part holds. A size of -1 accepts any, and a size of 0 also the zero Part.
+func (s Shape) CheckPart(what string, p Part, size int64) error {
+	switch {
+	case p == 0 && size == 0:
+		return nil
+	case p == 0 || uint64(p) > uint64(len(s.PartSizes)):
+		return fmt.Errorf("%s: no part %d among %d", what, p, len(s.PartSizes))
+	case size != -1 && s.PartSizes[p-1] != size:
+		return fmt.Errorf("%s: part %d has %d bytes where %d are needed", what, p, s.PartSizes[p-1], size)
+	}
+	return nil
+}
+
+// CheckRef returns an error unless r is zero or lies in the dependency list.
+func (s Shape) CheckRef(what string, r Ref) error {
+	if uint64(r) > uint64(s.Deps) {
+		return fmt.Errorf("%s: no dependency %d among %d", what, r, s.Deps)
+	}
+	return nil
+}
+
+// checkSpans returns an error unless every span's Fits was true.
+func checkSpans(what string, fits ...bool) error {
+	for _, ok := range fits {
+		if !ok {
+			return fmt.Errorf("%s: a table lies outside the asset", what)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+// Package export writes assets in formats that other programs read.
+package export

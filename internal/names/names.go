@@ -1,0 +1,100 @@
+// Package names holds the one rule by which asset names are spelled and compared.
+//
+// A name is a root-relative path, optionally followed by '#' and the label of
+// a part of that file: "models/table.glb#mesh/Top".
+package names
+
+import (
+	"path"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Split cuts a name into its file and its label. File names may hold '#' too,
+// so a label begins at the first '#' that follows an extension and comes before
+// a lower-case kind and a slash.
+func Split(name string) (file, label string) {
+	extension := false
+	for i := range len(name) {
+		switch name[i] {
+		case '.':
+			extension = true
+		case '/', '\\':
+			extension = false
+		case '#':
+			if extension && startsWithKind(name[i+1:]) {
+				return name[:i], name[i+1:]
+			}
+		}
+	}
+	return name, ""
+}
+
+func startsWithKind(s string) bool {
+	kind, _, found := strings.Cut(s, "/")
+	return found && kind != "" && strings.Trim(kind, "abcdefghijklmnopqrstuvwxyz-") == ""
+}
+
+// Join is the inverse of Split.
+func Join(file, label string) string {
+	if label == "" {
+		return file
+	}
+	return file + "#" + label
+}
+
+// Clean returns a path as it is stored: forward slashes, no "." or inner "..", NFC.
+func Clean(file string) string {
+	return NFC(path.Clean(strings.ReplaceAll(file, `\`, "/")))
+}
+
+// NFC returns s in Unicode normal form C.
+func NFC(s string) string {
+	if ascii(s) {
+		return s
+	}
+	return norm.NFC.String(s)
+}
+
+// Fold returns the form in which names are compared: the path cleaned and fully
+// case-folded, and the label with its case kept.
+func Fold(name string) string {
+	file, label := Split(name)
+	folded := FoldPath(file)
+	if folded == file && ascii(label) {
+		return name
+	}
+	return Join(folded, NFC(label))
+}
+
+// FoldPath is Fold for a name that is known to have no label.
+func FoldPath(file string) string {
+	file = Clean(file)
+	if ascii(file) {
+		return strings.ToLower(file)
+	}
+	return norm.NFC.String(cases.Fold().String(file))
+}
+
+// Printable returns s, quoted if it holds anything that a terminal would obey
+// instead of showing.
+func Printable(s string) string {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) }) {
+		return s
+	}
+	return strconv.QuoteToGraphic(s)
+}
+
+func ascii(s string) bool {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}

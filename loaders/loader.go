@@ -1,0 +1,72 @@
+// Package loaders is the frame for importers: each sub-package turns the bytes
+// of one source format into drafts, and this one gives them their files.
+package loaders
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/quarry/quarry/asset"
+)
+
+// A Loader reads one source format.
+type Loader struct {
+	// Name identifies the loader in messages.
+	Name string
+	// Version rises whenever the same source would give different drafts.
+	Version int
+	// Extensions lists the format's file endings, in lower case and with the dot.
+	Extensions []string
+	// Sniff, if set, reports whether a file is surely of this format, from its
+	// first SniffLength bytes. It overrules every extension.
+	Sniff func(head []byte) bool
+	// Load returns the source's assets. The first is its main asset, named by
+	// src.Dep; the others are named by src.Part. It may run on any goroutine. Its
+	// errors give the place and the cause, and the caller adds the file.
+	Load func(src *Source) ([]*asset.Draft, error)
+}
+
+// SniffLength is how much of a file is offered to Sniff, if it has that much.
+const SniffLength = 512
+
+// A Set is a list of loaders. Where two claim a file, the later one wins.
+type Set []*Loader
+
+// For returns the loader for a file, judged by its first bytes and then by its
+// extension in any case, or nil.
+func (s Set) For(name string, head []byte) *Loader {
+	head = head[:min(len(head), SniffLength)]
+	for _, l := range slices.Backward(s) {
+		if l.Sniff != nil && l.Sniff(head) {
+			return l
+		}
+	}
+	extension := strings.ToLower(path.Ext(name))
+	for _, l := range slices.Backward(s) {
+		if slices.Contains(l.Extensions, extension) {
+			return l
+		}
+	}
+	return nil
+}
+
+// An Error is a failure or a warning that concerns one source file.
+type Error struct {
+	File         string
+	Line, Column int // from 1; 0 if unknown
+	Err          error
+}
+
+func (e *Error) Error() string {
+	place := asset.Dep{Name: e.File}.String()
+	for _, n := range [...]int{e.Line, e.Column} {
+		if n > 0 {
+			place += fmt.Sprintf(":%d", n)
+		}
+	}
+	return fmt.Sprintf("%s: %v", place, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
