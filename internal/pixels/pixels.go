@@ -1,0 +1,69 @@
+// Package pixels converts an image of any [asset.PixelFormat] to plain RGBA, for
+// exporters, for cooking and for devices that lack a format. Values stay as they
+// are stored: nothing here changes a colour space.
+package pixels
+
+import (
+	"fmt"
+
+	"github.com/quarry/quarry/asset"
+)
+
+// An Image is one layer of one mip: unpadded rows of pixels or blocks, the top row first.
+// Data must hold Format.Size(Width, Height) bytes, and needs no alignment.
+type Image struct {
+	Format        asset.PixelFormat
+	Width, Height int
+	Data          []byte
+}
+
+// Layer returns one layer of a mip of t, given the part that holds that mip.
+// The image shares part's memory.
+func Layer(t *asset.Texture, mip, layer int, part []byte) (Image, error) {
+	width, height := t.MipSize(mip)
+	size := t.Format.Size(width, height)
+	switch {
+	case size <= 0:
+		return Image{}, fmt.Errorf("a texture cannot be %d×%d in %v", width, height, t.Format)
+	case layer < 0 || int64(layer) >= int64(t.Layers):
+		return Image{}, fmt.Errorf("the texture has no layer %d", layer)
+	case int64(len(part))/size <= int64(layer):
+		return Image{}, fmt.Errorf("mip %d has %d bytes, too few for layer %d of %d×%d in %v",
+			mip, len(part), layer, width, height, t.Format)
+	}
+	return Image{t.Format, width, height, part[int64(layer)*size:][:size]}, nil
+}
+
+// RGBAFormat returns the smallest of RGBA8, RGBA16, RGBA16F and RGBA32F that holds the pixels of f.
+func RGBAFormat(f asset.PixelFormat) asset.PixelFormat {
+	switch f {
+	case asset.RGBA16, asset.RGBA16F, asset.RGBA32F:
+		return f
+	case asset.BC4Signed, asset.BC5Signed, asset.BC6H, asset.BC6HSigned:
+		return asset.RGBA16F
+	}
+	return asset.RGBA8
+}
+
+// RGBA returns m in [RGBAFormat](m.Format), which is m itself if it has that format already.
+// One channel becomes grey, two leave blue 0, and a missing alpha is 1.
+func (m Image) RGBA() Image {
+	format := RGBAFormat(m.Format)
+	if format == m.Format {
+		return m
+	}
+	out := make([]byte, format.Size(m.Width, m.Height))
+	switch m.Format {
+	case asset.R8:
+		for i, v := range m.Data[:len(out)/4] {
+			*(*[4]byte)(out[4*i:]) = [4]byte{v, v, v, 255}
+		}
+	case asset.RG8:
+		for i := range len(out) / 4 {
+			*(*[4]byte)(out[4*i:]) = [4]byte{m.Data[2*i], m.Data[2*i+1], 0, 255}
+		}
+	default:
+		panic("pixels: no decoder for " + m.Format.String())
+	}
+	return Image{format, m.Width, m.Height, out}
+}
