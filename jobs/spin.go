@@ -11,6 +11,10 @@ const (
 	idleSpin = 100 * time.Microsecond
 	// busySpin replaces it for a waiter while there is other work to be done.
 	busySpin = 5 * time.Microsecond
+	// stealGap is the least time from one steal to the next. A thief of tiny jobs
+	// that came straight back would take them one by one as they are pushed, and
+	// make the owner miss the cache on every push.
+	stealGap = 2 * time.Microsecond
 	// yieldEvery is how often a spinning goroutine lets others have its processor.
 	yieldEvery = 20 * time.Microsecond
 )

@@ -33,6 +33,8 @@ type Worker struct {
 	class  class
 	origin *Fence
 	pass   bool // it holds one of the gate's passes
+
+	nextSteal time.Duration // the earliest time for it, if not zero
 }
 
 func newWorker(s *Scheduler, index int) *Worker {
@@ -114,12 +116,20 @@ func (w *Worker) stepIn(c class, f *Fence) bool {
 // thief starts with its neighbour. It tries its own head last, where a waiter
 // may find what newer tasks have buried.
 func (w *Worker) steal(c class, f *Fence, out *task) bool {
+	for w.nextSteal != 0 {
+		if now() >= w.nextSteal {
+			w.nextSteal = 0
+		}
+	}
 	all := *w.s.all.Load()
 	for i, v := 0, w.index; i < len(all); i++ {
 		if v++; v == len(all) {
 			v = 0
 		}
 		if n := all[v].deques[c].steal(f, out, &w.deques[c]); n > 0 {
+			if w.s.spin && f == nil {
+				w.nextSteal = now() + stealGap
+			}
 			if n > 1 {
 				w.s.signal(c, n-1)
 			}
