@@ -7,8 +7,8 @@ import "github.com/quarry/quarry/simd"
 // ear, and cutting one off changes only whether its neighbours are ears.
 type clipper struct {
 	ring   []link
-	left   int   // corners still in the ring
-	dents  dents // the corners that were not convex at the start
+	left   int // corners still in the ring
+	tree   tree
 	flat   []int // corners that may have no area, which go before any ear
 	queue  []int // corners that may be ears
 	cursor int   // a corner in the ring
@@ -27,16 +27,12 @@ const rescans = 16
 
 func newClipper(v view, corners []simd.Vec3) *clipper {
 	n := len(corners)
-	c := &clipper{ring: make([]link, n), left: n, cursor: 1}
+	c := &clipper{ring: make([]link, n), tree: make(tree, n), left: n, cursor: 1}
 	for i, corner := range corners {
 		c.ring[i] = link{at: v.project(corner), prev: (i + n - 1) % n, next: (i + 1) % n}
+		c.tree[i] = node{at: c.ring[i].at, corner: i}
 	}
-	for i := range c.ring {
-		if turn(c.triangle(i)) <= 0 {
-			c.dents = append(c.dents, dent{at: c.ring[i].at, corner: i})
-		}
-	}
-	c.dents.arrange()
+	c.tree.arrange()
 	return c
 }
 
@@ -125,7 +121,7 @@ func (c *clipper) isEar(i int) bool {
 	if turn(a, b, d) <= 0 {
 		return false
 	}
-	return !c.dents.anyIn(&[3]point{a, b, d}, func(j int) bool {
+	return !c.tree.anyIn(&[3]point{a, b, d}, func(j int) bool {
 		if c.ring[j].cut {
 			return false
 		}

@@ -5,23 +5,23 @@ import (
 	"slices"
 )
 
-// dents is a k-d tree of corners. The root of a slice is its middle element,
+// tree is a k-d tree of corners. The root of a slice is its middle element,
 // and the halves on either side are its subtrees.
-type dents []dent
+type tree []node
 
-type dent struct {
+type node struct {
 	at     point
 	corner int
 	lo, hi point // the bounds of the subtree
 }
 
-func (d dents) arrange() {
-	if len(d) == 0 {
+func (k tree) arrange() {
+	if len(k) == 0 {
 		return
 	}
-	lo, hi := d[0].at, d[0].at
-	for i := range d {
-		for axis, x := range d[i].at {
+	lo, hi := k[0].at, k[0].at
+	for i := range k {
+		for axis, x := range k[i].at {
 			lo[axis], hi[axis] = min(lo[axis], x), max(hi[axis], x)
 		}
 	}
@@ -29,22 +29,22 @@ func (d dents) arrange() {
 	if hi[1]-lo[1] > hi[0]-lo[0] {
 		axis = 1
 	}
-	slices.SortFunc(d, func(a, b dent) int { return cmp.Compare(a.at[axis], b.at[axis]) })
-	mid := len(d) / 2
-	d[mid].lo, d[mid].hi = lo, hi
-	d[:mid].arrange()
-	d[mid+1:].arrange()
+	slices.SortFunc(k, func(a, b node) int { return cmp.Compare(a.at[axis], b.at[axis]) })
+	mid := len(k) / 2
+	k[mid].lo, k[mid].hi = lo, hi
+	k[:mid].arrange()
+	k[mid+1:].arrange()
 }
 
 // anyIn reports whether match holds for a corner in or on the counter-clockwise triangle t.
-func (d dents) anyIn(t *[3]point, match func(corner int) bool) bool {
-	if len(d) == 0 {
+func (k tree) anyIn(t *[3]point, match func(corner int) bool) bool {
+	if len(k) == 0 {
 		return false
 	}
-	mid := len(d) / 2
-	root := &d[mid]
+	mid := len(k) / 2
+	root := &k[mid]
 	return touches(t, root.lo, root.hi) &&
-		(touches(t, root.at, root.at) && match(root.corner) || d[:mid].anyIn(t, match) || d[mid+1:].anyIn(t, match))
+		(touches(t, root.at, root.at) && match(root.corner) || k[:mid].anyIn(t, match) || k[mid+1:].anyIn(t, match))
 }
 
 // touches reports whether the triangle t and the box from lo to hi share a point.
