@@ -1,0 +1,43 @@
+package sexpr
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/quarry/quarry/internal/names"
+)
+
+// An Error is a fault at one place in a file.
+type Error struct {
+	File         string
+	Line, Column int // from 1; a column is one character
+	Err          error
+}
+
+// Error returns "file:line:column: cause".
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s:%d:%d: %v", names.Printable(e.File), e.Line, e.Column, e.Err)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// A Pos is a place in the text of one [Reader].
+type Pos int
+
+// lineAndColumn counts LF, CRLF and CR alike as ends of lines.
+func lineAndColumn(text string, p Pos) (line, column int) {
+	before := text[:p]
+	line = 1 + strings.Count(before, "\n") + strings.Count(before, "\r") - strings.Count(before, "\r\n")
+	return line, 1 + utf8.RuneCountInString(before[strings.LastIndexAny(before, "\r\n")+1:])
+}
+
+// excerpt quotes the start of s for a message.
+func excerpt(s string) string {
+	const most = 40
+	if utf8.RuneCountInString(s) > most {
+		s = fmt.Sprintf("%.*s...", most, s)
+	}
+	return strconv.Quote(s)
+}

@@ -1,0 +1,97 @@
+package sexpr
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/quarry/quarry/internal/names"
+)
+
+// Keywords is the set of keywords that may stand in one place. It is read-only.
+type Keywords struct {
+	words   []string
+	repeats uint64 // a bit for each word
+}
+
+// NewKeywords returns a set of at most 64 lower-case keywords. As the head of a
+// form, each may appear once among its siblings, unless it is given here with
+// "..." after it.
+func NewKeywords(words ...string) *Keywords {
+	if len(words) > 64 {
+		panic("sexpr: more than 64 keywords")
+	}
+	k := &Keywords{}
+	for i, word := range words {
+		word, repeats := strings.CutSuffix(word, "...")
+		if k.words = append(k.words, word); repeats {
+			k.repeats |= 1 << i
+		}
+	}
+	return k
+}
+
+// Word returns the keyword that [Reader.Choice] gives the number i.
+func (k *Keywords) Word(i int) string { return k.words[i] }
+
+// index returns the number of a keyword in any case, or -1.
+func (k *Keywords) index(word string) int {
+	for i, known := range k.words {
+		if len(known) == len(word) && known[0] == word[0]|('a'-'A') && known == word {
+			return i
+		}
+	}
+	for i, known := range k.words {
+		if strings.EqualFold(known, word) {
+			return i
+		}
+	}
+	return -1
+}
+
+// Suggest returns advice to end a message about an unknown word: the known one
+// that it most resembles, or else a list of them.
+func Suggest(word string, known []string) string {
+	const longest = 64
+	word = strings.ToLower(word[:min(len(word), longest)])
+	best, least := "", 2+len(word)/4
+	for _, candidate := range known {
+		lower := strings.ToLower(candidate[:min(len(candidate), longest)])
+		d := distance(word, lower)
+		if len(word) >= 3 && strings.HasPrefix(lower, word) {
+			d = min(d, 1)
+		}
+		if d < least {
+			best, least = candidate, d
+		}
+	}
+	switch {
+	case best != "":
+		return fmt.Sprintf("did you mean %q?", best)
+	case len(known) == 0:
+		return "there is none"
+	case len(known) > longest:
+		return fmt.Sprintf("expected one of %d others", len(known))
+	}
+	return "expected one of " + names.Printable(strings.Join(known, ", "))
+}
+
+// distance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.
+func distance(a, b string) int {
+	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		older, old, row = old, row, older
+		row[0] = i + 1
+		for j := range len(b) {
+			row[j+1] = min(row[j], old[j+1], old[j]) + 1
+			if a[i] == b[j] {
+				row[j+1] = old[j]
+			} else if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+	}
+	return row[len(b)]
+}

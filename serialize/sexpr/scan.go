@@ -1,0 +1,160 @@
+package sexpr
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// endsWord marks the ASCII characters that cannot be part of a word.
+var endsWord = func() (table [256]bool) {
+	for c := range ' ' {
+		table[c] = true
+	}
+	for _, c := range " ()\";\x7f" {
+		table[c] = true
+	}
+	return table
+}()
+
+// isSpace includes what arrives unseen with pasted text, and the DOS end-of-file mark.
+func isSpace(c rune) bool {
+	return unicode.IsSpace(c) || c == '\uFEFF' || c == '\u200B' || c == '\x1A'
+}
+
+const curlyQuotes = "“”„"
+
+// peek moves to the next token and returns its first byte, or 0 at the end of the text.
+func (r *Reader) peek() byte {
+	text, i := r.text, r.at
+	for i < len(text) && (text[i] == ' ' || text[i] == '\n') {
+		i++
+	}
+	r.at = i
+	if i < len(text) && text[i] > ' ' && text[i] < '\x7f' && text[i] != ';' {
+		return text[i]
+	}
+	return r.peekPastComments()
+}
+
+func (r *Reader) peekPastComments() byte {
+	for r.skipSpace(); r.at < len(r.text); r.skipSpace() {
+		c := r.text[r.at]
+		if c < ' ' || c == '\x7f' {
+			r.failAt(Pos(r.at), "the control character %U cannot stand here: is this a text file?", c)
+		} else if c != ';' {
+			return c
+		}
+		r.scanComment()
+	}
+	return 0
+}
+
+func (r *Reader) skipSpace() {
+	r.at = len(r.text) - len(strings.TrimLeftFunc(r.text[r.at:], isSpace))
+}
+
+func (r *Reader) scanComment() string {
+	comment := r.text[r.at:]
+	if end := strings.IndexAny(comment, "\r\n"); end >= 0 {
+		comment = comment[:end]
+	}
+	r.at += len(comment)
+	return comment
+}
+
+// word returns the word that the reader has reached, without passing it.
+func (r *Reader) word() string {
+	rest := r.text[r.at:]
+	for i := range len(rest) {
+		if c := rest[i]; endsWord[c] {
+			return rest[:i]
+		} else if c >= utf8.RuneSelf {
+			if c, _ := utf8.DecodeRuneInString(rest[i:]); isSpace(c) || strings.ContainsRune(curlyQuotes, c) {
+				return rest[:i]
+			}
+		}
+	}
+	return rest
+}
+
+func (r *Reader) scanWord() string {
+	word := r.word()
+	r.last, r.at = Pos(r.at), r.at+len(word)
+	return word
+}
+
+// atString reports whether the token that the reader has reached is a string.
+func (r *Reader) atString() bool {
+	rest := r.text[r.at:]
+	c, _ := utf8.DecodeRuneInString(rest)
+	return c == '"' || strings.HasPrefix(rest, `#"`) || (c >= utf8.RuneSelf && strings.ContainsRune(curlyQuotes, c))
+}
+
+// scanString returns the value of the string that the reader has reached.
+func (r *Reader) scanString() (value string) {
+	r.last = Pos(r.at)
+	rest, size := r.text[r.at:], 0
+	switch rest[0] {
+	case '"':
+		value, size = plainString(rest)
+	case '#':
+		quoted, _ := strconv.QuotedPrefix(rest[1:])
+		var err error
+		if value, err = strconv.Unquote(quoted); err != nil {
+			r.Failf(`this string is not closed on its line, or has an unknown escape: after #, write a backslash as \\`)
+			return ""
+		}
+		size = 1 + len(quoted)
+	default:
+		value, size = curlyString(rest)
+	}
+	if size == 0 {
+		r.Failf("this string is not closed on its line%s", unclosedHint(r.scanComment()))
+		return ""
+	}
+	r.at += size
+	if r.word() != "" {
+		r.Failf(`this string runs into the word after it: is a " missing? Within a string, write one as \"`)
+	}
+	return value
+}
+
+// plainString and curlyString return the string at the start of s, and its size
+// in the text, which is 0 if it is not closed.
+func plainString(s string) (value string, size int) {
+	escapes := false
+	for i := 1; i < len(s) && s[i] != '\n' && s[i] != '\r'; i++ {
+		switch {
+		case s[i] != '"':
+		case s[i-1] == '\\':
+			escapes = true
+		case escapes:
+			return strings.ReplaceAll(s[1:i], `\"`, `"`), i + 1
+		default:
+			return s[1:i], i + 1
+		}
+	}
+	return "", 0
+}
+
+func curlyString(s string) (value string, size int) {
+	const opening = len("“")
+	end := opening + strings.IndexAny(s[opening:], curlyQuotes+"\"\r\n")
+	if end < opening || s[end] == '\r' || s[end] == '\n' {
+		return "", 0
+	}
+	_, closing := utf8.DecodeRuneInString(s[end:])
+	return s[opening:end], end + closing
+}
+
+func unclosedHint(line string) string {
+	switch {
+	case strings.Contains(line, `\"`):
+		return `: \" is a quotation mark, so take the backslash off the end`
+	case line[0] == '"' && strings.ContainsAny(line, curlyQuotes):
+		return `: end it with a straight ", not a curly one`
+	}
+	return ""
+}
