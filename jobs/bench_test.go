@@ -8,8 +8,8 @@ import (
 
 const batch = 10_000
 
-func perJob(b *testing.B, jobs int) {
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*jobs), "ns/job")
+func perJob(b *testing.B) {
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*batch), "ns/job")
 }
 
 func mustWait(b *testing.B, s *Scheduler, f *Fence) {
@@ -31,7 +31,7 @@ func BenchmarkEmpty(b *testing.B) {
 			s.Submit(Job{Run: root, Fence: &f})
 			mustWait(b, s, &f)
 		}
-		perJob(b, batch)
+		perJob(b)
 	})
 	b.Run("outside", func(b *testing.B) {
 		for b.Loop() {
@@ -40,7 +40,7 @@ func BenchmarkEmpty(b *testing.B) {
 			}
 			mustWait(b, s, &f)
 		}
-		perJob(b, batch)
+		perJob(b)
 	})
 	b.Run("goroutines", func(b *testing.B) {
 		var wg sync.WaitGroup
@@ -50,7 +50,7 @@ func BenchmarkEmpty(b *testing.B) {
 			}
 			wg.Wait()
 		}
-		perJob(b, batch)
+		perJob(b)
 	})
 }
 
@@ -72,7 +72,7 @@ func BenchmarkForkJoin(b *testing.B) {
 		s.Submit(Job{Run: fork, Arg: 1, Fence: &fences[0]})
 		mustWait(b, s, &fences[0])
 	}
-	perJob(b, batch)
+	perJob(b)
 }
 
 // BenchmarkFor splits work into 24 ranges, as a scene's update does with its tiles.

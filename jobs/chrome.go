@@ -79,7 +79,8 @@ func (t *track) place(s span) bool {
 	if len(open) > 0 && open[len(open)-1] < s.end {
 		return false
 	}
-	*t = append(open, s.end)
+	open = append(open, s.end)
+	*t = open
 	return true
 }
 

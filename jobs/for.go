@@ -14,7 +14,7 @@ import (
 // With one worker it makes every call itself, in order. A panic ends only its own
 // range; the first is returned as a *PanicError. For allocates nothing, but body
 // escapes: keep the function value from one frame to the next. A body may call
-// For again.
+// For again, but must not wait for Stream work.
 func (s *Scheduler) For(n, grain int, body func(lo, hi int)) error {
 	return s.loop(frame, n, grain, body)
 }

@@ -122,11 +122,15 @@ func (s *Scheduler) wake(c class, n int) {
 }
 
 func (s *Scheduler) wakeAt(i int) {
-	if w := s.removeSleeper(i); w.live {
-		w.wake <- nil
-	} else {
+	w := s.removeSleeper(i)
+	if !w.live {
 		s.start(w)
+		return
 	}
+	if w.cpu != nil {
+		w.cpu.AvoidCaller()
+	}
+	w.wake <- nil
 }
 
 // rouse wakes a sleeper for each class that has work.

@@ -22,6 +22,21 @@ func workerMask(t *testing.T, s *Scheduler) unix.CPUSet {
 	return <-masks
 }
 
+// narrowedThreads returns the masks of the threads that differ from the process.
+func narrowedThreads(t *testing.T, process unix.CPUSet) (masks []unix.CPUSet) {
+	threads, err := os.ReadDir("/proc/self/task")
+	require.NoError(t, err)
+	for _, thread := range threads {
+		id, err := strconv.Atoi(thread.Name())
+		require.NoError(t, err)
+		var mask unix.CPUSet
+		if unix.SchedGetaffinity(id, &mask) == nil && mask != process { // an error: it has ended
+			masks = append(masks, mask)
+		}
+	}
+	return masks
+}
+
 func TestMainThreadIsNeverPinned(t *testing.T) {
 	var before, during unix.CPUSet
 	require.NoError(t, unix.SchedGetaffinity(os.Getpid(), &before))
@@ -44,32 +59,23 @@ func TestPinning(t *testing.T) {
 
 	// Schedulers get distinct CPUs, until only the caller's is left.
 	var schedulers []*Scheduler
-	seen := map[unix.CPUSet]bool{}
-	for range process.Count() {
+	for range process.Count() + 1 {
 		s := start(t, Options{Workers: 2})
+		workerMask(t, s)
 		schedulers = append(schedulers, s)
-		if mask := workerMask(t, s); len(schedulers) < process.Count() {
-			assert.Equal(t, 1, mask.Count())
-			assert.False(t, seen[mask])
-			seen[mask] = true
-		} else {
-			assert.Equal(t, process, mask)
-		}
 	}
+	seen := map[unix.CPUSet]bool{}
+	for _, mask := range narrowedThreads(t, process) {
+		assert.Equal(t, 1, mask.Count())
+		assert.False(t, seen[mask])
+		seen[mask] = true
+	}
+	assert.Len(t, seen, process.Count()-1)
 
 	for _, s := range schedulers {
 		s.Close()
 	}
-	threads, err := os.ReadDir("/proc/self/task")
-	require.NoError(t, err)
-	for _, thread := range threads {
-		id, err := strconv.Atoi(thread.Name())
-		require.NoError(t, err)
-		var mask unix.CPUSet
-		if unix.SchedGetaffinity(id, &mask) == nil { // or it has ended
-			assert.Equal(t, process, mask, "thread %d", id)
-		}
-	}
+	assert.Empty(t, narrowedThreads(t, process))
 	mask := workerMask(t, start(t, Options{Workers: 2}))
 	assert.Equal(t, 1, mask.Count(), "a released CPU is used again")
 }

@@ -3,6 +3,8 @@ package jobs
 import (
 	"runtime"
 	"time"
+
+	"github.com/quarry/quarry/jobs/internal/affinity"
 )
 
 const (
@@ -16,7 +18,7 @@ const (
 	// make the owner miss the cache on every push.
 	stealGap = 2 * time.Microsecond
 	// yieldEvery is how often a spinning goroutine lets others have its processor.
-	yieldEvery = 20 * time.Microsecond
+	yieldEvery = 10 * time.Microsecond
 )
 
 var epoch = time.Now()
@@ -27,13 +29,13 @@ func now() time.Duration { return time.Since(epoch) }
 // A spinner paces a polling loop.
 type spinner struct {
 	enabled bool
-	yields  bool // false on a pinned thread, where yielding is a trip through the OS
+	pinned  bool
 	started bool
 
 	start, yielded time.Duration
 }
 
-func (w *Worker) spinner() spinner { return spinner{enabled: w.s.spin, yields: w.cpu == nil} }
+func (w *Worker) spinner() spinner { return spinner{enabled: w.s.spin, pinned: w.cpu != nil} }
 
 func (p *spinner) reset() { p.started = false }
 
@@ -48,9 +50,13 @@ func (p *spinner) pause(limit time.Duration) bool {
 	if !p.started {
 		p.started, p.start, p.yielded = true, t, t
 	}
-	if p.yields && t-p.yielded > yieldEvery {
+	if t-p.yielded > yieldEvery {
 		p.yielded = t
-		runtime.Gosched()
+		if p.pinned {
+			affinity.Yield() // Gosched would hand over to another thread and back
+		} else {
+			runtime.Gosched()
+		}
 	}
 	return t-p.start < limit
 }

@@ -116,7 +116,7 @@ func (w *Worker) stepIn(c class, f *Fence) bool {
 // thief starts with its neighbour. It tries its own head last, where a waiter
 // may find what newer tasks have buried.
 func (w *Worker) steal(c class, f *Fence, out *task) bool {
-	for w.nextSteal != 0 {
+	for w.nextSteal != 0 { // see stealGap
 		if now() >= w.nextSteal {
 			w.nextSteal = 0
 		}

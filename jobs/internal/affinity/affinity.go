@@ -10,57 +10,33 @@ import (
 
 var (
 	mu       sync.Mutex
-	reserved = map[int]bool{}
+	reserved = map[int]bool{} // by CPU number
 )
 
-// A CPU is a reserved logical processor.
+// A CPU is the reservation of one logical processor.
 type CPU struct {
-	id      int
-	restore func() bool // nil unless pinned
+	id     int
+	among  machine
+	thread *thread // nil unless one is bound
 }
 
 // Reserve returns up to n CPUs of those that the calling thread may use. It
 // always leaves one unreserved, and takes a second thread of any core last.
 func Reserve(n int) []CPU {
+	var m machine
+	for _, id := range allowed() {
+		m = append(m, logical{id: id, core: coreOf(id)})
+	}
+	caller := current()
 	mu.Lock()
 	defer mu.Unlock()
 	var cpus []CPU
-	for _, id := range choose(n, allowed(), current(), reserved, coreOf) {
+	for len(cpus) < n && m.free(reserved) > 1 {
+		id := m.choose(caller, reserved)
 		reserved[id] = true
-		cpus = append(cpus, CPU{id: id})
+		cpus = append(cpus, CPU{id: id, among: m})
 	}
 	return cpus
-}
-
-// choose picks up to n CPUs that are not taken. It leaves the caller's, or failing
-// that another, and counts on from there, which spreads processes apart.
-func choose(n int, allowed []int, caller int, taken map[int]bool, coreOf func(int) int) []int {
-	at := max(0, slices.Index(allowed, caller))
-	busy := map[int]bool{} // by core
-	var free []int
-	for _, id := range slices.Concat(allowed[at:], allowed[:at]) {
-		if taken[id] {
-			busy[coreOf(id)] = true
-		} else {
-			free = append(free, id)
-		}
-	}
-	if len(free) == 0 {
-		return nil
-	}
-	busy[coreOf(free[0])] = true
-	var alone, shared []int
-	for _, id := range free[1:] {
-		if core := coreOf(id); busy[core] {
-			shared = append(shared, id)
-		} else {
-			busy[core] = true
-			alone = append(alone, id)
-		}
-	}
-	slices.Reverse(shared) // the caller's sibling last
-	ids := slices.Concat(alone, shared)
-	return ids[:min(n, len(ids))]
 }
 
 // Go runs f on a new goroutine whose thread is bound to c, or free if the OS
@@ -80,20 +56,80 @@ func (c *CPU) run(f func(), locked chan struct{}) {
 		runtime.UnlockOSThread()
 		return
 	}
-	if c.restore = bind(c.id); c.restore == nil {
+	if c.thread = bind(c.id); c.thread == nil {
 		runtime.UnlockOSThread()
 	}
 	f()
+}
+
+// AvoidCaller moves the reservation and its thread, which must be asleep, if the
+// caller is on that CPU. The OS takes a sleeping worker's CPU for a free one and
+// puts other threads there; it then needs milliseconds to part the two.
+func (c *CPU) AvoidCaller() {
+	if c.thread == nil || current() != c.id {
+		return
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	if id := c.among.choose(c.id, reserved); id >= 0 && c.thread.move(id) {
+		reserved[c.id], reserved[id] = false, true
+		c.id = id
+	}
 }
 
 // Release frees the thread and ends the reservation. The function given to Go must
 // call it just before it ends: a thread whose old mask cannot be restored stays
 // locked, so that it dies with the goroutine.
 func (c *CPU) Release() {
-	if c.restore != nil && c.restore() {
+	if c.thread != nil && c.thread.restore() {
 		runtime.UnlockOSThread()
 	}
 	mu.Lock()
 	defer mu.Unlock()
-	delete(reserved, c.id)
+	reserved[c.id] = false
+}
+
+// A machine lists the CPUs that may be used.
+type machine []logical
+
+type logical struct{ id, core int }
+
+func (m machine) free(taken map[int]bool) (n int) {
+	for _, cpu := range m {
+		if !taken[cpu.id] {
+			n++
+		}
+	}
+	return n
+}
+
+// choose returns the CPU on the least busy core that is neither taken nor the
+// caller's, or -1. It counts on from the caller's, which spreads processes apart.
+func (m machine) choose(caller int, taken map[int]bool) int {
+	at := slices.IndexFunc(m, func(cpu logical) bool { return cpu.id == caller })
+	best, least := -1, 0
+	for i := range m {
+		cpu := m[(at+1+i)%len(m)]
+		if taken[cpu.id] || cpu.id == caller {
+			continue
+		}
+		if load := m.load(cpu.core, caller, taken); best < 0 || load < least {
+			best, least = cpu.id, load
+		}
+	}
+	return best
+}
+
+// load weighs the threads on a core. The caller's matters most: it runs the frame.
+func (m machine) load(core, caller int, taken map[int]bool) (load int) {
+	for _, cpu := range m {
+		switch {
+		case cpu.core != core:
+		case cpu.id == caller:
+			load += 3
+		case taken[cpu.id]:
+			load += 2
+		}
+	}
+	return load
 }

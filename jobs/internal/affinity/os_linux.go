@@ -48,13 +48,27 @@ func coreOf(id int) int {
 	return id
 }
 
-// bind confines the calling thread to one CPU. It returns the function that undoes
-// this, or nil if it failed.
-func bind(id int) (restore func() bool) {
-	var old, one unix.CPUSet
-	one.Set(id)
-	if unix.SchedGetaffinity(0, &old) != nil || unix.SchedSetaffinity(0, &one) != nil {
+type thread struct {
+	id  int
+	old unix.CPUSet
+}
+
+// bind confines the calling thread to one CPU. It returns nil if it failed.
+func bind(cpu int) *thread {
+	t := &thread{id: unix.Gettid()}
+	if unix.SchedGetaffinity(t.id, &t.old) != nil || !t.move(cpu) {
 		return nil
 	}
-	return func() bool { return unix.SchedSetaffinity(0, &old) == nil }
+	return t
 }
+
+func (t *thread) move(cpu int) bool {
+	var one unix.CPUSet
+	one.Set(cpu)
+	return unix.SchedSetaffinity(t.id, &one) == nil
+}
+
+func (t *thread) restore() bool { return unix.SchedSetaffinity(t.id, &t.old) == nil }
+
+// Yield lets any other thread that wants the caller's CPU have it.
+func Yield() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }

@@ -15,6 +15,7 @@ var (
 	getCurrentProcessorNumber      = kernel32.NewProc("GetCurrentProcessorNumber")
 	getLogicalProcessorInformation = kernel32.NewProc("GetLogicalProcessorInformation")
 	setThreadAffinityMask          = kernel32.NewProc("SetThreadAffinityMask")
+	switchToThread                 = kernel32.NewProc("SwitchToThread")
 )
 
 // allowed lists the CPUs that the process may use.
@@ -66,16 +67,38 @@ func coreOf(id int) int {
 	return id
 }
 
-// bind confines the calling thread to one CPU. It returns the function that undoes
-// this, or nil if it failed.
-func bind(id int) (restore func() bool) {
-	swap := func(mask uintptr) uintptr {
-		old, _, _ := setThreadAffinityMask.Call(uintptr(windows.CurrentThread()), mask)
-		return old
-	}
-	old := swap(1 << id)
-	if old == 0 {
+type thread struct {
+	handle windows.Handle
+	old    uintptr
+}
+
+// bind confines the calling thread to one CPU. It returns nil if it failed.
+func bind(cpu int) *thread {
+	handle, err := windows.OpenThread(windows.THREAD_SET_INFORMATION|windows.THREAD_QUERY_INFORMATION,
+		false, windows.GetCurrentThreadId())
+	if err != nil {
 		return nil
 	}
-	return func() bool { return swap(old) != 0 }
+	t := &thread{handle: handle}
+	if t.old = t.swap(1 << cpu); t.old == 0 {
+		_ = windows.CloseHandle(handle)
+		return nil
+	}
+	return t
 }
+
+// swap returns the thread's former mask, or zero if it failed.
+func (t *thread) swap(mask uintptr) uintptr {
+	old, _, _ := setThreadAffinityMask.Call(uintptr(t.handle), mask)
+	return old
+}
+
+func (t *thread) move(cpu int) bool { return t.swap(1<<cpu) != 0 }
+
+func (t *thread) restore() bool {
+	defer windows.CloseHandle(t.handle)
+	return t.swap(t.old) != 0
+}
+
+// Yield lets any other thread that wants the caller's CPU have it.
+func Yield() { _, _, _ = switchToThread.Call() }
