@@ -1,0 +1,27 @@
+package vmem
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+)
+
+// Advice is only advice: where the kernel declines it, everything still works.
+
+func preferHugePages(b []byte) { _ = unix.Madvise(b, unix.MADV_HUGEPAGE) }
+
+// Discard hands the pages of b, which starts at a page of a mapping, back to the
+// OS. A file's pages come back when they are touched, and anonymous ones are lost.
+func Discard(b []byte) { _ = unix.Madvise(b, unix.MADV_DONTNEED) }
+
+// Populate reads in the pages of b, which starts at a page of a mapped file. If
+// the file has shrunk it returns ErrFault.
+func Populate(b []byte) error {
+	switch err := unix.Madvise(b, unix.MADV_POPULATE_READ); {
+	case err == nil:
+		return nil
+	case errors.Is(err, unix.EFAULT):
+		return ErrFault
+	}
+	return touch(b)
+}

@@ -1,0 +1,13 @@
+//go:build !linux
+
+package vmem
+
+func preferHugePages([]byte) {}
+
+// Discard lets the OS have the pages of b, which starts at a page of a mapping.
+// Here it takes a file's clean pages by itself, when it needs them.
+func Discard([]byte) {}
+
+// Populate reads in the pages of b, which starts at a page of a mapped file. If
+// the file has shrunk it returns ErrFault.
+func Populate(b []byte) error { return touch(b) }

@@ -1,0 +1,67 @@
+// Package pool stores assets: one pool of hot headers, a pool of payloads for
+// each type, and slabs of child handles. Pools grow without moving, hold no Go
+// pointers, and reuse slots through freelists.
+//
+// A database owns its [Store]. Programs meet this package through [View].
+package pool
+
+import (
+	"fmt"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+)
+
+// State is how far an asset's bulk data is from being usable.
+type State uint32
+
+// The states.
+const (
+	NotLoaded State = iota
+	Loading
+	Ready
+	Failed
+	Evicted
+)
+
+func (s State) String() string {
+	if s > Evicted {
+		return fmt.Sprintf("State(%d)", uint32(s))
+	}
+	return [...]string{"not loaded", "loading", "ready", "failed", "evicted"}[s]
+}
+
+// A Header is the hot data of an asset or a node, in one aligned cache line.
+// Names and other cold data are wherever Origin and Item lead its owner.
+type Header struct {
+	ID     handle.ID // zero for a spawned node, which derives one when asked
+	handle uint64    // in a free slot, only the reuse count of the next occupant
+	Refs   int32     // accessed atomically
+	state  uint32
+
+	Type     asset.TypeID
+	Storage  asset.Storage
+	Flags    uint8
+	Revision uint32
+
+	Origin, Item uint32
+
+	// Children are in the slab of the header's side. Gaps counts the zero handles among them.
+	Children Range
+	Gaps     uint32
+}
+
+const cacheLine = 64
+
+var _ = [1]struct{}{}[unsafe.Sizeof(Header{})-cacheLine]
+
+// Handle returns the handle that leads to h.
+func (h *Header) Handle() handle.Handle { return handle.Handle(h.handle) }
+
+// State returns the asset's state. It is safe at any time.
+func (h *Header) State() State { return State(atomic.LoadUint32(&h.state)) }
+
+// SetState changes the asset's state.
+func (h *Header) SetState(s State) { atomic.StoreUint32(&h.state, uint32(s)) }

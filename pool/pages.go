@@ -1,0 +1,50 @@
+package pool
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/quarry/quarry/handle"
+)
+
+const (
+	pageBits  = 12
+	pageSlots = 1 << pageBits
+)
+
+// A pageTable has an entry for every page that a handle can address, so it
+// never moves and needs no bounds check. Only the entries in use take memory.
+type pageTable [handle.MaxSlots / pageSlots]unsafe.Pointer
+
+// slot returns the address of a slot that is known to exist.
+func (t *pageTable) slot(slot uint32, size uintptr) unsafe.Pointer {
+	return unsafe.Add(t[slot%handle.MaxSlots>>pageBits], uintptr(slot%pageSlots)*size)
+}
+
+func (t *pageTable) add(slot uint32, page []byte) {
+	atomic.StorePointer(&t[slot>>pageBits], unsafe.Pointer(&page[0]))
+}
+
+// A View looks up the records of one type. It is small, and meant to be copied
+// and kept for as long as its database is open.
+type View[T any] struct{ pages *pageTable }
+
+// Get returns the record that h leads to, or nil if h is zero, stale or of
+// another type. The record is read-only, and valid until the next Update.
+func (v View[T]) Get(h handle.Handle) *T {
+	page := atomic.LoadPointer(&v.pages[h>>(32+pageBits)%(handle.MaxSlots/pageSlots)])
+	if page != nil {
+		var record *T
+		p := unsafe.Add(page, uintptr(h>>32%pageSlots)*unsafe.Sizeof(*record))
+		if atomic.LoadUint64((*uint64)(p)) == uint64(h) {
+			return (*T)(p)
+		}
+	}
+	return nil
+}
+
+// Slot returns the record in a payload slot that is known to be in use.
+func (v View[T]) Slot(slot uint32) *T {
+	var record *T
+	return (*T)(v.pages.slot(slot, unsafe.Sizeof(*record)))
+}

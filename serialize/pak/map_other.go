@@ -1,0 +1,9 @@
+//go:build !(unix || windows)
+
+package pak
+
+import "os"
+
+func mapFile(*os.File, int64) []byte { return nil }
+
+func unmap([]byte) error { return nil }
