@@ -103,3 +103,18 @@ func ExampleTrace() {
 	fmt.Println(strings.Count(file.String(), `"ph":"X"`), "spans", err)
 	// Output: 2 spans <nil>
 }
+
+func ExampleScheduler_SetStreamers() {
+	s := jobs.New(jobs.Options{Workers: 4})
+	defer s.Close()
+
+	s.SetStreamers(1) // during play, leave three threads to the frame
+	var loaded jobs.Fence
+	blocks := 0 // needs no lock: one Stream job runs at a time
+	for range 8 {
+		s.Submit(jobs.Job{Stream: true, Fence: &loaded, Run: func(*jobs.Worker, int) { blocks++ }})
+	}
+	err := s.Wait(&loaded)
+	fmt.Println(blocks, err)
+	// Output: 8 <nil>
+}
