@@ -1,0 +1,97 @@
+package gltf
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// A GLB is a header (magic, version, length) and chunks (length, type, data).
+// The first chunk is the JSON. All numbers have 32 bits.
+const (
+	glbMagic    = "glTF"
+	glbHeader   = 12
+	chunkHeader = 8
+	jsonChunk   = "JSON"
+	binaryChunk = "BIN\x00"
+)
+
+func isGLB(data []byte) bool {
+	// The high bytes of the version tell it from a text that starts with the word.
+	return len(data) >= 8 && string(data[:4]) == glbMagic && data[6] == 0 && data[7] == 0
+}
+
+// unpack returns a file's JSON as UTF-8, and its binary chunk if it has one.
+func unpack(data []byte) (text, chunk []byte, err error) {
+	switch text = data; {
+	case bytes.HasPrefix(data, []byte(glbMagic)):
+		if text, chunk, err = splitGLB(data); err != nil {
+			return nil, nil, err
+		}
+	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
+		return nil, nil, errors.New("this is a Git LFS pointer, not the model: run git lfs pull")
+	}
+	if text, err = toUTF8(text); err != nil {
+		return nil, nil, err
+	}
+	// Some writers pad with NUL for spaces, and DOS editors end with Ctrl-Z.
+	return bytes.TrimRight(bytes.TrimPrefix(text, []byte("\ufeff")), "\x00\x1a"), chunk, nil
+}
+
+func splitGLB(data []byte) (text, chunk []byte, err error) {
+	le := binary.LittleEndian
+	if len(data) < glbHeader {
+		return nil, nil, fmt.Errorf("the file is cut short: it has %d of the header's %d bytes", len(data), glbHeader)
+	}
+	switch version, length := le.Uint32(data[4:]), le.Uint32(data[8:]); {
+	case version != 2:
+		return nil, nil, fmt.Errorf("GLB version %d is not supported: %s", version, exportAsVersion2)
+	case int64(length) > int64(len(data)):
+		return nil, nil, fmt.Errorf("the file is cut short: it has %d of the %d bytes that its header gives", len(data), length)
+	default:
+		data = data[:length]
+	}
+	for at := glbHeader; len(data)-at >= chunkHeader && chunk == nil; {
+		length, kind, body := le.Uint32(data[at:]), string(data[at+4:at+chunkHeader]), data[at+chunkHeader:]
+		switch {
+		case int64(length) > int64(len(body)):
+			return nil, nil, fmt.Errorf("offset %d: a chunk of %d bytes does not fit in the %d that remain", at, length, len(body))
+		case at == glbHeader && kind != jsonChunk:
+			return nil, nil, fmt.Errorf("offset %d: the first chunk is %q, and should be JSON", at, kind)
+		case at == glbHeader:
+			text = body[:length]
+		case kind == binaryChunk:
+			chunk = body[:length]
+		}
+		at += chunkHeader + int(length)
+	}
+	if text == nil {
+		return nil, nil, errors.New("the GLB has no JSON chunk")
+	}
+	return text, chunk, nil
+}
+
+// toUTF8 converts from the other encodings that editors save in. JSON starts
+// with an ASCII character, so UTF-16 shows even without a byte-order mark.
+func toUTF8(text []byte) ([]byte, error) {
+	var from encoding.Encoding
+	switch {
+	case len(text) < 2:
+		return text, nil
+	case string(text[:2]) == "\xff\xfe" || text[1] == 0:
+		from = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case string(text[:2]) == "\xfe\xff" || text[0] == 0:
+		from = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case utf8.Valid(text):
+		return text, nil
+	default:
+		from = charmap.Windows1252
+	}
+	return from.NewDecoder().Bytes(text)
+}

@@ -1,0 +1,134 @@
+package gltf
+
+import (
+	"cmp"
+	"errors"
+	"math"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/loaders/images"
+)
+
+// OpenGL's numbers for what a sampler does by default.
+const (
+	glRepeat    = 10497
+	glLinear    = 9729
+	glTrilinear = 9987
+)
+
+var (
+	wraps      = map[int]asset.Wrap{glRepeat: asset.Repeat, 33071: asset.Clamp, 33648: asset.Mirror}
+	magFilters = map[int]asset.FilterFlags{9728: asset.MagnifyNearest, glLinear: 0}
+	minFilters = map[int]asset.FilterFlags{
+		9728:        asset.MinifyNearest | asset.NoMips,
+		glLinear:    asset.NoMips,
+		9984:        asset.MinifyNearest | asset.MipNearest,
+		9985:        asset.MipNearest,
+		9986:        asset.MinifyNearest,
+		glTrilinear: 0,
+	}
+)
+
+// sources returns a texture's references to images, the preferred one first.
+func sources(texture value) (refs []value) {
+	for _, ref := range [...]value{extension(texture, webpTexture).Get("source"), texture.Get("source")} {
+		if ref.Exists() {
+			refs = append(refs, ref)
+		}
+	}
+	return refs
+}
+
+// nameImages gives unnamed images the names of their textures, or else of their materials.
+func (im *importer) nameImages() {
+	for i, material := range im.materials.items {
+		for _, info := range texturesOf(material) {
+			t := im.textures.use(info.Get("index"), "")
+			if t == none {
+				info.Get("index").Failf("is missing")
+			}
+			for _, ref := range sources(im.textures.items[t]) {
+				im.images.use(ref, cmp.Or(im.textures.names[t], im.materials.names[i]))
+			}
+		}
+	}
+}
+
+// binding makes the texture that info refers to a dependency of material. The
+// result has no Texture if the image cannot be had.
+func (im *importer) binding(material *asset.Draft, slot asset.TextureSlot, info value) asset.TextureBinding {
+	b, texture := asset.Bind(slot, 0), im.textures.item(info.Get("index"))
+	refs := sources(texture)
+	if len(refs) == 0 {
+		im.warnOnce(texture, "a texture without a PNG, JPEG or WebP source is left out")
+	}
+	for _, ref := range refs {
+		if b.Texture == 0 {
+			b.Texture = material.AddDep(im.image(ref))
+		}
+	}
+	if ref := texture.Get("sampler"); ref.Exists() {
+		s := im.samplers.item(ref)
+		b.Sampler = asset.Sampler{
+			WrapU:  code(s.Get("wrapS"), glRepeat, wraps),
+			WrapV:  code(s.Get("wrapT"), glRepeat, wraps),
+			Filter: code(s.Get("magFilter"), glLinear, magFilters) | code(s.Get("minFilter"), glTrilinear, minFilters),
+		}
+	}
+	switch slot {
+	case asset.NormalsMap, asset.ClearcoatNormalsMap:
+		b.Strength = info.Get("scale").FloatOr(1)
+	case asset.OcclusionMap:
+		b.Strength = info.Get("strength").FloatOr(1)
+	}
+	transform := extension(info, textureTransform)
+	transform.Get("offset").Fill(b.Offset[:])
+	transform.Get("scale").Fill(b.Scale[:])
+	b.Rotation = transform.Get("rotation").FloatOr(0)
+	set := transform.Get("texCoord").IntOr(info.Get("texCoord").IntOr(0))
+	if set > math.MaxUint8 {
+		info.Failf("there can be no UV set %d", set)
+	}
+	b.UVSet = uint16(set)
+	return b
+}
+
+// image returns the texture asset of the image that ref refers to. If that
+// cannot be had it gives a warning, and returns the zero Dep.
+func (im *importer) image(ref value) asset.Dep {
+	i := im.images.index(ref)
+	if im.images.made[i] == nil {
+		dep, err := im.readImage(im.images.items[i], im.images.label(i))
+		if over := new(asset.LimitError); errors.As(err, &over) {
+			im.images.items[i].Check(err)
+		} else if err != nil {
+			im.src.Warnf("images[%d]: %v is left out: %w", i, asset.Dep{Name: im.images.label(i)}, err)
+		}
+		im.images.made[i] = &dep
+	}
+	return *im.images.made[i]
+}
+
+func (im *importer) readImage(v value, label string) (dep asset.Dep, err error) {
+	var data []byte
+	switch uri, view := v.Get("uri").TextOr(""), v.Get("bufferView"); {
+	case view.Exists():
+		data = im.view(view)
+	case uri == "":
+		return dep, errors.New("it has no uri and no bufferView")
+	case !isData(uri):
+		return im.locate(uri)
+	default:
+		if data, err = decodeData(uri); err != nil {
+			return dep, err
+		}
+	}
+	d, err := images.Decode(data, "", im.src.Limits)
+	if err != nil {
+		return dep, err
+	}
+	for _, mip := range d.Parts {
+		im.reserve(v, len(mip), 1)
+	}
+	return im.addPart(d, label, v), nil
+}
