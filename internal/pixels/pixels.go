@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/bcn"
 )
 
 // An Image is one layer of one mip: unpadded rows of pixels or blocks, the top row first.
@@ -36,13 +37,13 @@ func Layer(t *asset.Texture, mip, layer int, part []byte) (Image, error) {
 
 // RGBAFormat returns the smallest of RGBA8, RGBA16, RGBA16F and RGBA32F that holds the pixels of f.
 func RGBAFormat(f asset.PixelFormat) asset.PixelFormat {
-	switch f {
-	case asset.RGBA16, asset.RGBA16F, asset.RGBA32F:
-		return f
-	case asset.BC4Signed, asset.BC5Signed, asset.BC6H, asset.BC6HSigned:
-		return asset.RGBA16F
+	switch {
+	case f.Compressed():
+		return bcn.Plain(f)
+	case f == asset.R8 || f == asset.RG8:
+		return asset.RGBA8
 	}
-	return asset.RGBA8
+	return f
 }
 
 // RGBA returns m in [RGBAFormat](m.Format), which is m itself if it has that format already.
@@ -63,7 +64,7 @@ func (m Image) RGBA() Image {
 			*(*[4]byte)(out[4*i:]) = [4]byte{m.Data[2*i], m.Data[2*i+1], 0, 255}
 		}
 	default:
-		panic("pixels: no decoder for " + m.Format.String())
+		bcn.Decode(out, m.Data, m.Format, m.Width, m.Height)
 	}
 	return Image{format, m.Width, m.Height, out}
 }
