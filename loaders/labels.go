@@ -1,10 +1,6 @@
 package loaders
 
-import (
-	"strconv"
-
-	"github.com/quarry/quarry/internal/names"
-)
+import "github.com/quarry/quarry/internal/names"
 
 // Labels returns a distinct label for each of a file's items of one kind, such
 // as "mesh", given their names in the file's order. An item without a name
@@ -13,28 +9,4 @@ import (
 // Equal names are numbered among themselves (Top, Top.2, Top.3), skipping names
 // that other items have, so adding an item changes the label of no differently
 // named one.
-func Labels(kind string, itemNames []string) []string {
-	labels := make([]string, len(itemNames))
-	taken := make(map[string]bool, len(itemNames))
-	for i, name := range itemNames {
-		if name == "" {
-			name = "unnamed"
-		}
-		labels[i] = kind + "/" + names.NFC(name)
-		taken[labels[i]] = true
-	}
-	if len(taken) == len(labels) {
-		return labels
-	}
-	last := map[string]int{}
-	for i, label := range labels {
-		last[label]++
-		for last[label] > 1 {
-			if labels[i] = label + "." + strconv.Itoa(last[label]); !taken[labels[i]] {
-				break
-			}
-			last[label]++
-		}
-	}
-	return labels
-}
+func Labels(kind string, itemNames []string) []string { return names.Labels(kind, itemNames) }
