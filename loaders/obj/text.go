@@ -1,0 +1,129 @@
+package obj
+
+import (
+	"bytes"
+	"errors"
+	"iter"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	utf16 "golang.org/x/text/encoding/unicode"
+
+	"github.com/quarry/quarry/internal/raw"
+)
+
+// decode returns a file as UTF-8 with line feeds, in place if it is that already.
+func decode(data []byte) (string, error) {
+	var err error
+	switch {
+	case len(data) < 2:
+	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
+		data, err = utf16.UTF16(utf16.LittleEndian, utf16.UseBOM).NewDecoder().Bytes(data)
+	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
+		data, err = utf16.UTF16(utf16.BigEndian, utf16.UseBOM).NewDecoder().Bytes(data)
+	}
+	data = bytes.TrimRight(data, "\x00\x1a") // padding, and DOS's end of file
+	if err != nil || bytes.IndexByte(data, 0) >= 0 {
+		return "", errors.New("this is binary data, not Wavefront text; a compiler's .obj file does not belong among the assets")
+	}
+	text := strings.ReplaceAll(raw.String(data), "\ufeff", "")
+	if strings.Contains(text, "\r") {
+		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
+	}
+	return text, nil
+}
+
+// A statement is one line of an OBJ or MTL file, with the lines that continue it.
+type statement struct {
+	line    int
+	keyword string // in lower case
+	rest    string // trimmed, but with any comment
+}
+
+// statements yields all but blank lines and comments. A line that is not UTF-8
+// is read as Windows-1252.
+func statements(text string) iter.Seq[statement] {
+	return func(yield func(statement) bool) {
+		for number := 1; text != ""; number++ {
+			s := statement{line: number}
+			var line string
+			var joined []byte
+			for {
+				line, text, _ = strings.Cut(text, "\n")
+				line = strings.TrimSpace(line)
+				if !strings.HasSuffix(line, `\`) || uncommented(line) != line || line[0] == '#' {
+					break
+				}
+				joined = append(append(joined, line[:len(line)-1]...), ' ')
+				number++
+			}
+			if joined != nil {
+				line = strings.TrimSpace(string(joined) + line)
+			}
+			if line == "" || line[0] == '#' {
+				continue
+			}
+			if !utf8.ValidString(line) {
+				line, _ = charmap.Windows1252.NewDecoder().String(line) // every byte has a meaning
+			}
+			s.keyword, s.rest = word(line)
+			if s.keyword = strings.ToLower(s.keyword); !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// word cuts the first word, and the space after it, off s.
+func word(s string) (first, rest string) {
+	for i := range len(s) {
+		switch c := s[i]; {
+		case c > ' ' && c < utf8.RuneSelf:
+		case c == ' ' && i+1 < len(s) && s[i+1] > ' ' && s[i+1] < utf8.RuneSelf:
+			return s[:i], s[i+1:]
+		default:
+			if end := strings.IndexFunc(s, unicode.IsSpace); end >= 0 {
+				return s[:end], strings.TrimLeftFunc(s[end:], unicode.IsSpace)
+			}
+			return s, ""
+		}
+	}
+	return s, ""
+}
+
+// uncommented cuts a comment off a statement that may hold a name. Names such as
+// "Material #25" are common, so only a '#' that stands alone starts one.
+func uncommented(s string) string {
+	if !strings.Contains(s, "#") {
+		return s
+	}
+	for rest := s; rest != ""; {
+		first, after := word(rest)
+		if first == "#" {
+			return strings.TrimSpace(s[:len(s)-len(rest)])
+		}
+		rest = after
+	}
+	return s
+}
+
+// name returns the name that a statement gives, which may have spaces.
+func (s statement) name() string { return strings.Clone(unquoted(uncommented(s.rest))) }
+
+func unquoted(s string) string {
+	if len(s) >= 2 && s[0] == '"' && strings.IndexByte(s[1:], '"') == len(s)-2 {
+		return s[1 : len(s)-1]
+	}
+	return s
+}
+
+// values returns the rest of a statement that holds no name, without its comment.
+func (s statement) values() string {
+	i := strings.IndexByte(s.rest, '#')
+	if i < 0 || strings.HasSuffix(s.rest[:i], ".") { // Windows prints a NaN as 1.#IND
+		return uncommented(s.rest)
+	}
+	return strings.TrimSpace(s.rest[:i])
+}
