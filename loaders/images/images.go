@@ -1,14 +1,15 @@
-// Package images loads image files as textures, without losing anything.
+// Package images loads PNG, JPEG, TGA, BMP, WebP, Radiance HDR and DDS files as
+// textures, losing nothing: 8-bit images become RGBA8, deeper ones RGBA16 and
+// HDR ones RGBA32F, while a DDS keeps its blocks, mips and layers. Alpha is
+// straight, and the colour under transparent pixels is kept.
 package images
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"image"
-	"image/draw"
-	"image/jpeg"
-	"image/png"
+	"path"
+	"slices"
+	"strings"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders"
@@ -18,8 +19,8 @@ import (
 var Loader = &loaders.Loader{
 	Name:       "image",
 	Version:    1,
-	Extensions: []string{".png", ".jpg", ".jpeg"},
-	Sniff:      func(head []byte) bool { return isPNG(head) || isJPEG(head) },
+	Extensions: []string{".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".tga", ".bmp", ".webp", ".hdr", ".rgbe", ".dds"},
+	Sniff:      func(head []byte) bool { return signed(head) != nil },
 	Load: func(src *loaders.Source) ([]*asset.Draft, error) {
 		d, err := Decode(src.Data, src.Name, src.Limits)
 		if err != nil {
@@ -29,40 +30,49 @@ var Loader = &loaders.Loader{
 	},
 }
 
-func isPNG(head []byte) bool  { return bytes.HasPrefix(head, []byte("\x89PNG")) }
-func isJPEG(head []byte) bool { return bytes.HasPrefix(head, []byte("\xff\xd8\xff")) }
+type format struct {
+	name   string
+	sniff  func(head []byte) bool
+	decode func(data []byte, limits asset.Limits) (*asset.Draft, error)
+}
 
-// Decode returns an unnamed Texture draft of the image file in data. The name,
-// which may be empty, only supplies an extension as a hint.
+// signedFormats are those that start with a signature, which is all but TGA.
+var signedFormats = []format{
+	{"PNG", isPNG, decodePNG},
+	{"JPEG", isJPEG, decodeJPEG},
+	{"BMP", isBMP, decodeBMP},
+	{"WebP", isWebP, decodeWebP},
+	{"Radiance HDR", isHDR, decodeHDR},
+	{"DDS", isDDS, decodeDDS},
+}
+
+func signed(head []byte) *format {
+	if i := slices.IndexFunc(signedFormats, func(f format) bool { return f.sniff(head) }); i >= 0 {
+		return &signedFormats[i]
+	}
+	return nil
+}
+
+// Decode returns an unnamed Texture draft of the image file in data, and may
+// share data's memory. The content decides the format; name, which may be
+// empty, only supplies an extension as a hint. An image beyond the limits gives
+// an *asset.LimitError before its pixels are allocated.
 func Decode(data []byte, name string, limits asset.Limits) (*asset.Draft, error) {
-	readConfig, read := png.DecodeConfig, png.Decode
-	if isJPEG(data) {
-		readConfig, read = jpeg.DecodeConfig, jpeg.Decode
-	} else if !isPNG(data) {
-		return nil, fmt.Errorf("%s: %w", name, errors.ErrUnsupported)
+	f := signed(data)
+	switch {
+	case f != nil:
+	case len(data) == 0:
+		return nil, errors.New("the image is empty")
+	case hasAt(data, 0, "version https://git-lfs"):
+		return nil, errors.New("it is a Git LFS pointer, not the image: run git lfs pull")
+	case mayBeTGA(data) || strings.EqualFold(path.Ext(name), ".tga"):
+		f = &format{name: "TGA", decode: decodeTGA}
+	default:
+		return nil, fmt.Errorf("not a PNG, JPEG, TGA, BMP, WebP, Radiance HDR or DDS image: it starts with %q", data[:min(len(data), 8)])
 	}
-	config, err := readConfig(bytes.NewReader(data))
+	d, err := f.decode(data, limits)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
-	if err := limits.CheckImageSide(int64(max(config.Width, config.Height))); err != nil {
-		return nil, err
-	}
-	if err := limits.CheckBytes(asset.RGBA8.Size(config.Width, config.Height)); err != nil {
-		return nil, err
-	}
-	decoded, err := read(bytes.NewReader(data))
-	if err != nil {
-		return nil, err
-	}
-	straight, ok := decoded.(*image.NRGBA)
-	if !ok {
-		straight = image.NewNRGBA(decoded.Bounds())
-		draw.Draw(straight, straight.Rect, decoded, image.Point{}, draw.Src)
-	}
-	d := asset.TextureType.Draft(asset.Texture{
-		Width: uint32(config.Width), Height: uint32(config.Height), Layers: 1, Mips: 1, Format: asset.RGBA8, Flags: asset.SRGB,
-	})
-	d.AddPart(straight.Pix)
 	return d, nil
 }
