@@ -4,8 +4,8 @@ import "math"
 
 // Summed squared errors of a block, below which a kind of mode is not worth trying.
 const (
-	goodForOneLine  = 16
-	goodForTwoLines = 400
+	goodForOneLine  = 8
+	goodForTwoLines = 150
 )
 
 // A bc7Search holds the best encoding of a block so far.
@@ -89,7 +89,7 @@ func (s *bc7Search) tryPartitions(whole *cluster) {
 		// Mode 3 has the finer endpoints, and mode 1 the finer indices.
 		two := split(2, shape)
 		spread := two[0].spread + two[1].spread
-		if spread < 1200 {
+		if spread < 2000 {
 			s.try(3, shape, two)
 		}
 		if spread > 200 {

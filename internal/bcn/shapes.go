@@ -61,7 +61,7 @@ func (m moments) cost(n int64, coarseness float32) float32 {
 
 // coarseness gives, by the bits of an index, the share of a subset's spread along its line
 // that typically remains as error.
-var coarseness = [5]float32{2: 1.0 / 20, 3: 1.0 / 80, 4: 1.0 / 350}
+var coarseness = [4]float32{2: 1.0 / 20, 3: 1.0 / 130}
 
 // bestOfTwo returns the best of the first count shapes with two subsets, and its estimated error.
 func (f *shapeFinder) bestOfTwo(count, indexBits int) (shape int, err float32) {

@@ -18,6 +18,11 @@ type Image struct {
 	Data          []byte
 }
 
+// New returns an image whose bytes are all 0.
+func New(f asset.PixelFormat, width, height int) Image {
+	return Image{f, width, height, make([]byte, f.Size(width, height))}
+}
+
 // Layer returns one layer of a mip of t, given the part that holds that mip.
 // The image shares part's memory.
 func Layer(t *asset.Texture, mip, layer int, part []byte) (Image, error) {
@@ -53,7 +58,8 @@ func (m Image) RGBA() Image {
 	if format == m.Format {
 		return m
 	}
-	out := make([]byte, format.Size(m.Width, m.Height))
+	rgba := New(format, m.Width, m.Height)
+	out := rgba.Data
 	switch m.Format {
 	case asset.R8:
 		for i, v := range m.Data[:len(out)/4] {
@@ -66,5 +72,5 @@ func (m Image) RGBA() Image {
 	default:
 		bcn.Decode(out, m.Data, m.Format, m.Width, m.Height)
 	}
-	return Image{format, m.Width, m.Height, out}
+	return rgba
 }
