@@ -14,6 +14,7 @@ import (
 //
 // The first error sticks: from then on loops end, reads give zero values and
 // further failures are dropped, so check [Reader.Err] once, at the end.
+// A copy of a Reader is independent of it, and so can look ahead.
 type Reader struct {
 	file   string
 	text   string
@@ -92,6 +93,12 @@ func (r *Reader) Next() Kind {
 	return kind
 }
 
+// AtEnd reports whether the open form has no more arguments.
+func (r *Reader) AtEnd() bool {
+	c := r.peek()
+	return c == 0 || c == ')'
+}
+
 // Text reads a string.
 func (r *Reader) Text() string { return strings.Clone(r.Borrow()) }
 
@@ -137,7 +144,7 @@ func (r *Reader) Choice(k *Keywords) int {
 var booleans = NewKeywords("false", "true")
 
 // Bool reads true or false. At the end of a form it gives true, so that (flag) means (flag true).
-func (r *Reader) Bool() bool { return r.Next() == End || r.Choice(booleans) == 1 }
+func (r *Reader) Bool() bool { return r.AtEnd() || r.Choice(booleans) == 1 }
 
 // ID reads a UUID, with or without quotes.
 func (r *Reader) ID() handle.ID {

@@ -130,6 +130,9 @@ func (w *Writer) Text(s string) {
 	}
 }
 
+// Bool writes true or false.
+func (w *Writer) Bool(b bool) { w.Word(strconv.FormatBool(b)) }
+
 // Int writes an Integer.
 func (w *Writer) Int(n int64) { w.Word(strconv.FormatInt(n, 10)) }
 
@@ -152,8 +155,8 @@ func (w *Writer) Float64(x float64) {
 
 // spell returns the canonical spelling of x, which lasts until the next call.
 func (w *Writer) spell(x float64, bits int) []byte {
-	if x-x != 0 && w.err == nil {
-		w.err = fmt.Errorf("%v is not a finite number", x)
+	if x-x != 0 {
+		w.Failf("%v is not a finite number", x)
 	}
 	if size := max(x, -x); size == 0 || (size > 1e-6 && size < 1e20) {
 		w.scratch = strconv.AppendFloat(w.scratch[:0], x, 'f', -1, bits)
@@ -161,6 +164,13 @@ func (w *Writer) spell(x float64, bits int) []byte {
 		w.scratch = appendCanonical(w.scratch[:0], strconv.FormatFloat(x, 'e', -1, bits))
 	}
 	return w.scratch
+}
+
+// Failf records an error of the caller's own.
+func (w *Writer) Failf(format string, args ...any) {
+	if w.err == nil {
+		w.err = fmt.Errorf(format, args...)
+	}
 }
 
 // Err returns the first error so far, other than those of the destination.
