@@ -1,0 +1,207 @@
+package fbx
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/loaders/fbx/internal/object"
+	"github.com/quarry/quarry/loaders/fbx/internal/tree"
+)
+
+// maxSets is the most UV sets, and the most colour sets, that a mesh keeps.
+const maxSets = 16
+
+// elements returns a geometry's layer elements of one kind, in the order of their numbers.
+func elements(geometry *object.Object, kind string) []*tree.Node {
+	var found []*tree.Node
+	for _, n := range geometry.Record.All() {
+		if n.Name == kind && n.Child("MappingInformationType").Text(0) != "NoMappingInformation" {
+			found = append(found, n)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b *tree.Node) int { return cmp.Compare(a.Int(0), b.Int(0)) })
+	if len(found) > maxSets {
+		geometry.Warnf("only the first %d of its %d %s sets are kept", maxSets, len(found), kind)
+	}
+	return found[:min(len(found), maxSets)]
+}
+
+// readLayers makes the streams of normals, tangents, UVs and colours.
+func (s *surface) readLayers() error {
+	if err := s.readFrames(); err != nil {
+		return err
+	}
+	for set, element := range elements(s.Object, "LayerElementUV") {
+		uvs, err := s.addStream(asset.Stream{Semantic: asset.UV, Set: set, Width: 2}, len(s.corners))
+		if err != nil {
+			return err
+		}
+		s.expand(uvs, element, "UV", 2)
+		for v := 1; v < len(uvs); v += 2 {
+			uvs[v] = 1 - uvs[v]
+		}
+	}
+	for set, element := range elements(s.Object, "LayerElementColor") {
+		colors, err := s.addStream(asset.Stream{Semantic: asset.Color, Set: set, Width: 4}, len(s.corners))
+		if err != nil {
+			return err
+		}
+		for i := range colors {
+			colors[i] = 1
+		}
+		s.expand(colors, element, "Colors", 4)
+		for color := range slices.Chunk(colors, 4) {
+			color[0], color[1], color[2] = linear(color[0]), linear(color[1]), linear(color[2])
+		}
+	}
+	return nil
+}
+
+// readFrames makes the normals, and the tangents if there are binormals to give their handedness.
+func (s *surface) readFrames() error {
+	n, t, b := elements(s.Object, "LayerElementNormal"), elements(s.Object, "LayerElementTangent"), elements(s.Object, "LayerElementBinormal")
+	if len(n) == 0 {
+		return nil
+	}
+	normals, err := s.addStream(asset.Stream{Semantic: asset.Normal, Width: 3}, len(s.corners))
+	if err != nil {
+		return err
+	}
+	s.directions(normals, n[0], "Normals")
+	if len(t) == 0 || len(b) == 0 {
+		return nil
+	}
+	stream, err := s.addStream(asset.Stream{Semantic: asset.Tangent, Width: 4}, len(s.corners))
+	if err != nil {
+		return err
+	}
+	tangents, binormals := make([]float32, len(normals)), make([]float32, len(normals))
+	s.directions(tangents, t[0], "Tangents")
+	s.directions(binormals, b[0], "Binormals")
+	for i, tangent := range vectors(tangents) {
+		switch side := vectors(normals)[i].Cross(tangent).Dot(vectors(binormals)[i]); {
+		case side > 0:
+			copy(stream[4*i:], []float32{tangent.X, tangent.Y, tangent.Z, 1})
+		case side < 0:
+			copy(stream[4*i:], []float32{tangent.X, tangent.Y, tangent.Z, -1})
+		}
+	}
+	return nil
+}
+
+func (s *surface) directions(dst []float32, element *tree.Node, array string) {
+	s.expand(dst, element, array, 3)
+	all := vectors(dst)
+	for i, v := range all {
+		all[i] = s.space.direction(v).Normalize()
+	}
+}
+
+// indexArrays names the array that indexes each array of values.
+var indexArrays = map[string]string{
+	"Normals": "NormalsIndex", "Tangents": "TangentsIndex", "Binormals": "BinormalsIndex", "UV": "UVIndex", "Colors": "ColorIndex",
+}
+
+// expand writes each corner's value of a layer element to dst, leaving alone the corners that have none.
+func (s *surface) expand(dst []float32, element *tree.Node, array string, width int) {
+	values := element.Child(array).Floats()
+	var indices []int64
+	if element.Child("ReferenceInformationType").Text(0) != "Direct" {
+		indices = element.Child(indexArrays[array]).Ints()
+	}
+	item, lost := s.mapping(element), 0
+	for p := range len(s.starts) - 1 {
+		for corner := s.starts[p]; corner < s.starts[p+1]; corner++ {
+			i := item(p, corner)
+			if len(indices) > 0 {
+				if i >= 0 && i < int64(len(indices)) && indices[i] == -1 {
+					continue // how a polygon says that it is not mapped
+				}
+				i = lookUp(indices, i)
+			}
+			if i < 0 || i >= int64(len(values)/width) {
+				lost++
+				continue
+			}
+			var value [4]float32
+			for j, x := range values[int(i)*width:][:width] {
+				value[j] = float32(x)
+			}
+			if !finite(value[:]) {
+				lost++
+				continue
+			}
+			copy(dst[corner*width:], value[:width])
+		}
+	}
+	if lost > 0 {
+		s.Warnf("%s has no valid value for %d of the %d corners", element.Name, lost, len(s.corners))
+	}
+}
+
+// lookUp returns list[i], or -1 if there is none.
+func lookUp(list []int64, i int64) int64 {
+	if i < 0 || i >= int64(len(list)) {
+		return -1
+	}
+	return list[i]
+}
+
+// mapping returns the function that gives a corner's position in a layer element, or -1.
+func (s *surface) mapping(element *tree.Node) func(polygon, corner int) int64 {
+	switch mode := element.Child("MappingInformationType").Text(0); mode {
+	case "ByPolygonVertex":
+		return func(_, corner int) int64 { return int64(corner) }
+	case "ByVertice", "ByVertex", "ByControlPoint":
+		return func(_, corner int) int64 { return int64(s.corners[corner]) }
+	case "ByPolygon":
+		return func(polygon, _ int) int64 { return int64(polygon) }
+	case "AllSame":
+		return func(_, _ int) int64 { return 0 }
+	case "ByEdge":
+		return s.edgeMapping()
+	default:
+		s.Warnf("%s has the unknown mapping %q", element.Name, mode)
+		return func(_, _ int) int64 { return -1 }
+	}
+}
+
+// edgeMapping gives each corner the edge that starts at it. The file lists an
+// edge once, by a corner of one of the polygons that share it.
+func (s *surface) edgeMapping() func(polygon, corner int) int64 {
+	ends := func(polygon, corner int) [2]uint32 {
+		next := corner + 1
+		if next == s.starts[polygon+1] {
+			next = s.starts[polygon]
+		}
+		return [2]uint32{min(s.corners[corner], s.corners[next]), max(s.corners[corner], s.corners[next])}
+	}
+	numbers := map[[2]uint32]int64{} // from 1
+	for i, corner := range s.Record.Child("Edges").Ints() {
+		if corner >= 0 && corner < int64(len(s.corners)) {
+			after, _ := slices.BinarySearch(s.starts, int(corner)+1)
+			numbers[ends(after-1, int(corner))] = int64(i) + 1
+		}
+	}
+	return func(polygon, corner int) int64 { return numbers[ends(polygon, corner)] - 1 }
+}
+
+// polygonMaterials returns each polygon's position among count materials. One that names none of them gets the first.
+func (s *surface) polygonMaterials(count int) []int {
+	materials := make([]int, len(s.starts)-1)
+	found := elements(s.Object, "LayerElementMaterial")
+	if len(found) == 0 || count < 2 {
+		return materials
+	}
+	item, indices := s.mapping(found[0]), found[0].Child("Materials").Ints()
+	for p := range materials {
+		switch i := lookUp(indices, item(p, s.starts[p])); {
+		case i >= int64(count):
+			s.Warnf("polygons that name none of its %d materials get the first", count)
+		case i > 0:
+			materials[p] = int(i)
+		}
+	}
+	return materials
+}

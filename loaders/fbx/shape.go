@@ -1,0 +1,128 @@
+package fbx
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/loaders/fbx/internal/object"
+	"github.com/quarry/quarry/simd"
+)
+
+// A shapeChannel is one slider of a blend shape. It has a morph for its target
+// and for each in-between shape, and fades from one to the next as it rises.
+type shapeChannel struct {
+	*object.Object
+	stops []stop // rising, with the base mesh among them
+}
+
+// A stop is the percentage at which a morph is at full weight.
+type stop struct {
+	percent float64
+	morph   int // -1 for the base mesh
+}
+
+// weigh sets the weights of the channel's morphs, which must be zero. Beyond its ends it extrapolates.
+func (c *shapeChannel) weigh(weights []float32, percent float64) {
+	i := 0
+	for i+2 < len(c.stops) && percent > c.stops[i+1].percent {
+		i++
+	}
+	from, to := c.stops[i], c.stops[i+1]
+	share := 1.0
+	if to.percent > from.percent {
+		share = (percent - from.percent) / (to.percent - from.percent)
+	}
+	if from.morph >= 0 {
+		weights[from.morph] = float32(1 - share)
+	}
+	if to.morph >= 0 {
+		weights[to.morph] = float32(share)
+	}
+}
+
+// readShapes makes the streams of every morph.
+func (s *surface) readShapes() (channels []shapeChannel, morphs []asset.MorphData, err error) {
+	for _, deformer := range s.Children("Deformer", "BlendShape") {
+		for _, o := range deformer.Children("Deformer", "BlendShapeChannel") {
+			shapes, percents := o.Children("Geometry", "Shape"), o.Record.Child("FullWeights").Floats()
+			channel := shapeChannel{o, []stop{{0, -1}}}
+			for i, shape := range shapes {
+				name, percent := shape.Name, 100*float64(i+1)/float64(len(shapes))
+				if i == len(shapes)-1 {
+					name = cmp.Or(strings.TrimPrefix(o.Name, deformer.Name+"."), name)
+				}
+				// Blender fills FullWeights with a vertex group instead, an entry for each vertex.
+				if len(percents) == len(shapes) && percents[i] != 0 && finite([]float32{float32(percents[i])}) {
+					percent = percents[i]
+				}
+				channel.stops, morphs = append(channel.stops, stop{percent, len(morphs)}), append(morphs, asset.MorphData{Name: name})
+				if err := s.readShape(shape, len(morphs)); err != nil {
+					return nil, nil, err
+				}
+			}
+			if len(shapes) > 0 {
+				slices.SortStableFunc(channel.stops, func(a, b stop) int { return cmp.Compare(a.percent, b.percent) })
+				channels = append(channels, channel)
+			}
+		}
+	}
+	weights := make([]float32, len(morphs))
+	for _, c := range channels {
+		c.weigh(weights, c.restPercent())
+	}
+	if !finite(weights) {
+		return nil, nil, s.Errorf("the weight of a blend shape is not a finite number")
+	}
+	for i := range morphs {
+		morphs[i].Weight = weights[i]
+	}
+	return channels, morphs, nil
+}
+
+func (c *shapeChannel) restPercent() float64 {
+	field, _ := c.Record.Child("DeformPercent").Float(0)
+	return c.Float("DeformPercent", field)
+}
+
+// readShape makes the streams of one morph, counted from 1.
+func (s *surface) readShape(shape *object.Object, morph int) error {
+	points, offsets := shape.Record.Child("Indexes").Ints(), shape.Record.Child("Vertices").Floats()
+	if len(offsets) != 3*len(points) {
+		return shape.Errorf("%d coordinates for %d vertices", len(offsets), len(points))
+	}
+	spread := func(semantic asset.Semantic, stored []float64, convert func(simd.Vec3) simd.Vec3) ([]simd.Vec3, error) {
+		stream, err := s.addStream(asset.Stream{Semantic: semantic, Morph: morph, Width: 3}, len(s.corners))
+		if err != nil {
+			return nil, err
+		}
+		byPoint, deltas := make([]simd.Vec3, len(s.points)), vectors(stream)
+		for i, point := range points {
+			if point < 0 || point >= int64(len(byPoint)) {
+				shape.Warnf("offsets of vertices that the mesh lacks are left out")
+				continue
+			}
+			byPoint[point] = convert(vec3(stored[3*i:]))
+		}
+		for corner, point := range s.corners {
+			deltas[corner] = byPoint[point]
+		}
+		return deltas, nil
+	}
+	if _, err := spread(asset.Position, offsets, s.space.point); err != nil {
+		return err
+	}
+	turns, normals := shape.Record.Child("Normals").Floats(), (&asset.Geometry{Streams: s.streams}).Stream(asset.Normal, 0)
+	if normals == nil || len(turns) != len(offsets) || !slices.ContainsFunc(turns, func(x float64) bool { return x != 0 }) {
+		return nil
+	}
+	deltas, err := spread(asset.Normal, turns, s.space.direction)
+	for i, delta := range deltas {
+		// ZBrush writes offsets that cancel the normal, which would leave nothing to shade with.
+		if length := vectors(normals.Values)[i].Add(delta).Length(); !(length > 0.1 && length < 10) {
+			deltas[i] = simd.Vec3{}
+		}
+	}
+	return err
+}

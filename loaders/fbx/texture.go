@@ -1,0 +1,82 @@
+package fbx
+
+import (
+	"math"
+	"slices"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/loaders/fbx/internal/object"
+	"github.com/quarry/quarry/loaders/fbx/internal/tree"
+)
+
+func isTexture(o *object.Object) bool { return o.Class == "Texture" || o.Class == "LayeredTexture" }
+
+// fileTexture returns the texture that names an image, looking through layered
+// textures and through wrappers such as the Normal Bump of 3ds Max.
+func fileTexture(texture *object.Object) *object.Object {
+	const deepest = 8 // which also ends a cycle
+	for range deepest {
+		inner := slices.DeleteFunc(slices.Clone(texture.Inputs), func(l object.Link) bool { return !isTexture(l.Object) })
+		if len(inner) == 0 {
+			break
+		}
+		if len(inner) > 1 {
+			texture.Warnf("only the first of its %d layers is used", len(inner))
+		}
+		texture = inner[0].Object
+	}
+	return texture
+}
+
+// binding returns how a material uses a texture's image.
+func (im *importer) binding(slot asset.TextureSlot, image asset.Ref, texture, material *object.Object) asset.TextureBinding {
+	b := asset.Bind(slot, image)
+	b.UVSet = uvSet(material, texture.Text("UVSet"))
+	if texture.Bool("WrapModeU", false) {
+		b.Sampler.WrapU = asset.Clamp
+	}
+	if texture.Bool("WrapModeV", false) {
+		b.Sampler.WrapV = asset.Clamp
+	}
+
+	// UVs are scaled, turned counter-clockwise and then moved, with V up.
+	offset, degrees, scale := uvPair(texture, "Translation", 0), texture.Triple("Rotation", 0)[2], uvPair(texture, "Scaling", 1)
+	if im.blender && scale[0] != 0 && scale[1] != 0 {
+		// Blender stores its Mapping node with the scale inverted, and the angle negated and in radians.
+		degrees, scale = float64(degrees*(-180/math.Pi)), [2]float64{1 / scale[0], 1 / scale[1]}
+	}
+	if texture.Bool("UVSwap", false) {
+		degrees, scale = degrees+90, [2]float64{scale[1], -scale[0]}
+	}
+	// With V down the angle reads as clockwise, as Quarry's does, and the pivot moves from (0, 1) to the origin.
+	sin, cos := sincos(degrees)
+	b.Offset = [2]float32{float32(offset[0] - float64(sin*scale[1])), float32(1 - offset[1] - float64(cos*scale[1]))}
+	b.Scale = [2]float32{float32(scale[0]), float32(scale[1])}
+	if degrees != 0 {
+		b.Rotation = float32(degrees * (math.Pi / 180))
+	}
+	return b
+}
+
+// uvPair reads a property of a texture, or else the older record that says the same.
+func uvPair(texture *object.Object, name string, fallback float64) [2]float64 {
+	if older := texture.Record.Child("ModelUV" + name).Floats(); !texture.Has(name) && len(older) == 2 &&
+		finite([]float32{float32(older[0]), float32(older[1])}) {
+		return [2]float64(older)
+	}
+	v := texture.Triple(name, fallback)
+	return [2]float64{v[0], v[1]}
+}
+
+// uvSet returns the number of the named UV set, in the first mesh that has it and uses the material.
+func uvSet(material *object.Object, name string) uint16 {
+	named := func(element *tree.Node) bool { return object.UTF8(element.Child("Name").Text(0)) == name }
+	for _, model := range material.Parents("Model", "") {
+		for _, geometry := range model.Children("Geometry", "Mesh") {
+			if set := slices.IndexFunc(elements(geometry, "LayerElementUV"), named); set >= 0 && name != "" {
+				return uint16(set)
+			}
+		}
+	}
+	return 0
+}
