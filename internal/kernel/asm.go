@@ -1,0 +1,14 @@
+//go:build amd64 && !purego && !race
+
+package kernel
+
+import "github.com/quarry/quarry/simd"
+
+//go:noescape
+func updateAsm(worlds, out *Worlds, locals *Locals, plans *Plan, blocks int)
+
+//go:noescape
+func gatherAsm(dst *Locals, src *simd.Transform, from *uint32, blocks int)
+
+//go:noescape
+func cullAsm(visible *uint8, boxes *Boxes, frustum *simd.Frustum, blocks int)

@@ -1,0 +1,151 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"   //nolint:revive,staticcheck // avo is a language of its own
+	. "github.com/mmcloughlin/avo/operand" //nolint:revive,staticcheck // likewise
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// avx2Update computes world = parent × local for eight nodes at a time.
+//
+// The nine columns of the local rotation and scale stay in registers. A row of
+// the world needs only the same row of the parent, so the parent's columns pass
+// through one register, each feeding the row's four sums. With one for the
+// permutation and one for a blend, that is all sixteen.
+func avx2Update() {
+	one := ConstData("one", F32(1))
+	TEXT("updateAsm", NOSPLIT, "func(worlds, out, locals, plans *byte, blocks int)")
+	worlds, out, locals := argument("worlds"), argument("out"), argument("locals")
+	plan, blocks := argument("plans"), argument("blocks")
+	field := func(offset int) Mem { return Mem{Base: plan, Disp: offset} }
+	block := func(offset int) reg.Register {
+		address := GP64()
+		MOVL(field(offset), address.As32())
+		ADDQ(worlds, address)
+		return address
+	}
+
+	Label("block")
+	basis := avx2Basis(locals, one)
+	passes := GP32()
+	MOVL(field(planPasses), passes)
+	// product emits the passes for one way of fetching a column of the parents.
+	product := func(name string, parents func(c int) vector) {
+		Label(name + "_pass")
+		for row := range 3 {
+			Commentf("Row %d.", row)
+			avx2Row(out, locals, row, &basis, parents)
+		}
+		DECL(passes)
+		JNZ(LabelRef(name + "_pass"))
+		JMP(LabelRef("next"))
+	}
+	// The permutation reads the low three bits of each parent, and the blend its sign.
+	lanesOfParents := func() vector {
+		v := YMM()
+		VPMOVSXWD(field(planParents), v)
+		return v
+	}
+	permuted := func(block reg.Register, c int, by vector) vector {
+		v := YMM()
+		VPERMPS(columnOf(block, c), by, v)
+		return v
+	}
+
+	first := block(planFirst)
+	CMPL(field(planFetch), Imm(fetchTwo))
+	JEQ(LabelRef("two"))
+	JHI(LabelRef("each"))
+	CMPL(field(planFetch), Imm(fetchDirect))
+	JEQ(LabelRef("direct_pass"))
+
+	Comment("The parents lie in one block.")
+	order := lanesOfParents()
+	product("one", func(c int) vector { return permuted(first, c, order) })
+
+	product("direct", func(c int) vector { return load(columnOf(first, c)) })
+
+	Label("two")
+	second, choice := block(planSecond), lanesOfParents()
+	product("two", func(c int) vector {
+		v := permuted(first, c, choice)
+		VBLENDVPS(choice, permuted(second, c, choice), v, v)
+		return v
+	})
+
+	Label("each")
+	var parent [lanes]reg.Register
+	for i := range parent {
+		// Parent p is at (p-lane)/8*384 + lane*4 = 48p - 44*lane.
+		address, lane := GP64(), GP64()
+		MOVWQZX(field(planParents+2*i), address)
+		MOVQ(address, lane)
+		ANDQ(Imm(lanes-1), lane)
+		IMUL3Q(Imm(worldsSize/lanes), address, address)
+		IMUL3Q(Imm(worldsSize/lanes-4), lane, lane)
+		SUBQ(lane, address)
+		ADDQ(worlds, address)
+		parent[i] = address
+	}
+	product("each", func(c int) vector {
+		v := broadcast(columnOf(parent[0], c))
+		for i := 1; i < lanes; i++ {
+			VBLENDPS(Imm(1<<i), broadcast(columnOf(parent[i], c)), v, v)
+		}
+		return v
+	})
+
+	Label("next")
+	endBlock(blocks, stride{out, worldsSize}, stride{locals, localsSize}, stride{plan, planSize})
+}
+
+// avx2Basis turns eight quaternions and scales into 3×3 matrices.
+func avx2Basis(locals reg.Register, one Mem) (m [3][3]vector) {
+	Comment("The local rotation and scale, as a matrix.")
+	var q, doubled [3]vector
+	for i := range q {
+		q[i] = load(columnOf(locals, rotation+i))
+		doubled[i] = into(VADDPS, q[i], q[i])
+	}
+	for i := range q {
+		j, k := (i+1)%3, (i+2)%3
+		// m[i][i] = 1 - 2jj - 2kk
+		m[i][i] = broadcast(one)
+		VFNMADD231PS(q[j], doubled[j], m[i][i])
+		VFNMADD231PS(q[k], doubled[k], m[i][i])
+		// m[k][j], m[j][k] = 2jk ± 2wi
+		m[k][j] = into(VMULPS, columnOf(locals, rotation+3), doubled[i])
+		m[j][k] = YMM()
+		VMOVAPS(m[k][j], m[j][k])
+		VFMADD231PS(q[j], doubled[k], m[k][j])
+		VFMSUB231PS(q[j], doubled[k], m[j][k])
+	}
+	for c := range m {
+		s := load(columnOf(locals, scale+c))
+		for r := range m {
+			VMULPS(s, m[r][c], m[r][c])
+		}
+	}
+	return m
+}
+
+// avx2Row computes and stores one row of eight worlds. All its loads come before
+// its stores, because the parents may be in the block that it writes.
+func avx2Row(out, locals reg.Register, row int, basis *[3][3]vector, parents func(c int) vector) {
+	var sum [4]vector
+	sum[3] = parents(4*row + 3)
+	for k := range 3 {
+		parent := parents(4*row + k)
+		VFMADD231PS(columnOf(locals, position+k), parent, sum[3])
+		for c := range 3 {
+			if k == 0 {
+				sum[c] = into(VMULPS, basis[k][c], parent)
+			} else {
+				VFMADD231PS(basis[k][c], parent, sum[c])
+			}
+		}
+	}
+	for c, v := range sum {
+		VMOVUPS(v, columnOf(out, 4*row+c))
+	}
+}

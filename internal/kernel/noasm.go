@@ -1,0 +1,17 @@
+//go:build !amd64 || purego || race
+
+package kernel
+
+import "github.com/quarry/quarry/simd"
+
+const (
+	accelerated    = false
+	instructionSet = ""
+)
+
+// These let the callers compile, and accelerated keeps them from being called.
+var (
+	updateAsm func(worlds, out *Worlds, locals *Locals, plans *Plan, blocks int)
+	gatherAsm func(dst *Locals, src *simd.Transform, from *uint32, blocks int)
+	cullAsm   func(visible *uint8, boxes *Boxes, frustum *simd.Frustum, blocks int)
+)

@@ -1,0 +1,65 @@
+package kernel
+
+import "unsafe"
+
+// A Plan tells the update where the parents of a block's eight lanes are.
+type Plan struct {
+	parents [Lanes]uint16 // positions among the worlds; inSecond marks those in the second block
+	first   uint32        // the offset in bytes of the block of the first parent
+	second  uint32        // and of the last
+	fetch   uint32
+	passes  uint32
+}
+
+// The ways to fetch a block's parents, cheapest first.
+const (
+	fetchDirect = iota // they are the lanes of one block, in order
+	fetchOne           // they lie in one block: permute it
+	fetchTwo           // they lie in two: permute both and blend
+	fetchEach          // they lie anywhere: load them one by one
+)
+
+const inSecond = 1 << 15
+
+// MaxWorlds is the most worlds that plans can address.
+const MaxWorlds = inSecond
+
+// Set plans the block at worlds[at]. The parents are in rising order, and each
+// comes before its child.
+//
+// A level narrower than a block puts parents and children in the same block. The
+// kernel then repeats its multiplication, and each pass settles one generation.
+func (p *Plan) Set(at int, parents *[Lanes]uint16) {
+	const blockBytes = uint32(unsafe.Sizeof(Worlds{}))
+	first, last := parents[0]/Lanes, parents[Lanes-1]/Lanes
+	*p = Plan{parents: *parents, first: uint32(first) * blockBytes, second: uint32(last) * blockBytes, passes: 1}
+	if int(last) == at {
+		var generation [Lanes]uint32
+		for i, parent := range parents {
+			if int(parent/Lanes) == at {
+				generation[i] = generation[parent%Lanes] + 1
+			}
+			p.passes = max(p.passes, generation[i]+1)
+		}
+	}
+	if first == last {
+		for i, parent := range parents {
+			if int(parent%Lanes) != i {
+				p.fetch = fetchOne
+				return
+			}
+		}
+		return
+	}
+	p.fetch = fetchTwo
+	for i, parent := range parents {
+		switch parent / Lanes {
+		case first:
+		case last:
+			p.parents[i] |= inSecond
+		default:
+			p.parents, p.fetch = *parents, fetchEach
+			return
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package kernel
+
+import (
+	"math"
+
+	"github.com/quarry/quarry/simd"
+)
+
+func updateGo(worlds []Worlds, at int, locals []Locals, plans []Plan) {
+	for b := range plans {
+		for lane, parent := range plans[b].parents {
+			var world simd.Affine
+			worlds[parent&^inSecond/Lanes].Get(uint32(parent), &world)
+			world = world.Mul(locals[b].Get(uint32(lane)).Affine())
+			worlds[at+b].Set(uint32(lane), &world)
+		}
+	}
+}
+
+func gatherGo(dst []Locals, src []simd.Transform, from []uint32) {
+	for i, position := range from[:len(dst)*Lanes] {
+		dst[i/Lanes].Set(uint32(i), &src[position])
+	}
+}
+
+func cullGo(visible []uint8, boxes []Boxes, f *simd.Frustum) {
+	abs := func(x float32) float32 { return float32(math.Abs(float64(x))) }
+	for b := range boxes {
+		visible[b] = 1<<Lanes - 1
+		for lane := range uint32(Lanes) {
+			c, e := boxes[b].Get(lane)
+			for _, p := range f {
+				// The distance of the corner that lies furthest along the plane's normal.
+				d := p[3] + p[0]*c.X + p[1]*c.Y + p[2]*c.Z + abs(p[0])*e.X + abs(p[1])*e.Y + abs(p[2])*e.Z
+				if !(d >= 0) {
+					visible[b] &^= 1 << lane
+					break
+				}
+			}
+		}
+	}
+}
