@@ -29,7 +29,7 @@ type influence struct {
 
 // A wrong weight moves a vertex by about the length of its edges once the joint
 // bends. Colours and a sliding texture are less noticeable than a change of shape.
-var (
+const (
 	skinCost  = 0.25
 	colorCost = 0.1
 	slideCost = 0.05

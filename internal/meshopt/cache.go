@@ -2,10 +2,11 @@ package meshopt
 
 // The order of triangles follows Forsyth, "Linear-Speed Vertex Cache
 // Optimisation", 2006: the next triangle is the one whose vertices score most,
-// by how lately they were used and by how few triangles they have left.
+// by how lately they were used and by how few triangles they have left. The
+// scores come from a search for the fewest misses in caches of 16 and 32 vertices.
 var (
-	recencyScore = [...]int32{75, 75, 75, 100, 96, 92, 88, 84, 80, 74, 66, 56, 44, 30, 16, 6}
-	valenceScore = [...]int32{0, 120, 85, 60, 45, 35, 28, 22, 18}
+	recencyScore = [...]int32{106, 86, 86, 109, 96, 96, 125, 105, 103, 113, 109, 116, 113, 65, 91, 78}
+	valenceScore = [...]int32{0, 143, 113, 87, 48, 41, 14}
 )
 
 // scanLimit bounds the triangles looked at around one vertex, so that a huge fan takes linear time.

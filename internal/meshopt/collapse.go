@@ -1,11 +1,14 @@
 package meshopt
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A step moves a site onto a neighbour.
 type step struct {
-	to    uint32 // none if no step is allowed
-	cost  float64
+	to    uint32  // none if no step is allowed
+	cost  float64 // the mean squared distance to the planes that the site stands for, and the drift
 	drift float64 // the squared error in the attributes, as a distance
 }
 
@@ -16,9 +19,9 @@ const (
 	leastCosine = 0.2
 	// So much of an edge's squared length counts as error, so that flat parts thin out evenly.
 	lengthCost = 1e-7
-)
 
-var Mode, Power = 0, 0.5
+	mostCost = Tolerance * Tolerance
+)
 
 // cheapestStep leaves s.ring filled for collapse.
 func (s *Simplifier) cheapestStep(from uint32) step {
@@ -32,24 +35,12 @@ func (s *Simplifier) cheapestStep(from uint32) step {
 		return best
 	}
 	weight := max(site.quadric.weight, 1e-30)
-	scale := 1.0
-	switch Power {
-	case 0.5:
-		scale = math.Sqrt(weight)
-	case 0.25:
-		scale = math.Sqrt(math.Sqrt(weight))
-	case 1:
-		scale = weight
-	}
 	for i := range r.neighbours {
 		n := &r.neighbours[i]
-		if n.cost = math.Inf(1); n.feature || r.features == 0 {
-			to := &s.sites[n.site]
+		n.cost = math.Inf(1)
+		if to := &s.sites[n.site]; (n.feature || r.features == 0) && to.degree <= mostBlades {
 			edge := to.at.sub(site.at)
 			n.cost = site.quadric.at(to.at)/weight + float64(lengthCost*edge.dot(edge))
-			if Mode == 1 {
-				n.cost += to.quadric.at(to.at) / weight
-			}
 		}
 	}
 	for {
@@ -59,12 +50,11 @@ func (s *Simplifier) cheapestStep(from uint32) step {
 				n = &r.neighbours[i]
 			}
 		}
-		if n.cost >= best.cost || n.cost > Tolerance*Tolerance {
-			best.cost *= scale
+		if n.cost >= best.cost || n.cost > mostCost {
 			return best
 		}
-		if move := s.sites[n.site].at.sub(site.at); s.keepsFacing(n.site, move) && s.keepsTopology(from, n.site) {
-			if drift := s.drift(n.site, move); n.cost+drift < min(best.cost, Tolerance*Tolerance) {
+		if move := s.sites[n.site].at.sub(site.at); s.keepsFacing(n.site, move) && s.keepsPieces(n) && s.keepsSeams(n.site) {
+			if drift := s.drift(n.site, move); n.cost+drift < min(best.cost, mostCost) {
 				best = step{n.site, n.cost + drift, drift}
 			}
 		}
@@ -88,30 +78,22 @@ func (s *Simplifier) keepsFacing(to uint32, move vec) bool {
 	return true
 }
 
-// keepsTopology reports whether the step glues no two edges or triangles
-// together, removes no piece whole, and has a vertex for every corner to take.
-func (s *Simplifier) keepsTopology(from, to uint32) bool {
+// keepsPieces reports whether the step leaves each neighbour a triangle, and so
+// removes no piece of the mesh whole.
+func (s *Simplifier) keepsPieces(n *neighbour) bool {
 	r := &s.ring
-	if s.sites[to].degree > mostBlades {
+	if n.uses == len(r.blades) && n.uses == int(s.sites[n.site].degree) {
 		return false
 	}
-	for i := range r.blades {
-		switch b := &r.blades[i]; {
-		case !b.touches(to):
-			if s.guide(b.corner, to) == none {
-				return false
-			}
-		case s.sites[b.ahead^b.back^to].degree == 1:
-			return false
-		}
-	}
-	for c := range s.around(to) {
-		ahead, back := s.siteOf[after(c)], s.siteOf[before(c)]
-		if ahead == from || back == from {
-			continue
-		}
-		sharesAhead, sharesBack := r.find(ahead) != nil, r.find(back) != nil
-		if (sharesAhead && !r.joins(ahead, to)) || (sharesBack && !r.joins(back, to)) || (sharesAhead && sharesBack && r.joins(ahead, back)) {
+	return !slices.ContainsFunc(r.blades, func(b blade) bool {
+		return b.touches(n.site) && s.sites[b.ahead^b.back^n.site].degree == 1 // the third site
+	})
+}
+
+// keepsSeams reports whether every corner that stays has a vertex to take.
+func (s *Simplifier) keepsSeams(to uint32) bool {
+	for i := range s.ring.blades {
+		if b := &s.ring.blades[i]; !b.touches(to) && s.guide(b.corner, to) == none {
 			return false
 		}
 	}

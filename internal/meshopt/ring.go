@@ -53,32 +53,15 @@ func (s *Simplifier) gather(site uint32) {
 	}
 }
 
-func (r *ring) find(site uint32) *neighbour {
-	for i := range r.neighbours {
-		if r.neighbours[i].site == site {
-			return &r.neighbours[i]
-		}
-	}
-	return nil
-}
-
 // use counts a triangle on the edge to a site.
 func (r *ring) use(site uint32) *neighbour {
-	n := r.find(site)
-	if n == nil {
+	i := 0
+	for i < len(r.neighbours) && r.neighbours[i].site != site {
+		i++
+	}
+	if i == len(r.neighbours) {
 		r.neighbours = append(r.neighbours, neighbour{site: site, out: none, in: none})
-		n = &r.neighbours[len(r.neighbours)-1]
 	}
-	n.uses++
-	return n
-}
-
-// joins reports whether a triangle of the ring has both sites.
-func (r *ring) joins(a, b uint32) bool {
-	for i := range r.blades {
-		if r.blades[i].touches(a) && r.blades[i].touches(b) {
-			return true
-		}
-	}
-	return false
+	r.neighbours[i].uses++
+	return &r.neighbours[i]
 }

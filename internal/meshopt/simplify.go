@@ -97,14 +97,17 @@ func (s *Simplifier) continues(c, d uint32) bool {
 	return s.submesh[c/3] == s.submesh[d/3] && s.chart[s.vertices[c]] == s.chart[s.vertices[d]]
 }
 
+// folded reports whether two triangles lie nearly back to back, as at the rim of a two-sided leaf.
+func (s *Simplifier) folded(c, d uint32) bool { return s.area(c).unit().dot(s.area(d).unit()) < -0.8 }
+
 // How much the outline of a border and of a seam count, against the surface.
-var borderWeight, seamWeight = 2.0, 0.5
+const borderWeight, seamWeight = 4.0, 0.5
 
 // addEdgeQuadrics holds borders and seams in place, with planes at right angles to the surface.
 func (s *Simplifier) addEdgeQuadrics() {
 	for corners := range edges(s.siteOf, len(s.sites)) {
 		weight := borderWeight
-		if c, d := corners[0], corners[len(corners)-1]; len(corners) == 2 && s.siteOf[c] != s.siteOf[d] {
+		if c, d := corners[0], corners[len(corners)-1]; len(corners) == 2 && s.siteOf[c] != s.siteOf[d] && !s.folded(c, d) {
 			if weight = seamWeight; s.continues(c, after(d)) && s.continues(after(c), d) {
 				continue
 			}
