@@ -5,11 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
+	"github.com/quarry/quarry/loaders"
 )
 
 // A GLB is a header (magic, version, length) and chunks (length, type, data).
@@ -28,7 +25,8 @@ func isGLB(data []byte) bool {
 }
 
 // unpack returns a file's JSON as UTF-8, and its binary chunk if it has one.
-func unpack(data []byte) (text, chunk []byte, err error) {
+func unpack(src *loaders.Source) (text, chunk []byte, err error) {
+	data := src.Data
 	switch text = data; {
 	case bytes.HasPrefix(data, []byte(glbMagic)):
 		if text, chunk, err = splitGLB(data); err != nil {
@@ -37,7 +35,7 @@ func unpack(data []byte) (text, chunk []byte, err error) {
 	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
 		return nil, nil, errors.New("this is a Git LFS pointer, not the model: run git lfs pull")
 	}
-	if text, err = toUTF8(text); err != nil {
+	if text, err = toUTF8(src, text); err != nil {
 		return nil, nil, err
 	}
 	// Some writers pad with NUL for spaces, and DOS editors end with Ctrl-Z.
@@ -75,23 +73,4 @@ func splitGLB(data []byte) (text, chunk []byte, err error) {
 		return nil, nil, errors.New("the GLB has no JSON chunk")
 	}
 	return text, chunk, nil
-}
-
-// toUTF8 converts from the other encodings that editors save in. JSON starts
-// with an ASCII character, so UTF-16 shows even without a byte-order mark.
-func toUTF8(text []byte) ([]byte, error) {
-	var from encoding.Encoding
-	switch {
-	case len(text) < 2:
-		return text, nil
-	case string(text[:2]) == "\xff\xfe" || text[1] == 0:
-		from = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case string(text[:2]) == "\xfe\xff" || text[0] == 0:
-		from = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case utf8.Valid(text):
-		return text, nil
-	default:
-		from = charmap.Windows1252
-	}
-	return from.NewDecoder().Bytes(text)
 }

@@ -28,7 +28,7 @@ var Loader = &loaders.Loader{
 type value = jsontree.Value
 
 func load(src *loaders.Source) ([]*asset.Draft, error) {
-	text, chunk, err := unpack(src.Data)
+	text, chunk, err := unpack(src)
 	if err != nil {
 		return nil, err
 	}

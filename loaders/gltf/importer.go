@@ -83,13 +83,14 @@ func (im *importer) addPart(d *asset.Draft, label string, v value) asset.Dep {
 const fileAllowance = 8
 
 // reserve fails at v unless the limits allow it count more things of the given size.
-func (im *importer) reserve(v value, count, size int) {
-	bytes := int64(min(float64(count)*float64(size), 1<<62))
+func (im *importer) reserve(v value, count, size int) (bytes int64) {
+	bytes = int64(min(float64(count)*float64(size), 1<<62))
 	v.Check(im.src.Limits.CheckBytes(bytes))
 	im.decoded += bytes
 	if err := im.src.Limits.CheckBytes(im.decoded / fileAllowance); err != nil {
 		v.Failf("the file decodes to over %d times the limit for one asset, so split it: %w", fileAllowance, err)
 	}
+	return bytes
 }
 
 // warnOnce gives a warning at v, unless it has been given at another place.

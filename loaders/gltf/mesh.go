@@ -5,7 +5,9 @@ import (
 	"strconv"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/loaders/gltf/internal/jsontree"
+	"github.com/quarry/quarry/simd"
 )
 
 // A mesh is what nodes and clips need to know of one.
@@ -28,10 +30,9 @@ func (im *importer) nameMaterials() {
 // mesh joins the primitives of a mesh, each as a submesh.
 func (im *importer) mesh(v value, label string) mesh {
 	var (
-		data     asset.MeshData
-		geometry asset.Geometry
-		vertices vertexPlan
-		indices  int
+		vertices   vertexPlan
+		primitives []value
+		blocks     []block
 	)
 	for _, primitive := range v.Get("primitives").Items() {
 		im.checkDraco(primitive)
@@ -39,23 +40,28 @@ func (im *importer) mesh(v value, label string) mesh {
 			im.warnOnce(primitive, "a primitive without positions is left out")
 			continue
 		}
-		topology, list := im.indices(primitive, im.planVertices(&vertices, primitive))
-		indices += len(list)
-		v.Check(im.src.Limits.CheckBytes(4 * int64(indices)))
-		data.Submeshes = append(data.Submeshes, im.submesh(primitive, topology))
-		geometry.Indices = append(geometry.Indices, list)
+		primitives, blocks = append(primitives, primitive), append(blocks, im.planVertices(&vertices, primitive))
 	}
 	if vertices.count == 0 {
 		im.warnOnce(v, "a mesh without vertices is left out")
 		return mesh{}
 	}
-	im.reserve(v, vertices.count, vertices.size())
-	v.Check(im.src.Limits.CheckBytes(int64(vertices.count)*int64(vertices.size()) + 4*int64(indices)))
+	bytes := im.reserve(v, vertices.count, vertices.size())
 	if int64(vertices.count) > math.MaxUint32 {
 		v.Failf("%d vertices are more than 32-bit indices can address", vertices.count)
 	}
+
+	var data asset.MeshData
+	var geometry asset.Geometry
+	for i, primitive := range primitives {
+		topology, list := im.indices(primitive, blocks[i])
+		bytes += 4 * int64(len(list))
+		v.Check(im.src.Limits.CheckBytes(bytes))
+		data.Submeshes, geometry.Indices = append(data.Submeshes, im.submesh(primitive, topology)), append(geometry.Indices, list)
+	}
 	geometry.Streams = im.readVertices(&vertices)
 	joints := mendWeights(v, &geometry)
+	im.reserve(v, joints, raw.Size[simd.Box]())
 	data.Levels, data.Morphs = []asset.Geometry{geometry}, im.morphs(v, vertices.morphs)
 	d, err := data.Draft()
 	v.Check(err)

@@ -17,9 +17,8 @@ const (
 )
 
 var (
-	wraps      = map[int]asset.Wrap{glRepeat: asset.Repeat, 33071: asset.Clamp, 33648: asset.Mirror}
-	magFilters = map[int]asset.FilterFlags{9728: asset.MagnifyNearest, glLinear: 0}
-	minFilters = map[int]asset.FilterFlags{
+	wraps   = map[int]asset.Wrap{glRepeat: asset.Repeat, 33071: asset.Clamp, 33648: asset.Mirror}
+	filters = map[int]asset.FilterFlags{
 		9728:        asset.MinifyNearest | asset.NoMips,
 		glLinear:    asset.NoMips,
 		9984:        asset.MinifyNearest | asset.MipNearest,
@@ -72,7 +71,11 @@ func (im *importer) binding(material *asset.Draft, slot asset.TextureSlot, info 
 		b.Sampler = asset.Sampler{
 			WrapU:  code(s.Get("wrapS"), glRepeat, wraps),
 			WrapV:  code(s.Get("wrapT"), glRepeat, wraps),
-			Filter: code(s.Get("magFilter"), glLinear, magFilters) | code(s.Get("minFilter"), glTrilinear, minFilters),
+			Filter: code(s.Get("minFilter"), glTrilinear, filters),
+		}
+		// Some writers give a filter with mips here too.
+		if code(s.Get("magFilter"), glLinear, filters)&asset.MinifyNearest != 0 {
+			b.Sampler.Filter |= asset.MagnifyNearest
 		}
 	}
 	switch slot {
