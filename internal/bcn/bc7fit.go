@@ -9,15 +9,56 @@ type precision struct {
 // fitBC7 finds endpoints and indices for a cluster, and returns their error.
 func fitBC7(c *cluster, ends *[2][4]uint8, picks *indices, p precision, indexBits int) float32 {
 	placed := c.place(picks, c.extent, indexBits)
-	*ends = p.round(c, &placed)
-	placed = c.place(picks, line{byteVec(ends[0]), byteVec(ends[1])}, indexBits)
-	return placed.err
+	want, alphaVaries := c.solve(&placed), c.scatter.a.a > 0
+	if alphaVaries {
+		c.pinAlpha(&want)
+	}
+	*ends = p.round(want, c.leverage(&placed))
+	got := line{byteVec(ends[0]), byteVec(ends[1])}
+	err := c.place(picks, got, indexBits).err
+	if alphaVaries {
+		err += c.haze(got, picks, indexBits)
+	}
+	return err
 }
 
-// round returns the storable endpoints that serve a placement best.
-func (p precision) round(c *cluster, placed *placement) (ends [2][4]uint8) {
-	want, leverage := c.solve(placed), c.leverage(placed)
-	second := func(first [4]uint8) vec { return want.b.add(want.a.sub(byteVec(first)).times(leverage)) }
+// Small errors in alpha show most at its ends: a clear pixel reveals a colour that was
+// meant to be hidden, and a solid one lets the background through.
+
+// pinAlpha stretches l's alpha to 0 and to 255 if the cluster has such pixels.
+func (c *cluster) pinAlpha(l *line) {
+	low, high := &l.a.a, &l.b.a
+	if *low > *high {
+		low, high = high, low
+	}
+	for _, p := range c.offsets[:c.n] {
+		switch alpha := p.a + c.mean.a; {
+		case alpha < 0.5:
+			*low = 0
+		case alpha > 254.5:
+			*high = 255
+		}
+	}
+}
+
+// haze returns a penalty for the clear and solid pixels that l does not keep so.
+func (c *cluster) haze(l line, picks *indices, indexBits int) (penalty float32) {
+	for i, p := range c.offsets[:c.n] {
+		if alpha := p.a + c.mean.a; alpha < 0.5 || alpha > 254.5 {
+			miss := float32(interpolate(int32(l.a.a), int32(l.b.a), weights[indexBits][picks[c.pixel[i]]])) - alpha
+			penalty += mul(mul(16, miss), miss)
+		}
+	}
+	return penalty
+}
+
+// round returns storable endpoints near want. The second makes up for the error in the first's colour.
+func (p precision) round(want line, leverage float32) (ends [2][4]uint8) {
+	second := func(first [4]uint8) vec {
+		miss := want.a.sub(byteVec(first))
+		miss.a = 0
+		return want.b.add(miss.times(leverage))
+	}
 	switch p.parity {
 	case noParity:
 		ends[0], _ = p.nearest(want.a, anyParity)

@@ -27,7 +27,8 @@ func (c *cluster) load(pixels *points, mask uint16) {
 		sum = sum.add(pixels[i])
 		n++
 	}
-	mean := sum.times(1 / float32(n))
+	count := float32(n)
+	mean := vec{sum.r / count, sum.g / count, sum.b / count, sum.a / count} // exact for a constant channel
 	var r vec
 	var gg, gb, ga, bb, ba, aa float32
 	offsets := c.offsets[:n]
@@ -116,11 +117,11 @@ func (c *cluster) solve(p *placement) line {
 // leverage returns how far the second endpoint should move, against the first, to make up
 // for a unit of error in the first.
 func (c *cluster) leverage(p *placement) float32 {
-	sum := mul(float32(c.n), p.mean)
-	squares := p.squares + mul(sum, p.mean)
 	if p.squares < 1.0/1024 {
 		return 1
 	}
+	sum := mul(float32(c.n), p.mean)
+	squares := p.squares + mul(sum, p.mean)
 	return (sum - squares) / squares
 }
 
