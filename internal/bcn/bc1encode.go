@@ -6,7 +6,7 @@ import "math/bits"
 // on all three. A lane has room for the sum of a block's products of two channels.
 type lanes int64
 
-func toLanes(r, g, b int) lanes { return lanes(r + g<<22 + b<<44) }
+func toLanes(r, g, b int) lanes { return lanes(r) + lanes(g)<<22 + lanes(b)<<44 }
 
 // split returns the lanes, none of which may be negative.
 func (l lanes) split() (r, g, b int) {

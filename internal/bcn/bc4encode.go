@@ -51,7 +51,7 @@ func fitEight(values *[16]int, low, high int) (fit channelFit, betterLow, better
 		v := values[i] - low
 		step := min(max((v*scale+1<<15)>>16, 0), 7)
 		miss := v - (step*span+3)*9363>>16 // 9363/65536 is a seventh
-		fit.block = fit.block<<3 | indexOfStep>>uint(3*step&63)&7
+		fit.block = fit.block<<3 | uint64(indexOfStep)>>uint(3*step&63)&7
 		fit.err += miss * miss
 		sum, steps, squares, weighted = sum+v, steps+step, squares+step*step, weighted+step*v
 	}

@@ -21,7 +21,7 @@ func (q *bitQueue) read(n int) int {
 	return int(v)
 }
 
-// write appends the low n bits of v, where n is below 64.
+// write appends the low n bits of v, where n is below 32.
 func (q *bitQueue) write(v, n int) {
 	down, up := uint(n)&63, uint(63-n)&63
 	q.lo = q.lo>>down | q.hi<<up<<1
@@ -38,12 +38,14 @@ func (q *bitQueue) readIndices(dst *indices, bits int, anchors uint16) {
 }
 
 func (q *bitQueue) writeIndices(src *indices, bits int, anchors uint16) {
-	var packed, n int
-	for i, index := range src {
-		packed |= int(index) << (n & 63)
-		n += bits - int(anchors>>i&1)
+	for row := 0; row < 16; row += 4 {
+		var packed, n int
+		for i := row; i < row+4; i++ {
+			packed |= int(src[i]) << (n & 31)
+			n += bits - int(anchors>>i&1)
+		}
+		q.write(packed, n)
 	}
-	q.write(packed, n)
 }
 
 // widen extends a value of 4 to 8 bits to 8 by repeating its top bits.

@@ -13,28 +13,44 @@ type alphaTest struct {
 // lastBin is a multiple of 255, so that each 8-bit value has a bin of its own.
 const lastBin = 255 * 16
 
+type histogram [lastBin + 1]int
+
 func binOf(v float32) int { return int(pixels.Unorm(v, lastBin)) }
 
-// survey returns the histogram of the channel, and how many pixels pass once stored in 8 bits.
-func (t alphaTest) survey(p plane) (histogram []int, passing int) {
-	histogram = make([]int, lastBin+1)
+// take counts off n items from the top. It returns the bin that has the last of them, and how
+// many come from that bin.
+func (h *histogram) take(n int) (bin, fromBin int) {
+	for bin = lastBin; h[bin] == 0 || h[bin] < n; bin-- {
+		n -= h[bin]
+	}
+	return bin, n
+}
+
+// tieBreak ranks equal pixels, by the R2 low-discrepancy sequence. A regular pattern such as
+// a fence averages to a single value, and would otherwise either vanish or turn solid.
+func tieBreak(x, y int) int {
+	return int(uint64(uint32(x)*0xc13fa9a9+uint32(y)*0x91e10da5) * (lastBin + 1) >> 32)
+}
+
+// scan calls visit with the tested channel of each pixel.
+func (t alphaTest) scan(p plane, visit func(v float32, x, y int)) {
 	row := make([]pixels.Color, p.width)
 	for y := range p.height {
 		p.read(row, y)
-		for i := range row {
-			v := row[i][t.channel]
-			histogram[binOf(v)]++
-			if float32(pixels.Unorm(v, 255))/255 >= t.cutoff {
-				passing++
-			}
+		for x := range row {
+			visit(row[x][t.channel], x, y)
 		}
 	}
-	return histogram, passing
 }
 
-// coverage returns the share of p's pixels that pass.
+// coverage returns the share of p's pixels that pass, once they are stored in 8 bits.
 func (t alphaTest) coverage(p plane) float64 {
-	_, passing := t.survey(p)
+	passing := 0
+	t.scan(p, func(v float32, _, _ int) {
+		if float32(pixels.Unorm(v, 255))/255 >= t.cutoff {
+			passing++
+		}
+	})
 	return float64(passing) / float64(p.width*p.height)
 }
 
@@ -42,39 +58,42 @@ func (t alphaTest) coverage(p plane) float64 {
 // those below it fail. It keeps their order, and leaves 0 and 1 alone.
 type remap struct {
 	alphaTest
-	bin   int
-	share uint64 // of the pixels in that bin that pass, out of 2^32
+	bin, tie int // in that bin, the pixels whose tieBreak is at least tie pass
 }
 
 // remapFor returns the remap that gives p the wanted coverage, or nil if it has that already.
 func (t alphaTest) remapFor(p plane, coverage float64) *remap {
-	histogram, passing := t.survey(p)
-	wanted := int(mul(coverage, float64(p.width*p.height)) + 0.5)
-	if wanted == passing {
+	count := func(share float64) int { return int(mul(share, float64(p.width*p.height)) + 0.5) }
+	if count(coverage) == count(t.coverage(p)) {
 		return nil
 	}
-	bin := lastBin
-	for ; histogram[bin] == 0 || histogram[bin] < wanted; bin-- {
-		wanted -= histogram[bin]
+	var values, ties histogram
+	t.scan(p, func(v float32, _, _ int) { values[binOf(v)]++ })
+	bin, wanted := values.take(count(coverage))
+	if wanted == 0 {
+		return &remap{t, bin, lastBin + 1}
 	}
-	return &remap{t, bin, uint64(wanted) << 32 / uint64(histogram[bin])}
+	t.scan(p, func(v float32, x, y int) {
+		if binOf(v) == bin {
+			ties[tieBreak(x, y)]++
+		}
+	})
+	tie, _ := ties.take(wanted)
+	return &remap{t, bin, tie}
 }
 
 func (r *remap) apply(row []pixels.Color, y int) {
-	// The gap around the cutoff keeps rounding, and most compression error, from crossing it.
-	const gap = 3.0 / 255
+	// A gap on each side of the cutoff keeps the error of compression from crossing it.
+	const gap = 1.0 / 16
 	fail, pass := max(r.cutoff-gap, 0), min(r.cutoff+gap, 1)
 	for x := range row {
 		v := &row[x][r.channel]
-		// A regular pattern, such as a fence, averages to one value, so ties are dithered.
-		// The factors are those of the R2 low-discrepancy sequence.
-		threshold := uint64(uint32(x)*0xc13fa9a9 + uint32(y)*0x91e10da5)
 		switch bin := binOf(*v); {
 		case bin > r.bin:
 			*v = 1 - mul(1-pass, float32(lastBin-bin)/float32(lastBin-r.bin))
 		case bin < r.bin:
 			*v = mul(fail, float32(bin)/float32(r.bin))
-		case threshold < r.share:
+		case tieBreak(x, y) >= r.tie:
 			*v = pass
 		default:
 			*v = fail
