@@ -37,7 +37,7 @@ func (im *importer) readClips() ([]*clip, error) {
 	var clips []*clip
 	stacks := im.graph.All("AnimationStack")
 	for i, label := range labels("animation", stacks) {
-		st, err := readStack(stacks[i], im.format)
+		st, err := im.readStack(stacks[i])
 		if err != nil {
 			return nil, err
 		}

@@ -24,12 +24,14 @@ var Loader = &loaders.Loader{
 
 // An importer holds the state of one load.
 type importer struct {
-	src     *loaders.Source
-	graph   *object.Graph
-	format  curve.Format
-	space   space
-	ascii   bool
-	blender bool // Blender wrote the file, and gives some properties a meaning of its own
+	src    *loaders.Source
+	graph  *object.Graph
+	format curve.Format
+	space  space
+	ascii  bool
+
+	// Who wrote the file, where that changes what some of it means.
+	blender, assimp bool
 
 	nodes     []*node // parents first
 	nodeOf    map[*object.Object]*node
@@ -45,9 +47,10 @@ func load(src *loaders.Source) ([]*asset.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	creator := file.Child("FBXHeaderExtension").Child("Creator").Text(0)
 	im := &importer{
 		src: src, ascii: file.ASCII, format: curve.FormatOf(file),
-		blender: strings.HasPrefix(file.Child("FBXHeaderExtension").Child("Creator").Text(0), "Blender"),
+		blender: strings.HasPrefix(creator, "Blender"), assimp: strings.HasPrefix(creator, "Open Asset Import Library"),
 	}
 	if im.graph, err = object.Read(file, src.Warnf); err != nil {
 		return nil, err

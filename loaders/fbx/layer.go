@@ -12,17 +12,32 @@ import (
 // maxSets is the most UV sets, and the most colour sets, that a mesh keeps.
 const maxSets = 16
 
-// elements returns a geometry's layer elements of one kind, in the order of their numbers.
-func elements(geometry *object.Object, kind string) []*tree.Node {
+// A layerKind names the records of one kind of layer element.
+type layerKind struct {
+	element, values, indices string
+	width                    int
+}
+
+var (
+	normalLayer   = layerKind{"LayerElementNormal", "Normals", "NormalsIndex", 3}
+	tangentLayer  = layerKind{"LayerElementTangent", "Tangents", "TangentsIndex", 3}
+	binormalLayer = layerKind{"LayerElementBinormal", "Binormals", "BinormalsIndex", 3}
+	uvLayer       = layerKind{"LayerElementUV", "UV", "UVIndex", 2}
+	colorLayer    = layerKind{"LayerElementColor", "Colors", "ColorIndex", 4}
+	materialLayer = layerKind{element: "LayerElementMaterial", values: "Materials"}
+)
+
+// elements returns a geometry's layer elements of one kind that hold anything, in the order of their numbers.
+func elements(geometry *object.Object, kind layerKind) []*tree.Node {
 	var found []*tree.Node
 	for _, n := range geometry.Record.All() {
-		if n.Name == kind && n.Child("MappingInformationType").Text(0) != "NoMappingInformation" {
+		if n.Name == kind.element && n.Child(kind.values).Len() > 0 && n.Child("MappingInformationType").Text(0) != "NoMappingInformation" {
 			found = append(found, n)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b *tree.Node) int { return cmp.Compare(a.Int(0), b.Int(0)) })
 	if len(found) > maxSets {
-		geometry.Warnf("only the first %d of its %d %s sets are kept", maxSets, len(found), kind)
+		geometry.Warnf("only the first %d of its %d %s sets are kept", maxSets, len(found), kind.element)
 	}
 	return found[:min(len(found), maxSets)]
 }
@@ -32,17 +47,17 @@ func (s *surface) readLayers() error {
 	if err := s.readFrames(); err != nil {
 		return err
 	}
-	for set, element := range elements(s.Object, "LayerElementUV") {
+	for set, element := range elements(s.Object, uvLayer) {
 		uvs, err := s.addStream(asset.Stream{Semantic: asset.UV, Set: set, Width: 2}, len(s.corners))
 		if err != nil {
 			return err
 		}
-		s.expand(uvs, element, "UV", 2)
+		s.expand(uvs, element, uvLayer)
 		for v := 1; v < len(uvs); v += 2 {
 			uvs[v] = 1 - uvs[v]
 		}
 	}
-	for set, element := range elements(s.Object, "LayerElementColor") {
+	for set, element := range elements(s.Object, colorLayer) {
 		colors, err := s.addStream(asset.Stream{Semantic: asset.Color, Set: set, Width: 4}, len(s.corners))
 		if err != nil {
 			return err
@@ -50,7 +65,7 @@ func (s *surface) readLayers() error {
 		for i := range colors {
 			colors[i] = 1
 		}
-		s.expand(colors, element, "Colors", 4)
+		s.expand(colors, element, colorLayer)
 		for color := range slices.Chunk(colors, 4) {
 			color[0], color[1], color[2] = linear(color[0]), linear(color[1]), linear(color[2])
 		}
@@ -60,7 +75,7 @@ func (s *surface) readLayers() error {
 
 // readFrames makes the normals, and the tangents if there are binormals to give their handedness.
 func (s *surface) readFrames() error {
-	n, t, b := elements(s.Object, "LayerElementNormal"), elements(s.Object, "LayerElementTangent"), elements(s.Object, "LayerElementBinormal")
+	n, t, b := elements(s.Object, normalLayer), elements(s.Object, tangentLayer), elements(s.Object, binormalLayer)
 	if len(n) == 0 {
 		return nil
 	}
@@ -68,7 +83,7 @@ func (s *surface) readFrames() error {
 	if err != nil {
 		return err
 	}
-	s.directions(normals, n[0], "Normals")
+	s.directions(normals, n[0], normalLayer)
 	if len(t) == 0 || len(b) == 0 {
 		return nil
 	}
@@ -77,8 +92,8 @@ func (s *surface) readFrames() error {
 		return err
 	}
 	tangents, binormals := make([]float32, len(normals)), make([]float32, len(normals))
-	s.directions(tangents, t[0], "Tangents")
-	s.directions(binormals, b[0], "Binormals")
+	s.directions(tangents, t[0], tangentLayer)
+	s.directions(binormals, b[0], binormalLayer)
 	for i, tangent := range vectors(tangents) {
 		switch side := vectors(normals)[i].Cross(tangent).Dot(vectors(binormals)[i]); {
 		case side > 0:
@@ -90,25 +105,20 @@ func (s *surface) readFrames() error {
 	return nil
 }
 
-func (s *surface) directions(dst []float32, element *tree.Node, array string) {
-	s.expand(dst, element, array, 3)
+func (s *surface) directions(dst []float32, element *tree.Node, kind layerKind) {
+	s.expand(dst, element, kind)
 	all := vectors(dst)
 	for i, v := range all {
 		all[i] = s.space.direction(v).Normalize()
 	}
 }
 
-// indexArrays names the array that indexes each array of values.
-var indexArrays = map[string]string{
-	"Normals": "NormalsIndex", "Tangents": "TangentsIndex", "Binormals": "BinormalsIndex", "UV": "UVIndex", "Colors": "ColorIndex",
-}
-
 // expand writes each corner's value of a layer element to dst, leaving alone the corners that have none.
-func (s *surface) expand(dst []float32, element *tree.Node, array string, width int) {
-	values := element.Child(array).Floats()
+func (s *surface) expand(dst []float32, element *tree.Node, kind layerKind) {
+	values, width := element.Child(kind.values).Floats(), kind.width
 	var indices []int64
 	if element.Child("ReferenceInformationType").Text(0) != "Direct" {
-		indices = element.Child(indexArrays[array]).Ints()
+		indices = element.Child(kind.indices).Ints()
 	}
 	item, lost := s.mapping(element), 0
 	for p := range len(s.starts) - 1 {
@@ -190,11 +200,11 @@ func (s *surface) edgeMapping() func(polygon, corner int) int64 {
 // polygonMaterials returns each polygon's position among count materials. One that names none of them gets the first.
 func (s *surface) polygonMaterials(count int) []int {
 	materials := make([]int, len(s.starts)-1)
-	found := elements(s.Object, "LayerElementMaterial")
+	found := elements(s.Object, materialLayer)
 	if len(found) == 0 || count < 2 {
 		return materials
 	}
-	item, indices := s.mapping(found[0]), found[0].Child("Materials").Ints()
+	item, indices := s.mapping(found[0]), found[0].Child(materialLayer.values).Ints()
 	for p := range materials {
 		switch i := lookUp(indices, item(p, s.starts[p])); {
 		case i >= int64(count):

@@ -29,9 +29,10 @@ type submesh struct {
 // A surface is a Geometry being converted. Each corner of each polygon becomes one vertex.
 type surface struct {
 	*object.Object
-	space  *space
-	limits asset.Limits
-	size   int64 // the bytes of the streams so far
+	space   *space
+	blender bool
+	limits  asset.Limits
+	size    int64 // the bytes of the streams so far
 
 	points  []simd.Vec3 // the control points, in Quarry's space
 	corners []uint32    // the control point of each corner
@@ -72,7 +73,7 @@ func (im *importer) meshOf(n *node) *mesh {
 }
 
 func (im *importer) readMesh(geometry *object.Object, label string) (err error) {
-	s := &surface{Object: geometry, space: &im.space, limits: im.src.Limits}
+	s := &surface{Object: geometry, space: &im.space, blender: im.blender, limits: im.src.Limits}
 	if err := s.readPolygons(); err != nil || len(s.corners) == 0 {
 		return err
 	}

@@ -53,7 +53,7 @@ func finite(values []float32) bool {
 func saturate(x float64) float32 { return float32(min(max(x, 0), 1)) }
 
 func sincos(degrees float64) (sin, cos float64) {
-	q := simd.AxisAngle(simd.Vec3{Z: 1}, 2*degrees)
+	q := simd.AxisAngle(simd.Vec3{Z: 1}, 2*float64(degrees))
 	return float64(q.Z), float64(q.W)
 }
 
@@ -67,7 +67,7 @@ func atan(x float64) float64 {
 	for n := 11.0; n > 0; n -= 2 {
 		sum = 1/n - float64(x*x*sum)
 	}
-	return sum * x * (1 << halvings * 180 / math.Pi)
+	return float64(sum * x * (1 << halvings * 180 / math.Pi))
 }
 
 // linear undoes the sRGB curve. Values above 1 are light, not colour, and are kept.

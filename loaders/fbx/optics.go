@@ -32,7 +32,7 @@ func (im *importer) camera(o *object.Object) *asset.Draft {
 		c.Aspect = float32(positive(o, "AspectWidth", 320) / positive(o, "AspectHeight", 200))
 	}
 	if o.Int("CameraProjectionType", 0) == 0 {
-		c.FieldOfView = float32(verticalField(o))
+		c.FieldOfView = float32(verticalField(o, float64(c.Aspect)))
 		return asset.CameraType.Draft(c)
 	}
 	const unitsAcross = 30 // at a zoom of 1
@@ -45,16 +45,27 @@ func (im *importer) camera(o *object.Object) *asset.Draft {
 }
 
 // verticalField returns degrees, from whichever properties the camera's aperture mode names.
-func verticalField(o *object.Object) float64 {
+func verticalField(o *object.Object, aspect float64) float64 {
 	const both, horizontal, vertical, focalLength = 0, 1, 2, 3
 	const millimetresPerInch = 25.4
 	width, height := positive(o, "FilmWidth", 0.816), positive(o, "FilmHeight", 0.612)
+	if aspect > 0 { // the picture need not have the film's shape
+		const fitWidth, fill, overscan = 2, 3, 4
+		switch o.Int("GateFit", 0) {
+		case fitWidth:
+			height = width / aspect
+		case fill:
+			height = min(height, width/aspect)
+		case overscan:
+			height = max(height, width/aspect)
+		}
+	}
 	field := min(positive(o, "FieldOfView", 25.115), 179)
 	switch o.Int("ApertureMode", vertical) {
 	case both:
 		return min(positive(o, "FieldOfViewY", 40), 179)
 	case horizontal:
-		sin, cos := sincos(field / 2)
+		sin, cos := sincos(float64(field / 2))
 		return 2 * atan(sin/cos*height/width)
 	case focalLength:
 		return 2 * atan(height*millimetresPerInch/2/positive(o, "FocalLength", 34.893))

@@ -53,12 +53,14 @@ func (s *surface) readShapes() (channels []shapeChannel, morphs []asset.MorphDat
 				if i == len(shapes)-1 {
 					name = cmp.Or(strings.TrimPrefix(o.Name, deformer.Name+"."), name)
 				}
-				// Blender fills FullWeights with a vertex group instead, an entry for each vertex.
-				if len(percents) == len(shapes) && percents[i] != 0 && finite([]float32{float32(percents[i])}) {
+				var mask []float64
+				if s.blender && len(shapes) == 1 {
+					mask = percents // Blender keeps a shape key's vertex group there
+				} else if len(percents) == len(shapes) && percents[i] != 0 && finite([]float32{float32(percents[i])}) {
 					percent = percents[i]
 				}
 				channel.stops, morphs = append(channel.stops, stop{percent, len(morphs)}), append(morphs, asset.MorphData{Name: name})
-				if err := s.readShape(shape, len(morphs)); err != nil {
+				if err := s.readShape(shape, len(morphs), mask); err != nil {
 					return nil, nil, err
 				}
 			}
@@ -86,8 +88,8 @@ func (c *shapeChannel) restPercent() float64 {
 	return c.Float("DeformPercent", field)
 }
 
-// readShape makes the streams of one morph, counted from 1.
-func (s *surface) readShape(shape *object.Object, morph int) error {
+// readShape makes the streams of one morph, counted from 1. A mask has a percentage for each of the shape's vertices.
+func (s *surface) readShape(shape *object.Object, morph int, mask []float64) error {
 	points, offsets := shape.Record.Child("Indexes").Ints(), shape.Record.Child("Vertices").Floats()
 	if len(offsets) != 3*len(points) {
 		return shape.Errorf("%d coordinates for %d vertices", len(offsets), len(points))
@@ -104,6 +106,9 @@ func (s *surface) readShape(shape *object.Object, morph int) error {
 				continue
 			}
 			byPoint[point] = convert(vec3(stored[3*i:]))
+			if len(mask) == len(points) {
+				byPoint[point] = byPoint[point].Scale(float32(mask[i] / 100))
+			}
 		}
 		for corner, point := range s.corners {
 			deltas[corner] = byPoint[point]

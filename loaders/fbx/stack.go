@@ -47,7 +47,26 @@ const (
 	compose // scales multiply, and rotations follow one another
 )
 
-func readStack(o *object.Object, format curve.Format) (*stack, error) {
+// readStack reads a take. Its own range counts if it has one, and otherwise that of its keys.
+func (im *importer) readStack(o *object.Object) (*stack, error) {
+	format := im.format
+	s, err := readCurves(o, format)
+	start, stop := float64(o.Int("LocalStart", 0))/format.TicksPerSecond, float64(o.Int("LocalStop", 0))/format.TicksPerSecond
+	if err != nil || start >= stop {
+		return s, err
+	}
+	if im.assimp && start == 0 && s.stop > 2*stop {
+		// Some versions of assimp give the range in seconds, but the keys in frames or milliseconds.
+		format.TicksPerSecond *= s.stop / stop
+		if s, err = readCurves(o, format); err != nil {
+			return nil, err
+		}
+	}
+	s.start, s.stop = start, stop
+	return s, nil
+}
+
+func readCurves(o *object.Object, format curve.Format) (*stack, error) {
 	s := &stack{start: math.Inf(1), stop: math.Inf(-1), drivers: map[object.Link]drivers{}}
 	for depth, layer := range o.Children("AnimationLayer", "") {
 		if layer.Bool("Mute", false) {
@@ -55,8 +74,11 @@ func readStack(o *object.Object, format curve.Format) (*stack, error) {
 		}
 		for _, group := range layer.Children("AnimationCurveNode", "") {
 			for _, target := range group.Outputs {
-				if target.Property == "" {
+				switch target.Property {
+				case "":
 					continue
+				case "Lcl Scale": // as assimp spells it
+					target.Property = scalingProperty
 				}
 				d, err := s.readDriver(group, target, format)
 				if err != nil {
@@ -70,10 +92,6 @@ func readStack(o *object.Object, format curve.Format) (*stack, error) {
 				}
 			}
 		}
-	}
-	// The take's own range counts if it has one. Otherwise it is that of the keys.
-	if start, stop := o.Int("LocalStart", 0), o.Int("LocalStop", 0); start < stop {
-		s.start, s.stop = float64(start)/format.TicksPerSecond, float64(stop)/format.TicksPerSecond
 	}
 	return s, nil
 }

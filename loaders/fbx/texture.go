@@ -73,7 +73,7 @@ func uvSet(material *object.Object, name string) uint16 {
 	named := func(element *tree.Node) bool { return object.UTF8(element.Child("Name").Text(0)) == name }
 	for _, model := range material.Parents("Model", "") {
 		for _, geometry := range model.Children("Geometry", "Mesh") {
-			if set := slices.IndexFunc(elements(geometry, "LayerElementUV"), named); set >= 0 && name != "" {
+			if set := slices.IndexFunc(elements(geometry, uvLayer), named); set >= 0 && name != "" {
 				return uint16(set)
 			}
 		}

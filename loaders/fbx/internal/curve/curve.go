@@ -118,9 +118,14 @@ func (c *Curve) Flat() bool { return c.flat }
 
 // AppendTimes appends the times of the keys, unless c is flat.
 func (c *Curve) AppendTimes(times []float64) []float64 {
-	if !c.flat {
-		for i := range c.keys {
-			times = append(times, c.keys[i].time)
+	if c.flat {
+		return times
+	}
+	for i := range c.keys {
+		k := &c.keys[i]
+		if times = append(times, k.time); k.flags&(constant|constantNext) == constant|constantNext {
+			const moment = 1e-4 // such a key has its own value only at its very time
+			times = append(times, k.time+moment)
 		}
 	}
 	return times
@@ -145,11 +150,11 @@ func (c *Curve) At(t Instant) float64 {
 	span := b.time - a.time
 	s := (t.Time - a.time) / span
 	switch {
-	case a.flags&constant != 0 && a.flags&constantNext == 0:
+	case s == 0 || a.flags&(constant|constantNext) == constant:
 		return a.value
 	case a.flags&constant != 0 || s == 1:
 		return b.value
-	case a.flags&cubic == 0 || s == 0:
+	case a.flags&cubic == 0:
 		return Lerp(a.value, b.value, s)
 	}
 	if a.flags&(weightedOut|weightedNextIn) != 0 {

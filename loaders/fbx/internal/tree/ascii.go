@@ -154,6 +154,9 @@ func (p *asciiParser) record(n *Node, depth int64) error {
 		}
 		p.rest, n.Values = p.rest[len(word):], append(n.Values, value)
 	}
+	if p.rest == "" && n.Values == nil {
+		return n.Errorf("nothing follows the name: the file is cut short or damaged")
+	}
 	return nil
 }
 
@@ -205,7 +208,7 @@ func (p *asciiParser) array(n *Node) error {
 	p.rest = strings.TrimPrefix(p.rest, "a:")
 	for range count {
 		if !p.more() || p.rest[0] == '}' {
-			return p.errorf(n, "the array ends after %d of its %d numbers", len(n.ints)+len(n.floats), count)
+			return p.errorf(n, "the array ends after %d of its %d numbers", n.Len(), count)
 		}
 		if err := p.element(n); err != nil {
 			return p.errorf(n, "%w", err)

@@ -108,6 +108,14 @@ func (n *Node) Int(i int) int64 {
 	return whole(x)
 }
 
+// Len returns the length of the array, or else the number of values.
+func (n *Node) Len() int {
+	if n == nil {
+		return 0
+	}
+	return max(len(n.ints), len(n.floats), len(n.Values))
+}
+
 // Integral reports whether the array was written as integers.
 func (n *Node) Integral() bool { return n != nil && len(n.ints) > 0 }
 
