@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -56,7 +57,7 @@ func (s *SceneData) Draft() (*Draft, error) {
 // keys returns every row's key, given or derived, and checks that no two nodes share one.
 func (s *SceneData) keys() ([]Key, error) {
 	var derived []Key
-	keys, made := make([]Key, len(s.Nodes)), make([]Key, 0, len(s.Nodes))
+	keys, made := make([]Key, len(s.Nodes)), newKeyTally(len(s.Nodes))
 	for row := 1; row < len(keys); row++ {
 		n := &s.Nodes[row]
 		if keys[row] = n.Key; n.Kind == OverrideNode {
@@ -68,14 +69,9 @@ func (s *SceneData) keys() ([]Key, error) {
 			}
 			keys[row] = derived[row]
 		}
-		made = append(made, keys[row])
-	}
-	slices.Sort(made)
-	for i := 1; i < len(made); i++ {
-		if made[i] == made[i-1] {
-			first := slices.Index(keys, made[i])
-			second := first + 1 + slices.Index(keys[first+1:], made[i])
-			return nil, fmt.Errorf("the nodes %q and %q share the key %016x", s.Nodes[first].Name, s.Nodes[second].Name, made[i])
+		if made.add(keys[row]) > 0 {
+			first := slices.Index(keys, keys[row])
+			return nil, fmt.Errorf("the nodes %q and %q share the key %016x", s.Nodes[first].Name, n.Name, keys[row])
 		}
 	}
 	return keys, nil
@@ -95,27 +91,38 @@ func (w *sceneWriter) ref(dep Dep) Ref {
 	return w.refs[dep.ID]
 }
 
+// columns lays the columns out first, so that one pass over the rows fills them in place.
 func (w *sceneWriter) columns(nodes []Node, keys []Key, scene *Scene) {
-	var names []byte
-	scene.Rows = uint32(len(nodes))
-	scene.parents = column(&w.data, nodes, func(n *Node) uint32 { return n.Parent })
-	scene.locals = column(&w.data, nodes, func(n *Node) simd.Transform { return n.Local })
-	scene.keys = Append(&w.data, keys)
-	scene.kinds = column(&w.data, nodes, func(n *Node) NodeKind { return n.Kind })
-	scene.flags = column(&w.data, nodes, func(n *Node) NodeFlags { return n.Flags })
-	scene.nameEnds = column(&w.data, nodes, func(n *Node) uint32 {
+	rows, nameBytes, size := len(nodes), 0, 0
+	for i := range nodes {
+		nameBytes += len(nodes[i].Name)
+	}
+	scene.Rows = uint32(rows)
+	scene.parents, scene.locals = reserve[uint32](&size, rows), reserve[simd.Transform](&size, rows)
+	scene.keys, scene.kinds = reserve[Key](&size, rows), reserve[NodeKind](&size, rows)
+	scene.flags, scene.nameEnds = reserve[NodeFlags](&size, rows), reserve[uint32](&size, rows)
+	scene.names = reserve[byte](&size, nameBytes)
+	if w.data = make([]byte, size); int64(size) > math.MaxUint32 {
+		return // for Draft to refuse
+	}
+	parents, locals, kinds := scene.parents.In(w.data), scene.locals.In(w.data), scene.kinds.In(w.data)
+	flags, nameEnds, names := scene.flags.In(w.data), scene.nameEnds.In(w.data), scene.names.In(w.data)[:0]
+	copy(scene.keys.In(w.data), keys)
+	for i := range nodes {
+		n := &nodes[i]
 		names = append(names, n.Name...)
-		return uint32(len(names))
-	})
-	scene.names = Append(&w.data, names)
+		parents[i], locals[i], kinds[i], flags[i], nameEnds[i] = n.Parent, n.Local, n.Kind, n.Flags, uint32(len(names))
+	}
 }
 
-func column[T any](data *[]byte, nodes []Node, field func(*Node) T) Span[T] {
-	values := make([]T, len(nodes))
-	for i := range nodes {
-		values[i] = field(&nodes[i])
+// reserve returns the Span that Append would for count Ts and data of *size bytes, and grows *size.
+func reserve[T any](size *int, count int) Span[T] {
+	if count == 0 {
+		return Span[T]{}
 	}
-	return Append(data, values)
+	offset := raw.Align(*size, spanAlign)
+	*size = offset + count*raw.Size[T]()
+	return Span[T]{uint32(offset), uint32(count)}
 }
 
 func (w *sceneWriter) attachment(row uint32, a Attachment) storedAttachment {
