@@ -54,7 +54,8 @@ type rowSource struct {
 // scene reads the rest of (scene ...). Data serves only to guess how many rows there are.
 func (p *parser) scene(file asset.Dep, data []byte) []*asset.Draft {
 	s := &sceneParser{parser: p, labels: roster{what: "label"}, clips: roster{what: "clip"}}
-	if guess := 1 + bytes.Count(data, []byte("(transform ")); p.limits.CheckNodes(int64(guess)) == nil {
+	// Counting one byte takes next to no time, and "transform" and "prefab" each have one f.
+	if guess := 1 + min(bytes.Count(data, []byte("f")), bytes.Count(data, []byte("("))); p.limits.CheckNodes(int64(guess)) == nil {
 		s.Nodes, s.sources = make([]asset.Node, 0, guess), make([]rowSource, 0, guess)
 	}
 	s.body(s.addRow(0, asset.TransformNode), rootKeywords)

@@ -20,7 +20,7 @@ func KeepComments(text, previous []byte, style Style) ([]byte, error) {
 		return nil, err
 	}
 	twins := old.twinsIn(fresh)
-	trailing, leading := map[int][]token{}, map[int][]token{} // by the token that they precede
+	trailing, leading := map[int][]token{}, map[int][]token{} // by the first form on their line, and by the token that they precede
 	for _, n := range old.notes {
 		t, form := old.tokens[n.token], n.form
 		for twins[form] < 0 {
@@ -28,8 +28,7 @@ func KeepComments(text, previous []byte, style Style) ([]byte, error) {
 		}
 		switch twin := fresh.forms[twins[form]]; {
 		case t.breaks == 0:
-			end := fresh.endOfLine(twin.open)
-			trailing[end] = append(trailing[end], t)
+			trailing[twin.open] = append(trailing[twin.open], t)
 		case n.precedes && form == n.form:
 			leading[twin.open] = append(leading[twin.open], t)
 			fresh.tokens[twin.open].breaks = old.tokens[old.forms[form].open].breaks
@@ -37,12 +36,17 @@ func KeepComments(text, previous []byte, style Style) ([]byte, error) {
 			leading[twin.close] = append(leading[twin.close], t)
 		}
 	}
-	var merged []token
-	for i := range len(fresh.tokens) + 1 {
-		merged = append(append(merged, trailing[i]...), leading[i]...)
-		merged = append(merged, fresh.tokens[i:min(i+1, len(fresh.tokens))]...)
+	var merged, waiting []token // waiting for the end of the line
+	for i, t := range fresh.tokens {
+		if t.breaks > 0 || leading[i] != nil {
+			merged, waiting = append(append(merged, waiting...), leading[i]...), nil
+		}
+		merged, waiting = append(merged, t), append(waiting, trailing[i]...)
 	}
-	return layOut(merged, style)
+	if len(fresh.tokens) == 0 {
+		waiting = trailing[0]
+	}
+	return layOut(slices.Concat(merged, waiting, leading[len(fresh.tokens)]), style)
 }
 
 // An outline is a file's forms, and what its comments are about. Form 0 is the file itself.
@@ -131,12 +135,4 @@ func (o *outline) twinsIn(fresh *outline) []int {
 		}
 	}
 	return twins
-}
-
-// endOfLine returns the first token on a later line than the given one.
-func (o *outline) endOfLine(i int) int {
-	for i++; i < len(o.tokens) && o.tokens[i].breaks == 0; {
-		i++
-	}
-	return min(i, len(o.tokens))
 }

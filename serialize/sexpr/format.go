@@ -28,7 +28,7 @@ func layOut(tokens []token, style Style) ([]byte, error) {
 		if t.kind == End && t.breaks == 0 && w.innermost().broken {
 			hoistComment(tokens[i:])
 		}
-		if t.breaks > 1 && t.kind != End && (t.kind == comment || (w.line == inComment && tokens[i-1].breaks > 0)) {
+		if i > 0 && t.breaks > 1 && t.kind != End && (t.kind == comment || (w.line == inComment && tokens[i-1].breaks > 0)) {
 			w.put("\n")
 		}
 		verbatim := w.innermost().verbatim
@@ -81,7 +81,7 @@ func hoistComment(tokens []token) {
 }
 
 func (w *Writer) comment(text string, ownLine bool) {
-	if ownLine || w.line == inComment {
+	if ownLine || w.line == inComment || w.line == inNothing {
 		w.newLine(len(w.open) - 1)
 	} else {
 		w.put(" ")

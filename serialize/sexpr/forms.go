@@ -64,21 +64,30 @@ func (r *Reader) openKeyword(k *Keywords, seen *uint64) bool {
 	if !r.open() {
 		return false
 	}
+	i := k.leading(r.text[r.at:])
+	if i >= 0 {
+		r.last, r.at = Pos(r.at), r.at+len(k.words[i])
+	} else if i = r.unusualKeyword(k); i < 0 {
+		return false
+	}
+	if *seen&^k.repeats&(1<<i) != 0 {
+		r.Failf("(%s) appears twice in %s: remove one", k.words[i], r.within())
+	}
+	*seen |= 1 << i
+	return r.enter(k.words[i])
+}
+
+// unusualKeyword reads a keyword that is spaced off or has capitals, or fails and returns -1.
+func (r *Reader) unusualKeyword(k *Keywords) int {
 	r.peek()
 	word := r.scanWord()
 	i := k.index(word)
-	switch {
-	case word == "":
+	if word == "" {
 		r.expected("a keyword", "")
-	case i < 0:
+	} else if i < 0 {
 		r.Failf("unknown keyword %s in %s: %s", excerpt(word), r.within(), Suggest(word, k.words))
-	case *seen&^k.repeats&(1<<i) != 0:
-		r.Failf("(%s) appears twice in %s: remove one", k.words[i], r.within())
-	default:
-		*seen |= 1 << i
-		return r.enter(k.words[i])
 	}
-	return false
+	return i
 }
 
 // deepest bounds nesting whatever the limits say, so that a caller may recurse

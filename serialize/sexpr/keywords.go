@@ -2,6 +2,7 @@ package sexpr
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/quarry/quarry/internal/names"
@@ -33,19 +34,19 @@ func NewKeywords(words ...string) *Keywords {
 // Word returns the keyword that [Reader.Choice] gives the number i.
 func (k *Keywords) Word(i int) string { return k.words[i] }
 
-// index returns the number of a keyword in any case, or -1.
-func (k *Keywords) index(word string) int {
-	for i, known := range k.words {
-		if len(known) == len(word) && known[0] == word[0]|('a'-'A') && known == word {
-			return i
-		}
-	}
-	for i, known := range k.words {
-		if strings.EqualFold(known, word) {
+// leading returns the number of the keyword that is the first word of text, to the letter, or -1.
+func (k *Keywords) leading(text string) int {
+	for i, word := range k.words {
+		if n := len(word); n < len(text) && text[0] == word[0] && endsWord[text[n]] && text[:n] == word {
 			return i
 		}
 	}
 	return -1
+}
+
+// index returns the number of a keyword in any case, or -1.
+func (k *Keywords) index(word string) int {
+	return slices.IndexFunc(k.words, func(known string) bool { return strings.EqualFold(known, word) })
 }
 
 // Suggest returns advice to end a message about an unknown word: the known one

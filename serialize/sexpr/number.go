@@ -1,28 +1,31 @@
 package sexpr
 
 import (
-	"math"
 	"strconv"
 	"strings"
 )
 
 // Float32 reads a finite number, rounded correctly.
-func (r *Reader) Float32() float32 {
-	r.peek()
-	if x, size := shortFloat32(r.text[r.at:]); size > 0 {
-		r.last, r.at = Pos(r.at), r.at+size
-		return x
-	}
-	return float32(r.float(32))
+func (r *Reader) Float32() (x float32) {
+	r.Floats(&x)
+	return x
 }
 
 // Floats reads a number into each of dst.
 func (r *Reader) Floats(dst ...*float32) {
 	for i, x := range dst {
+		at := r.at
+		if at < len(r.text) && r.text[at] == ' ' {
+			at++
+		}
+		if value, size := shortFloat32(r.text[at:]); size > 0 {
+			*x, r.last, r.at = value, Pos(at), at+size
+			continue
+		}
 		if i > 0 && r.peek() == ')' {
 			r.failAt(Pos(r.at), "%s needs %d numbers, and has %d", r.within(), len(dst), i)
 		}
-		*x = r.Float32()
+		*x = float32(r.float(32))
 	}
 }
 
@@ -52,10 +55,10 @@ func (r *Reader) float(bits int) float64 {
 
 // number reads a word that is spelled as a decimal number.
 func (r *Reader) number() string {
-	switch kind := r.Next(); {
-	case kind == Integer || kind == Float:
+	switch r.Next() {
+	case Integer, Float:
 		return r.scanWord()
-	case kind == Word:
+	case Word:
 		r.expected("a number", numberHint(r.word()))
 	default:
 		r.expected("a number", "")
@@ -73,44 +76,6 @@ func numberHint(word string) string {
 		return ": write the minus sign as a plain -"
 	}
 	return ""
-}
-
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
-
-// shortFloat32 converts the usual kind of number at the start of s: at most 15
-// digits and no exponent. Its digits and its power of ten are then exact as
-// float64s, and their quotient is rounded correctly (Clinger, 1990). For any
-// other, size is 0.
-func shortFloat32(s string) (x float32, size int) {
-	if s == "" {
-		return 0, 0
-	}
-	var sign uint32
-	if s[0] == '-' {
-		sign = 1
-	}
-	var whole int64
-	i, point, digits := int(sign), 0, 0
-	for ; i < len(s) && s[i]-'0' < 10; i++ {
-		whole = whole*10 + int64(s[i]-'0')
-	}
-	if digits = i - int(sign); i < len(s) && s[i] == '.' {
-		start := i + 1
-		for i = start; i < len(s) && s[i]-'0' < 10; i++ {
-			whole = whole*10 + int64(s[i]-'0')
-		}
-		point = i - start
-	}
-	if digits += point; digits == 0 || digits >= len(powersOfTen) || i == len(s) || !endsWord[s[i]] {
-		return 0, 0
-	}
-	wide := float64(whole) / powersOfTen[point]
-	// Rounding again can go wrong only from halfway between two float32s.
-	const dropped = 1<<29 - 1
-	if math.Float64bits(wide)&dropped == dropped/2+1 {
-		return 0, 0
-	}
-	return math.Float32frombits(math.Float32bits(float32(wide)) | sign<<31), i
 }
 
 // A decimal is a number's spelling, taken apart.

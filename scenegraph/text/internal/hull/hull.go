@@ -81,6 +81,9 @@ func (b *builder) best(candidates []int, score func(int) int64) (winner int, mos
 	return winner, most
 }
 
+// thinnest is how many steps of the grid a plane can seem to span through rounding alone.
+const thinnest = 8
+
 // start makes a triangle with two sides, and raises a tetrahedron on it.
 func (b *builder) start() bool {
 	if len(b.points) < 4 {
@@ -98,7 +101,7 @@ func (b *builder) start() bool {
 	front.across, back.across = [3]*face{back, back, back}, [3]*face{front, front, front}
 	// Points in the triangle's own plane are above neither side, so all are offered to the tetrahedron.
 	for _, side := range b.faces {
-		if apex, height := b.best(all, func(i int) int64 { return b.height(side, i) }); height > 0 {
+		if apex, height := b.best(all, func(i int) int64 { return b.height(side, i) }); height > thinnest*side.normal.size() {
 			b.raise(side, apex)
 			b.assign(all, b.faces)
 			return true
