@@ -192,7 +192,7 @@ func TestEveryValueReplaced(t *testing.T) {
 	m := everything()
 	var walk func(v any, put func(any))
 	walk = func(v any, put func(any)) {
-		for _, other := range []any{nil, 0, 1, 4, 1 << 32, "", list{}, object{}} {
+		for _, other := range []any{nil, 0, 1, 4, int64(1) << 32, "", list{}, object{}} {
 			put(other)
 			soundOrRefused(t, m.glb())
 		}
