@@ -13,8 +13,8 @@ type directive struct {
 }
 
 var (
-	// token matches the text in which the preprocessor sees no comment, and the comments.
-	token         = regexp.MustCompile(`#[ \t]*include[ \t]*<[^>\n]*>|"(?:\\\n|[^"\n])*"|//(?:\\\n|[^\n])*|(?s:/\*.*?(?:\*/|$))`)
+	// token matches comments, and the paths and strings within which none can start.
+	token         = regexp.MustCompile(`<[\w./\\-]+>|"(?:\\\n|[^"\n])*"|//(?:\\\n|[^\n])*|(?s:/\*.*?(?:\*/|$))`)
 	directiveLine = regexp.MustCompile(`^\s*#\s*(\w+)\s*(.*?)\s*$`)
 )
 

@@ -1,10 +1,10 @@
 package video
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"math/bits"
+	"regexp"
 	"strings"
 )
 
@@ -34,9 +34,10 @@ func isMatroska(data []byte) bool {
 
 // isMatroskaVideo looks for the name of a video codec, since sounds share the container.
 func isMatroskaVideo(head []byte) bool {
-	at := bytes.Index(head, []byte("V_"))
-	return isMatroska(head) && at >= 2 && head[at-2] == idCodec
+	return isMatroska(head) && videoCodec.Match(head)
 }
+
+var videoCodec = regexp.MustCompile(`V_(VP[89]|AV1|MPEG|MJPEG|THEORA|PRORES)`)
 
 // cutVarint splits off a number whose leading zeros count its further bytes. It is nil if it does not fit.
 func cutVarint(data []byte) (varint, rest []byte) {

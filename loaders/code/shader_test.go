@@ -1,0 +1,122 @@
+package code
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/loadtest"
+)
+
+func depNames(d *asset.Draft) (names []string) {
+	for _, dep := range d.Deps {
+		names = append(names, dep.Name)
+	}
+	return names
+}
+
+func TestLanguageAndStage(t *testing.T) {
+	for _, c := range []struct {
+		name, text string
+		language   asset.ShaderLanguage
+		stage      asset.ShaderStage
+	}{
+		{"a.VERT", "", asset.GLSL, asset.VertexStage},
+		{"a.tese.glsl", "", asset.GLSL, asset.TessEvaluationStage},
+		{"a.ps.hlsl", "", asset.HLSL, asset.FragmentStage},
+		{"ps.hlsli", "", asset.HLSL, asset.NoStage},
+		{"a.glsl", "// #pragma shader_stage(vertex)\n#pragma shader_stage( compute )", asset.GLSL, asset.ComputeStage},
+		{"a.frag.txt", "#version 300 es\r\n", asset.GLSL, asset.FragmentStage},
+		{"a.cs", "#version 450\n", asset.GLSL, asset.ComputeStage},
+	} {
+		got := asset.ShaderType.Record(loadOne(t, c.name, c.text).Named(t, c.name))
+		assert.Equal(t, asset.Shader{Language: c.language, Stage: c.stage, Code: 1}, *got, c.name)
+	}
+}
+
+// commented includes "yes.h" on the lines that say so.
+const commented = `// #include "no.h"
+/* #include "no.h"
+#include "no.h" */ #include "yes.h" // 3
+// a comment that goes on \
+#include "no.h"
+printf("/*");
+  #  include /* why not */ <.//yes.h> // 7
+#if 0
+#  ifdef A
+#  else
+#    include "no.h"
+#  endif
+#else
+#include \
+  "yes.h" // 14
+#endif
+#ifdef A
+#include"yes.h" // 18
+#endif
+x = 1; /*
+*/ #include "no.h"
+/* #include "no.h"`
+
+func TestCommentedOutIncludes(t *testing.T) {
+	var lines []int
+	for _, d := range directives([]byte(commented)) {
+		if written, ok := d.path(); d.name == "include" {
+			assert.True(t, ok)
+			assert.Contains(t, written, "yes.h")
+			lines = append(lines, d.line)
+		}
+	}
+	assert.Equal(t, []int{3, 7, 14, 18}, lines)
+
+	for size := range len(commented) {
+		for _, d := range directives([]byte(commented[:size])) {
+			assert.NotContains(t, d.argument, "no.h", "cut to %d bytes", size)
+		}
+	}
+}
+
+func TestWhereIncludesAreSought(t *testing.T) {
+	files := tree{
+		"fx/water/sea.frag":   "#include \"Waves.glsl\"\n#include \"..\\fog.glsl\"\n#include <lib/waves.glsl>\n#include \"/top.glsl\"\n#include \"waves.glsl\"",
+		"fx/water/waves.glsl": `#include "deep.glsl"`,
+		"fx/water/deep.glsl":  "", "fx/waves.glsl": "", "fx/fog.glsl": "", "fx/lib/waves.glsl": "", "top.glsl": "",
+	}
+	loaded := loadtest.Load(t, files.project(), "fx/water/sea.frag")
+	assert.Len(t, loaded.Drafts, 1)
+	assert.Equal(t, []string{"fx/water/waves.glsl", "fx/fog.glsl", "fx/lib/waves.glsl", "top.glsl"}, depNames(loaded.Drafts[0]))
+}
+
+func TestMissingIncludes(t *testing.T) {
+	files := tree{"a.frag": "\r\n/*\r\n*/\r\n#include \"gone.glsl\"", "b.frag": `#include "a.frag"`, "c.glsl": `#include "lib/c.glsl"`}
+	refused(t, files, "a.frag", "a.frag:4: #include: gone.glsl does not exist under the project root")
+	refused(t, files, "b.frag", "b.frag: a.frag:4: #include: gone.glsl")
+	refused(t, files, "c.glsl", "c.glsl:1: #include: lib/c.glsl: file does not exist")
+	assert.ErrorContains(t, loadOne(t, "a.hlsl", "\n#include CONFIG").Warnings[0], `line 2 of a.hlsl includes "CONFIG"`)
+}
+
+func TestHeadersBecomeParts(t *testing.T) {
+	files := tree{"a.hlsl": `#include "lib/common.h"`, "lib/common.h": "#include \"b.hlsli\"\r\n", "lib/b.hlsli": ""}
+	loaded := loadtest.Load(t, files.project(), "a.hlsl")
+	assert.Equal(t, []string{"a.hlsl#include/lib/common.h", "lib/b.hlsli"}, depNames(loaded.Drafts[0]))
+	header := loaded.Named(t, "a.hlsl#include/lib/common.h")
+	assert.Equal(t, asset.HLSL, asset.ShaderType.Record(header).Language)
+	assert.Equal(t, "#include \"b.hlsli\"\n", string(header.Parts[0]))
+}
+
+func TestGuardedCyclesLeaveNoCycleOfAssets(t *testing.T) {
+	files := tree{
+		"main.frag": `#include "a.glsl"`,
+		"a.glsl":    "#include \"b.glsl\"\n#include \"a.glsl\"",
+		"b.glsl":    "#include \"a.glsl\"\n#include \"leaf.glsl\"",
+		"leaf.glsl": "",
+	}
+	for name, want := range map[string][]string{
+		"main.frag": {"a.glsl"},
+		"a.glsl":    {"a.glsl#include/b.glsl", "leaf.glsl"},
+		"b.glsl":    {"b.glsl#include/a.glsl", "leaf.glsl"},
+	} {
+		assert.Equal(t, want, depNames(loadtest.Load(t, files.project(), name).Drafts[0]))
+	}
+}
