@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -11,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/loadtest"
@@ -98,7 +101,9 @@ func TestVersion6100IsRefused(t *testing.T) {
 }
 
 func TestEveryTruncationFails(t *testing.T) {
-	ascii := everything().bytes()
+	d := &document{}
+	d.quads(d.model(0, "A", prop("Lcl Translation", 1, 2.5, 3)))
+	ascii := d.bytes()
 	const wideNull, narrowNull = 25, 13
 	for _, c := range []struct {
 		data  []byte
@@ -133,6 +138,20 @@ func TestFaultsAreNamed(t *testing.T) {
 		require.Error(t, err, c.want)
 		assert.Regexp(t, c.want, err.Error())
 	}
+}
+
+// Whatever number stands anywhere, the result is an error or sound drafts.
+func TestExtremeNumbers(t *testing.T) {
+	good, registry := everything().bytes(), asset.NewRegistry()
+	places := regexp.MustCompile(`-?\b\d[\d.e+]*`).FindAllIndex(good, -1)
+	rapid.Check(t, func(t *rapid.T) {
+		at := rapid.SampledFrom(places).Draw(t, "place")
+		number := rapid.SampledFrom([]string{"0", "-1", "2", "1e-40", "3e38", "-1e300", "nan", "-9223372036854775808"}).Draw(t, "number")
+		drafts, _ := load(slices.Concat(good[:at[0]], []byte(number), good[at[1]:]), asset.Limits{Bytes: 1 << 18})
+		for _, d := range drafts {
+			require.NoError(t, registry.Check(d), d.Name)
+		}
+	})
 }
 
 func TestDamagedArrays(t *testing.T) {
