@@ -30,7 +30,9 @@ func anyVector(t *rapid.T) simd.Vec3 {
 // anyScene draws a scene that uses every field, with its rows in any order that has parents first.
 func anyScene(t *rapid.T) *asset.SceneData {
 	s := asset.NewScene()
-	s.Nodes[0].Details = anyDetails(t)
+	if s.Nodes[0].Details = anyDetails(t); sometimes(t) {
+		s.Nodes[0].Local.Position, s.Nodes[0].Flags = anyVector(t), asset.Hidden
+	}
 	for range few(t) {
 		s.Nodes[0].Assets = append(s.Nodes[0].Assets, asset.Attachment{Asset: anyDep.Draw(t, "asset")})
 	}

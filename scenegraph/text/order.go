@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/simd"
 )
 
 // depthFirst returns a shallow copy of s in the order of its text, in which every
@@ -42,8 +41,8 @@ func checkStructure(s *asset.SceneData) error {
 	if len(s.Nodes) == 0 {
 		return errors.New("the scene has no root: start from asset.NewScene")
 	}
-	if root := &s.Nodes[0]; root.Parent != 0 || root.Kind != asset.TransformNode || root.Name != "" || root.Local != simd.Identity() {
-		return errors.New("the first row is not the scene's root, which is an unnamed identity")
+	if root := &s.Nodes[0]; root.Parent != 0 || root.Kind != asset.TransformNode || root.Name != "" {
+		return errors.New("the first row is not the scene's root, which is an unnamed transform")
 	}
 	for row := 1; row < len(s.Nodes); row++ {
 		if n := &s.Nodes[row]; int64(n.Parent) >= int64(row) {

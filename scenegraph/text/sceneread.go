@@ -15,16 +15,17 @@ import (
 
 // Each row takes some of these. Those that come first are found soonest.
 var (
-	placing    = []string{"position", "rotation", "scale", "transform...", "euler", "matrix", "key", "label", "shown"}
+	placing    = []string{"position", "rotation", "scale", "transform...", "euler"}
+	belowRoot  = []string{"key", "matrix", "label", "shown"}
 	attaching  = []string{"mesh...", "prefab...", "light...", "camera...", "collider...", "audio...", "video...", "script...", "asset..."}
 	describing = []string{"hidden", "tags", "props", "id", "play...", "animgraph"}
 	// These are known everywhere, so that the message about a misplaced one can name the rule.
 	confined = []string{"at...", "material...", "texture...", "shader..."}
 
-	rootKeywords      = keywordsOf([]string{"transform...", "instance...", "clip...", "move...", "transforms"}, attaching, describing, confined)
-	transformKeywords = keywordsOf(placing, attaching, describing, confined)
-	prefabKeywords    = keywordsOf(placing, attaching, describing, confined, []string{"node"})
-	overrideKeywords  = keywordsOf(placing, attaching, describing, confined, []string{"meshes...", "rename", "removed", "drop-assets", "drop-details"})
+	rootKeywords      = keywordsOf(placing, attaching, describing, confined, []string{"instance...", "clip...", "move...", "transforms"})
+	transformKeywords = keywordsOf(placing, belowRoot, attaching, describing, confined)
+	prefabKeywords    = keywordsOf(placing, belowRoot, attaching, describing, confined, []string{"node"})
+	overrideKeywords  = keywordsOf(placing, belowRoot, attaching, describing, confined, []string{"meshes...", "rename", "removed", "drop-assets", "drop-details"})
 )
 
 func keywordsOf(groups ...[]string) *sexpr.Keywords {

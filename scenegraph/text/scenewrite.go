@@ -79,12 +79,11 @@ func (w *sceneWriter) row(row uint32) {
 	n := &w.Nodes[row]
 	if row > 0 {
 		w.head(n)
-		switch {
-		case w.options.Pack == nil || n.Kind == asset.OverrideNode:
-			w.local(n)
-		case !finite(&n.Local):
-			w.Failf("its transform holds a number that is not finite")
-		}
+	}
+	if w.options.Pack == nil || row == 0 || n.Kind == asset.OverrideNode {
+		w.local(n)
+	} else if !finite(&n.Local) {
+		w.Failf("its transform holds a number that is not finite")
 	}
 	flags := n.Flags
 	if n.Kind != asset.OverrideNode {
