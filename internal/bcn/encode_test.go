@@ -25,7 +25,7 @@ func Example() {
 
 	back := make([]byte, Plain(asset.BC7).Size(6, 5))
 	Decode(back, blocks, asset.BC7, 6, 5)
-	fmt.Println(len(blocks), back[:4])
+	fmt.Println(len(blocks), [4]byte(back))
 	// Output: 64 [255 128 1 200]
 }
 

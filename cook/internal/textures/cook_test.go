@@ -87,7 +87,7 @@ func TestEverySlotReadsSomething(t *testing.T) {
 func TestOverrides(t *testing.T) {
 	grey, glow := flat(asset.RGBA8, []byte{188, 188, 188, 99}), flat(asset.RGBA32F, raw.Bytes([]float32{0.503, 0, 0, 1}))
 	color, number := usage(asset.Opaque, asset.BaseColorMap), usage(asset.Opaque, asset.OcclusionMap)
-	const same, clear = 188.0 / 255, 99.0 / 255
+	const same, faint = 188.0 / 255, 99.0 / 255
 	for name, c := range map[string]struct {
 		src        *asset.Draft
 		u          Usage
@@ -95,14 +95,14 @@ func TestOverrides(t *testing.T) {
 		flags      asset.TextureFlags
 		red, alpha float32
 	}{
-		"linear":                {grey, color, Settings{ColorSpace: Linear}, 0, same, clear},
+		"linear":                {grey, color, Settings{ColorSpace: Linear}, 0, same, faint},
 		"sRGB":                  {grey, number, Settings{ColorSpace: SRGB, Compression: Fast}, asset.SRGB, same, 1},
-		"normal map":            {grey, color, Settings{NormalMap: true}, asset.NormalMap, same, clear},
-		"BC7 keeps alpha":       {grey, color, Settings{Format: asset.BC7}, asset.SRGB, same, clear},
+		"normal map":            {grey, color, Settings{NormalMap: true}, asset.NormalMap, same, faint},
+		"BC7 keeps alpha":       {grey, color, Settings{Format: asset.BC7}, asset.SRGB, same, faint},
 		"BC1 makes no holes":    {grey, color, Settings{Format: asset.BC1}, asset.SRGB, same, 1},
 		"BC4 keeps values":      {grey, Usage{}, Settings{Format: asset.BC4}, 0, same, 1},
-		"16 bits":               {grey, color, Settings{Format: asset.RGBA16}, asset.SRGB, same, clear},
-		"floats are linear":     {grey, color, Settings{Format: asset.RGBA16F}, 0, 0.503, clear},
+		"16 bits":               {grey, color, Settings{Format: asset.RGBA16}, asset.SRGB, same, faint},
+		"floats are linear":     {grey, color, Settings{Format: asset.RGBA16F}, 0, 0.503, faint},
 		"floats become sRGB":    {glow, color, Settings{Format: asset.RGBA8}, asset.SRGB, same, 1},
 		"floats are never sRGB": {glow, color, Settings{ColorSpace: SRGB}, 0, 0.503, 1},
 	} {

@@ -53,11 +53,12 @@ func (c *content) add(m pixels.Image) {
 	c.pixels += m.Width * m.Height
 }
 
+func (c *content) needsAlpha(reads Reads) bool { return c.translucent && reads.has(anyAlpha) }
+
 // chooseFormat returns the smallest format that serves every read of a source that is not
 // compressed. For Best that may be BC7, which [nearlyExactInBC1] can still overrule.
 func chooseFormat(from asset.PixelFormat, c content, reads Reads, how Compression) asset.PixelFormat {
-	alpha := c.translucent && reads.has(anyAlpha)
-	rgb := reads.rgb()
+	rgb, alpha := reads.rgb(), c.needsAlpha(reads)
 	switch {
 	case rgb == normals && !alpha && (channelsOf(from) == 2 || c.backward <= c.pixels/100):
 		return asset.BC5

@@ -74,7 +74,7 @@ func (p *plan) content() (c content) {
 // Renormalising anything else would ruin it.
 func (p *plan) mayHoldNormals() bool {
 	f := p.src.Format
-	return channelsOf(f) == 2 || channelsOf(f) == 4 && !(isFloat(f) && p.content().negative)
+	return channelsOf(f) == 2 || channelsOf(f) == 4 && (!isFloat(f) || !p.content().negative)
 }
 
 func (p *plan) format(reads Reads, s Settings) asset.PixelFormat {
@@ -87,7 +87,7 @@ func (p *plan) format(reads Reads, s Settings) asset.PixelFormat {
 	}
 	c := p.content()
 	to := chooseFormat(from, c, reads, s.Compression)
-	if to == asset.BC7 && !(c.translucent && reads.has(anyAlpha)) && !reads.has(normals) && p.suitsBC1() {
+	if to == asset.BC7 && !c.needsAlpha(reads) && !reads.has(normals) && p.suitsBC1() {
 		to = asset.BC1
 	}
 	if width, height := p.src.MipSize(0); pixels.RGBAFormat(from).Size(width, height) <= to.Size(width, height) {
@@ -110,8 +110,11 @@ func (p *plan) keepsBlocks() bool { return p.src.Format.Compressed() && p.out.Fo
 
 func (p *plan) setSize(s Settings) {
 	side, own := int(max(p.src.Width, p.src.Height)), int(p.src.Mips)
-	for s.MaxSide > 0 && side>>p.skip > s.MaxSide && !(p.keepsBlocks() && p.skip == own-1) {
+	for s.MaxSide > 0 && side>>p.skip > s.MaxSide {
 		p.skip++
+	}
+	if p.keepsBlocks() {
+		p.skip = min(p.skip, own-1)
 	}
 	width, height := p.src.MipSize(p.skip)
 	p.out.Width, p.out.Height, p.out.Mips = uint32(width), uint32(height), uint32(max(own-p.skip, 1))

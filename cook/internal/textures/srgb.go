@@ -7,7 +7,9 @@ import (
 
 // mul rounds its product, which stops the compiler from fusing it with a sum on the
 // machines that can. Every product of floats in this package goes through it.
-func mul[F float32 | float64](a, b F) F { return F(a * b) }
+func mul[F float32 | float64](a, b F) F {
+	return F(a * b) //nolint:unconvert // the conversion is what rounds
+}
 
 // A transfer converts between sRGB and linear light. Its tables are built from the
 // operations that IEEE 754 rounds exactly, since math.Pow differs between machines.
