@@ -5,7 +5,6 @@ package font
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 
 	"golang.org/x/image/font/sfnt"
 
@@ -35,21 +34,29 @@ func load(src *loaders.Source) ([]*asset.Draft, error) {
 	font.Glyphs = uint32(binary.BigEndian.Uint16(profile[4:]))
 	font.Data = d.AddPart(src.Data)
 	// sfnt refuses some fonts that other rasterisers draw, such as variable ones in CFF2.
-	if face, err := firstFace(src.Data); err != nil {
+	family, style, err := readNames(src.Data)
+	if err != nil {
 		src.Warnf("the font is kept without its family and style: %w", err)
-	} else {
-		font.Family = asset.AppendText(&d.Tables, name(face, sfnt.NameIDTypographicFamily, sfnt.NameIDFamily))
-		font.Style = asset.AppendText(&d.Tables, name(face, sfnt.NameIDTypographicSubfamily, sfnt.NameIDSubfamily))
 	}
+	font.Family, font.Style = asset.AppendText(&d.Tables, family), asset.AppendText(&d.Tables, style)
 	return []*asset.Draft{d.As(src.Dep)}, nil
 }
 
-func firstFace(data []byte) (*sfnt.Font, error) {
+func readNames(data []byte) (family, style string, err error) {
+	defer func() {
+		if recover() != nil { // sfnt indexes past the end of some damaged tables
+			err = errors.New("a table is damaged")
+		}
+	}()
 	collection, err := sfnt.ParseCollection(data)
 	if err != nil {
-		return nil, fmt.Errorf("reading its header: %w", err)
+		return "", "", err
 	}
-	return collection.Font(0)
+	face, err := collection.Font(0)
+	if err != nil {
+		return "", "", err
+	}
+	return name(face, sfnt.NameIDTypographicFamily, sfnt.NameIDFamily), name(face, sfnt.NameIDTypographicSubfamily, sfnt.NameIDSubfamily), nil
 }
 
 // name returns the first of the names that the font has.

@@ -50,6 +50,17 @@ func TestFontThatSfntRefuses(t *testing.T) {
 	assert.ErrorContains(t, loaded.Warnings[0], "kept without its family and style")
 }
 
+func TestFontThatSfntPanicsOn(t *testing.T) {
+	// The first table becomes a GPOS whose script asks for a feature from an empty list.
+	file := bytes.Clone(gomonobold.TTF)
+	copy(file[headerSize:], "GPOS")
+	copy(file[be.Uint32(file[headerSize+8:]):], "\x00\x01\x00\x00\x00\x0a\x00\x1e\x00\x00"+
+		"\x00\x01latn\x00\x08"+"\x00\x04\x00\x00"+"\x00\x00\xff\xff\x00\x01\x00\x00"+"\x00\x00")
+	loaded := loadtest.Load(t, loadtest.Files{"a.ttf": file}.Project(Loader), "a.ttf")
+	require.Len(t, loaded.Warnings, 1)
+	assert.ErrorContains(t, loaded.Warnings[0], "a table is damaged")
+}
+
 func TestOtherFiles(t *testing.T) {
 	for _, other := range []string{"", "true", "true, false, true, false, true, false", "\x00\x01\x00\x00" + string(make([]byte, 99))} {
 		assert.False(t, Loader.Sniff([]byte(other)), "%q", other)
