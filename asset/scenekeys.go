@@ -7,37 +7,33 @@ import (
 	"github.com/quarry/quarry/internal/names"
 )
 
-// A keyTally counts how often each key comes up, several times as fast as a map.
-// It is an open-addressed table, made with room for every key.
+// A keyTally counts how often each key comes up. Few come up twice, so it notes
+// first sightings in an open-addressed table, which is faster than a map.
 type keyTally struct {
-	slots  []uint32 // positions in counts, from 1; small, so that it stays in cache
-	counts []keyCount
-	salt   Key // random, so that no file can choose keys that collide
-}
-
-type keyCount struct {
-	key   Key
-	count uint32
+	slots   []Key // with room to spare for every key; zero is free
+	repeats map[Key]uint32
+	salt    Key // random, so that no file can choose keys that collide
 }
 
 func newKeyTally(keys int) keyTally {
-	return keyTally{make([]uint32, 3*keys+1), make([]keyCount, 0, keys), Key(rand.Uint64())}
+	slots := make([]Key, 2*keys+1)
+	clear(slots) // brings it into the cache in order, instead of by a miss for each key
+	return keyTally{slots, map[Key]uint32{}, Key(rand.Uint64())}
 }
 
-// add counts key once more, and returns how often it had come up before.
+// add counts a non-zero key once more, and returns how often it had come up before.
 func (t *keyTally) add(key Key) uint32 {
 	i, _ := bits.Mul64(uint64(mix(key, t.salt)), uint64(len(t.slots)))
 	for t.slots[i] != 0 {
-		if c := &t.counts[t.slots[i]-1]; c.key == key {
-			c.count++
-			return c.count - 1
+		if t.slots[i] == key {
+			t.repeats[key]++
+			return t.repeats[key]
 		}
 		if i++; i == uint64(len(t.slots)) {
 			i = 0
 		}
 	}
-	t.counts = append(t.counts, keyCount{key, 1})
-	t.slots[i] = uint32(len(t.counts))
+	t.slots[i] = key
 	return 0
 }
 
