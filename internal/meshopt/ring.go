@@ -4,7 +4,7 @@ package meshopt
 type ring struct {
 	blades     []blade
 	neighbours []neighbour
-	features   int // neighbours with feature set
+	onFeature  bool // some neighbour has feature set, and the site may move only to such a one
 }
 
 // A blade is one triangle around the site.
@@ -36,7 +36,7 @@ type neighbour struct {
 // gather fills s.ring for a site.
 func (s *Simplifier) gather(site uint32) {
 	r := &s.ring
-	r.blades, r.neighbours, r.features = r.blades[:0], r.neighbours[:0], 0
+	r.blades, r.neighbours, r.onFeature = r.blades[:0], r.neighbours[:0], false
 	centre := s.sites[site].at
 	for c := range s.around(site) {
 		ahead, back := s.siteOf[after(c)], s.siteOf[before(c)]
@@ -47,8 +47,7 @@ func (s *Simplifier) gather(site uint32) {
 	for i := range r.neighbours {
 		n := &r.neighbours[i]
 		if n.uses != 2 || n.out == none || n.in == none || !s.continues(n.out, n.in) || !s.continues(after(n.out), before(n.in)) {
-			n.feature = true
-			r.features++
+			n.feature, r.onFeature = true, true
 		}
 	}
 }

@@ -13,9 +13,10 @@ import (
 // their UVs, colours, skin weights and morphs exactly.
 //
 // Vertices in one place move together, so no crack opens. A border, a seam or a
-// boundary between submeshes is only ever shortened along itself, and stays
-// where it meets another. A seam is a jump in anything but normals and tangents:
+// boundary between submeshes is only ever shortened along itself, and no triangle
+// comes to span a seam. A seam is a jump in anything but normals and tangents:
 // a hard edge is kept by its shape alone, which lets faceted meshes simplify.
+// Holes and loose pieces go once they are as small as the error.
 type Simplifier struct {
 	attributes
 	sites []site

@@ -63,7 +63,7 @@ func Distance(full, simple *Surface) float32 {
 	p := probe{surface: simple, farthest: floor * floor}
 	seen := make([]bool, len(full.positions))
 	for _, t := range full.triangles {
-		if a, b, c := full.corners(t); a == b || b == c || c == a {
+		if a, b, c := full.corners(t); b.sub(a).cross(c.sub(a)) == (vec{}) {
 			continue // it was never drawn
 		}
 		for _, v := range t {
