@@ -31,7 +31,7 @@ const (
 	PrefabNode
 	// OverrideNode stands for a node that exists already, within the instance or
 	// the node that its parent row stands for. It finds that by Key if it has one,
-	// and otherwise by Name, which is a unique name or a path.
+	// and otherwise by Name: a unique name, a path, or "" for that very node.
 	OverrideNode
 )
 
@@ -48,7 +48,7 @@ const (
 	SetsName     // rename the target to NewName
 	Removed      // destroy the target's subtree, after the Moves
 	DropsAssets  // detach the target's assets before attaching this row's
-	DropsDetails // forget the target's tags and properties before adding this row's
+	DropsDetails // forget the target's tags, properties and animation before adding this row's
 )
 
 // SceneData is a scene or prefab in the form that is easy to make and to change.

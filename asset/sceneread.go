@@ -74,9 +74,6 @@ func (c *SceneColumns) Details() iter.Seq2[uint32, *Details] {
 	}
 }
 
-// DetailsOf returns a copy of the details of one row.
-func (c *SceneColumns) DetailsOf(row uint32) *Details { return c.unpack(c.detailsOf(row)) }
-
 // Clips returns the clips that the scene can play by name.
 func (c *SceneColumns) Clips() []Clip {
 	var clips []Clip
@@ -119,10 +116,15 @@ func ReadScene(d *Draft) (*SceneData, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := scene.Columns(d.Parts, d.Deps)
+	columns := scene.Columns(d.Parts, d.Deps)
+	return columns.Data(), nil
+}
+
+// Data unpacks a copy of the scene.
+func (c SceneColumns) Data() *SceneData {
 	c.names = slices.Clone(c.names)
-	s := &SceneData{Nodes: make([]Node, scene.Rows), Clips: c.Clips(), Moves: slices.Clone(c.Moves)}
-	for row := range scene.Rows {
+	s := &SceneData{Nodes: make([]Node, len(c.Parents)), Clips: c.Clips(), Moves: slices.Clone(c.Moves)}
+	for row := range uint32(len(s.Nodes)) {
 		s.Nodes[row] = Node{Parent: c.Parents[row], Kind: c.Kinds[row], Flags: c.Flags[row], Key: c.Keys[row], Name: c.Name(row), Local: c.Locals[row]}
 	}
 	for row, a := range c.Attachments() {
@@ -131,5 +133,5 @@ func ReadScene(d *Draft) (*SceneData, error) {
 	for row, details := range c.Details() {
 		s.Nodes[row].Details = details
 	}
-	return s, nil
+	return s
 }

@@ -1,0 +1,141 @@
+package scenegraph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+)
+
+// A LookupError reports a name that fits nothing, or more than one thing.
+type LookupError struct {
+	Kind    string // "node", "slot", "clip" and so on
+	Name    string
+	Matches int
+	Hint    string // what would fit, if that is known
+}
+
+func (e *LookupError) Error() string {
+	message := fmt.Sprintf("there is no %s %q", e.Kind, e.Name)
+	if e.Matches > 1 {
+		message = fmt.Sprintf("%q fits %d %ss", e.Name, e.Matches, e.Kind)
+	}
+	if e.Hint != "" {
+		message += ": " + e.Hint
+	}
+	return message
+}
+
+// Path returns the names from the root down to a node, joined by slashes. Nodes
+// without a name, such as the root of an instance, are left out. Under the root,
+// Find takes this path.
+func (g *Graph) Path(h handle.Handle) string { return g.pathFrom(g.root, h) }
+
+func (g *Graph) pathFrom(top, h handle.Handle) string {
+	var steps []string
+	for ; h != top && h != 0; h = g.Parent(h) {
+		if name := g.Name(h); name != "" {
+			steps = append(steps, name)
+		}
+	}
+	slices.Reverse(steps)
+	return strings.Join(steps, "/")
+}
+
+// Find returns the one transform below top that has the given path, or failing
+// that the given name. A path costs a look at the siblings along it, and a name
+// a look at the whole subtree. Unless exactly one fits, the error is a *LookupError.
+func (g *Graph) Find(top handle.Handle, nameOrPath string) (handle.Handle, error) {
+	n := g.nodes.Get(top)
+	if n == nil {
+		return 0, fmt.Errorf("finding %q: %w", nameOrPath, ErrStale)
+	}
+	found, err := g.find(n, nameOrPath, 0)
+	if err != nil {
+		return 0, err
+	}
+	return found.self, nil
+}
+
+// find is Find, blind to the nodes that the instance skip has made.
+func (g *Graph) find(top *node, selector string, skip uint32) (*node, error) {
+	found := g.byPath(top, selector, skip)
+	if len(found) == 0 {
+		g.eachNamed(top, skip, func(n *node, name string) {
+			if name == selector {
+				found = append(found, n)
+			}
+		})
+	}
+	if len(found) == 1 {
+		return found[0], nil
+	}
+	// An importer numbers equal names in its labels, which makes "Top.2" a way to choose.
+	if n := g.keyed(g.header(top).Origin, asset.KeyOf("node/"+selector)); n != nil && len(found) == 0 && g.name(n) != selector && g.within(n, top) {
+		return n, nil
+	}
+	err := &LookupError{Kind: "node", Name: selector, Matches: len(found)}
+	if len(found) > 1 {
+		err.Hint = "give each its own name"
+		if first, second := g.pathFrom(top.self, found[0].self), g.pathFrom(top.self, found[1].self); first != second {
+			err.Hint = fmt.Sprintf("use a path, such as %q or %q", first, second)
+		}
+	}
+	return nil, err
+}
+
+func (g *Graph) within(n, top *node) bool {
+	for n != top && n.parent != 0 {
+		n = g.nodes.Slot(n.parent)
+	}
+	return n == top
+}
+
+// eachNamed visits the named transforms below top.
+func (g *Graph) eachNamed(top *node, skip uint32, visit func(n *node, name string)) {
+	for n := g.following(top, top, true); n != nil; {
+		seen := !g.madeBy(n, skip)
+		if name := g.name(n); seen && name != "" {
+			visit(n, name)
+		}
+		n = g.following(n, top, seen)
+	}
+}
+
+// byPath returns the transforms at a path below top. Names may hold slashes
+// themselves, so it matches each against the start of what is left.
+func (g *Graph) byPath(top *node, path string, skip uint32) (found []*node) {
+	type search struct {
+		under *node
+		rest  string
+	}
+	for pending := []search{{top, path}}; len(pending) > 0; pending = pending[1:] {
+		s := pending[0]
+		for n := g.transformFrom(s.under, 0); n != nil; n = g.transformFrom(s.under, n.sibling+1) {
+			name := g.name(n)
+			switch rest, fits := strings.CutPrefix(s.rest, name); {
+			case !fits || g.madeBy(n, skip):
+			case name == "":
+				pending = append(pending, search{n, rest})
+			case rest == "":
+				found = append(found, n)
+			case rest[0] == '/':
+				pending = append(pending, search{n, rest[1:]})
+			}
+		}
+	}
+	return found
+}
+
+// FindID returns the transform at or below top that has the given ID, or zero.
+// It derives the ID of each node that it passes, so to find many, Walk once instead.
+func (g *Graph) FindID(top handle.Handle, id handle.ID) handle.Handle {
+	for h := range g.Walk(top) {
+		if g.ID(h) == id {
+			return h
+		}
+	}
+	return 0
+}

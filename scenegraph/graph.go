@@ -1,0 +1,156 @@
+// Package scenegraph is the hierarchy of transforms, with the assets that are
+// attached to them: its edits, its rules, its update and its culling.
+//
+// One goroutine at a time owns Update, spawning and every edit. Methods that only
+// read may overlap each other, but not those calls. SetLocal, Binding.Set and
+// SetWeights may overlap each other for different nodes, and may overlap World.
+//
+// Methods that take a node and return no error give a zero result for a handle
+// that is stale, or is not a transform's.
+package scenegraph
+
+import (
+	"errors"
+	"sync/atomic"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/vmem"
+	"github.com/quarry/quarry/jobs"
+	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/simd"
+)
+
+// ErrStale is the cause of an edit's failure when it is given a handle that is
+// zero, no longer valid, or of the wrong type.
+var ErrStale = errors.New("the handle is stale, or of the wrong type")
+
+// Assets is what a graph needs from the database that owns it.
+type Assets interface {
+	// Resolve returns the handle of an asset whose record, and whose dependencies'
+	// records, have been checked.
+	Resolve(asset.Dep) (handle.Handle, error)
+	// Identify is the inverse of Resolve.
+	Identify(handle.Handle) asset.Dep
+	Acquire(handle.Handle) bool
+	Release(handle.Handle)
+	Tables(handle.Handle) []byte
+	// OpenScene acquires a scene and waits for its nodes, which stay valid, also
+	// through a reload, until done releases it.
+	OpenScene(handle.Handle) (columns asset.SceneColumns, done func(), err error)
+}
+
+// Config is what a database hands to its graph.
+type Config struct {
+	Store  *pool.Store
+	Assets Assets
+	Jobs   *jobs.Scheduler
+	Limits asset.Limits
+}
+
+// A Graph is a tree of transforms under one root.
+type Graph struct {
+	store  *pool.Store
+	slab   *pool.Slab
+	assets Assets
+	jobs   *jobs.Scheduler
+	limits asset.Limits
+	arena  vmem.Arena
+
+	nodes         pool.View[node]
+	meshInstances pool.View[meshInstance]
+	meshes        pool.View[asset.Mesh]
+	skins         pool.View[asset.Skin]
+	root          handle.Handle
+	count         int
+
+	columns
+	catalog
+	instanceTable
+	drawables
+
+	rules    []Rule
+	allowed  [][]bool // the default rules, by parent type and child type
+	animator Animator
+	scratch  []handle.Handle // for collect
+
+	changed atomic.Bool // whether the next Update has anything to do
+}
+
+// node is the graph's view of an asset.Transform.
+type node struct {
+	self    handle.Handle
+	place   place
+	parent  uint32          // its payload slot; 0 for the root
+	sibling uint32          // the position among the parent's children
+	name    pool.List[byte] // of a node that was made or renamed at run time
+}
+
+// The flags in a node's header.
+const (
+	hidden   = 1 << iota // by its own choice
+	unseen               // by its own or an ancestor's
+	detailed             // it has an entry in catalog.details
+	renamed              // node.name overrules its scene's
+	oneLook              // a mesh instance whose materials were last set all at once
+)
+
+var (
+	transformType    = asset.TransformType.ID()
+	meshInstanceType = asset.MeshInstanceType.ID()
+	meshType         = asset.MeshType.ID()
+)
+
+// New returns a graph that has only its root. Programs get theirs from a database.
+func New(c Config) *Graph {
+	g := &Graph{
+		store: c.Store, slab: &c.Store.Nodes.Slab, assets: c.Assets, jobs: c.Jobs, limits: c.Limits,
+		nodes:         pool.ViewOf[node](c.Store, transformType),
+		meshInstances: pool.ViewOf[meshInstance](c.Store, meshInstanceType),
+		meshes:        pool.ViewOf[asset.Mesh](c.Store, meshType),
+		skins:         pool.ViewOf[asset.Skin](c.Store, asset.SkinType.ID()),
+		allowed:       defaultRules(c.Store.Registry()),
+		catalog:       newCatalog(),
+		instanceTable: newInstanceTable(),
+	}
+	g.tiles = []*tile{nil}
+	g.groupIDs = map[groupKey]uint32{}
+	g.shareTiles, g.shareSkins = g.claimTiles, g.boundSkins
+
+	_, g.root = g.store.Nodes.NewNode(transformType)
+	identity := simd.Identity()
+	g.stage(g.node(g.root), &identity, 0)
+	return g
+}
+
+// Close frees the graph's memory, without releasing its assets. Its database calls it.
+func (g *Graph) Close() {
+	g.arena.Close()
+	*g = Graph{}
+}
+
+// Root returns the transform that all others descend from. It cannot be
+// destroyed, but it can be moved, which shifts the whole world.
+func (g *Graph) Root() handle.Handle { return g.root }
+
+// Len returns the number of transforms, not counting the root.
+func (g *Graph) Len() int { return g.count }
+
+// Has reports whether h is a live transform.
+func (g *Graph) Has(h handle.Handle) bool { return g.nodes.Get(h) != nil }
+
+// Bytes returns the memory that the graph's columns hold. Headers, payloads and
+// slabs are the store's.
+func (g *Graph) Bytes() int { return g.arena.Used() }
+
+// node returns the payload of a transform that is known to be live.
+func (g *Graph) node(h handle.Handle) *node { return g.nodes.Slot(h.Payload()) }
+
+func (g *Graph) header(n *node) *pool.Header { return g.store.Live(n.self) }
+
+// touch gives the next Update something to do.
+func (g *Graph) touch() {
+	if !g.changed.Load() {
+		g.changed.Store(true)
+	}
+}

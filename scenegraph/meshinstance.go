@@ -1,0 +1,223 @@
+package scenegraph
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/pool"
+)
+
+// meshInstance is the graph's view of an asset.MeshInstance. Its children are its
+// mesh, its skin, and an override for each submesh, with gaps for those it lacks.
+type meshInstance struct {
+	self, node, mesh, skin handle.Handle
+
+	sibling  uint32
+	drawable uint32 // the position in drawables.all
+	skinned  uint32 // 1 + the position in drawables.skinned, or 0
+	groups   pool.List[uint32]
+	joints   pool.List[handle.Handle]
+	weights  pool.List[float32]
+}
+
+// The positions among a mesh instance's children.
+const (
+	meshChild = iota
+	skinChild
+	firstOverride
+)
+
+func (g *Graph) newMeshInstance(n *node, mesh handle.Handle) *meshInstance {
+	header, h := g.store.Nodes.NewNode(meshInstanceType)
+	m := g.meshInstances.Slot(h.Payload())
+	m.node, m.mesh, m.sibling = n.self, mesh, g.appendChild(g.header(n), h)
+	g.assets.Acquire(mesh)
+	g.appendChild(header, mesh)
+	g.addDrawable(m)
+	g.fitToMesh(m)
+	g.setDrawn(n, true)
+	return m
+}
+
+// fitToMesh sizes what an instance has for each submesh and morph, when it is new
+// or its mesh has been reloaded.
+func (g *Graph) fitToMesh(m *meshInstance) {
+	mesh := g.meshes.Slot(m.mesh.Payload())
+	if old := m.weights; len(old.In(g.slab)) != int(mesh.Morphs.Count) {
+		m.weights = pool.CopyList(g.slab, g.restWeights(m))
+		copy(m.weights.In(g.slab), old.In(g.slab))
+		old.Free(g.slab)
+	}
+	g.regroup(m)
+	g.needBounds(m)
+}
+
+// restWeights returns the morph weights that an instance starts with.
+func (g *Graph) restWeights(m *meshInstance) (weights []float32) {
+	for _, morph := range g.meshes.Slot(m.mesh.Payload()).Morphs.In(g.assets.Tables(m.mesh)) {
+		weights = append(weights, morph.Weight)
+	}
+	return weights
+}
+
+func (g *Graph) freeMeshInstance(m *meshInstance) {
+	header := g.store.Live(m.self)
+	g.removeDrawable(m)
+	for _, child := range g.slab.Handles(header.Children) {
+		if child != 0 {
+			g.assets.Release(child)
+		}
+	}
+	m.joints.Free(g.slab)
+	m.weights.Free(g.slab)
+	g.store.Nodes.Free(header)
+}
+
+// child returns one of an instance's children, or zero.
+func (g *Graph) child(m *meshInstance, position int) handle.Handle {
+	if children := g.slab.Handles(g.store.Live(m.self).Children); position < len(children) {
+		return children[position]
+	}
+	return 0
+}
+
+// setChild replaces one of an instance's children.
+func (g *Graph) setChild(m *meshInstance, position int, h handle.Handle) {
+	header, old := g.store.Live(m.self), g.child(m, position)
+	if h == old {
+		return
+	}
+	for int(header.Children.Len) <= position {
+		g.appendChild(header, 0)
+	}
+	if g.slab.Handles(header.Children)[position] = h; h != 0 {
+		g.assets.Acquire(h)
+	}
+	if old != 0 {
+		g.assets.Release(old)
+	}
+}
+
+// Material returns the material that a mesh instance draws a submesh with: its
+// override, or else the mesh's own. Zero means the default material.
+func (g *Graph) Material(instance handle.Handle, submesh int) handle.Handle {
+	m := g.meshInstances.Get(instance)
+	if m == nil || submesh < 0 || submesh >= int(g.meshes.Slot(m.mesh.Payload()).Submeshes.Count) {
+		return 0
+	}
+	return g.material(m, submesh)
+}
+
+func (g *Graph) material(m *meshInstance, submesh int) handle.Handle {
+	if override := g.child(m, firstOverride+submesh); override != 0 {
+		return override
+	}
+	return g.childrenOf(g.store.Live(m.mesh))[submesh]
+}
+
+// SetMaterial overrides the material of an instance's submeshes that have the
+// given slot name, or of all of them for "". A zero material ends the override.
+func (g *Graph) SetMaterial(instance handle.Handle, slot string, material handle.Handle) error {
+	m := g.meshInstances.Get(instance)
+	if m == nil || (material != 0 && g.store.Header(material) == nil) {
+		return fmt.Errorf("setting a material: %w", ErrStale)
+	}
+	header := g.store.Live(instance)
+	old, flags := slices.Clone(g.slab.Handles(header.Children)), header.Flags
+	if err := g.override(m, materialOverride{slot: slot, material: material}); err != nil || material == 0 {
+		return err
+	}
+	err := g.checkAttached(instance, material, m.node, nil)
+	if err != nil {
+		old = append(old, make([]handle.Handle, int(header.Children.Len)-len(old))...)
+		for position, h := range old {
+			g.setChild(m, position, h)
+		}
+		header.Flags = flags
+		g.regroup(m)
+	}
+	return err
+}
+
+// materialOverride is an asset.MaterialOverride whose material has been found.
+type materialOverride struct {
+	slot     string
+	submesh  uint32
+	material handle.Handle
+}
+
+func (g *Graph) override(m *meshInstance, o materialOverride) error {
+	if o.material != 0 {
+		if t := g.store.Live(o.material).Type; t != asset.MaterialType.ID() {
+			return &RuleError{Rule: allowedChildren, Path: g.Path(m.node),
+				Err: fmt.Errorf("%v is a %s, where a Material is needed", g.assets.Identify(o.material), g.store.Registry().Info(t).Name)}
+		}
+	}
+	slots, found := g.slots(m), false
+	for i, slot := range slots {
+		if o.submesh == uint32(i+1) || (o.submesh == 0 && (o.slot == "" || o.slot == slot)) {
+			g.setChild(m, firstOverride+i, o.material)
+			found = true
+		}
+	}
+	everywhere := o.slot == "" && o.submesh == 0
+	if !found && !everywhere {
+		return g.noSuchSlot(m, o, slots)
+	}
+	header := g.store.Live(m.self)
+	if header.Flags &^= oneLook; everywhere {
+		header.Flags |= oneLook
+	}
+	g.regroup(m)
+	return nil
+}
+
+func (g *Graph) slots(m *meshInstance) (slots []string) {
+	tables := g.assets.Tables(m.mesh)
+	for _, s := range g.meshes.Slot(m.mesh.Payload()).Submeshes.In(tables) {
+		slots = append(slots, s.Slot.Text(tables))
+	}
+	return slots
+}
+
+func (g *Graph) noSuchSlot(m *meshInstance, o materialOverride, slots []string) error {
+	if o.submesh != 0 {
+		return &LookupError{Kind: "submesh", Name: strconv.Itoa(int(o.submesh)), Hint: fmt.Sprintf("%v has %d", g.assets.Identify(m.mesh), len(slots))}
+	}
+	for i := range slots {
+		slots[i] = strconv.Quote(slots[i])
+	}
+	return &LookupError{Kind: "slot", Name: o.slot, Hint: fmt.Sprintf("%v has %s", g.assets.Identify(m.mesh), strings.Join(slots, ", "))}
+}
+
+// Weights returns a mesh instance's morph weights, in place, until the next edit or Update.
+func (g *Graph) Weights(instance handle.Handle) []float32 {
+	if m := g.meshInstances.Get(instance); m != nil {
+		return m.weights.In(g.slab)
+	}
+	return nil
+}
+
+// SetWeights sets the first morph weights of a mesh instance, and ignores any
+// beyond its morphs. Its bounds allow for weights from 0 to 1.
+func (g *Graph) SetWeights(instance handle.Handle, weights []float32) {
+	copy(g.Weights(instance), weights)
+}
+
+// Reloaded refits the instances of the meshes and skins for which changed is true.
+// The database calls it after replacing their records.
+func (g *Graph) Reloaded(changed func(handle.Handle) bool) {
+	for _, h := range g.drawables.all {
+		m := g.meshInstances.Slot(h.Payload())
+		if m.skin != 0 && changed(m.skin) {
+			g.findJoints(m)
+		}
+		if changed(m.mesh) {
+			g.fitToMesh(m)
+		}
+	}
+}

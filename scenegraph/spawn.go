@@ -1,0 +1,265 @@
+package scenegraph
+
+import (
+	"fmt"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/simd"
+)
+
+// Spawn makes an instance of a scene, with its prefabs, as the last child of
+// parent. It returns the instance's root: an unnamed transform above the scene's
+// own nodes, by which to place or destroy them all. It waits for the scene's nodes,
+// and acquires everything else that the scene needs without waiting for it.
+//
+// A scene that breaks a rule or a limit, or that refers to something missing, is
+// refused whole.
+func (g *Graph) Spawn(parent, scene handle.Handle) (handle.Handle, error) {
+	t, err := g.openTemplate(scene, "")
+	if err != nil {
+		return 0, err
+	}
+	defer g.closeTemplate(t)
+	root, err := g.spawn(t, parent, strict)
+	if err != nil {
+		return 0, err
+	}
+	if err := g.checkSubtree(root); err != nil {
+		g.destroy(root)
+		return 0, &SceneError{t.dep, err}
+	}
+	if i := g.header(root).Origin; g.instances[i].id.IsZero() {
+		g.identify(i, g.nextInstanceID(t.dep.ID))
+	}
+	return root.self, nil
+}
+
+// spawn instantiates a template without asking the user's rules.
+func (g *Graph) spawn(t *template, parent handle.Handle, missing tolerance) (*node, error) {
+	p := g.nodes.Get(parent)
+	if p == nil {
+		return nil, fmt.Errorf("spawning %v: the parent: %w", t.dep, ErrStale)
+	}
+	if err := g.store.Nodes.Reserve(int(t.nodes + t.meshes)); err != nil {
+		return nil, &SceneError{t.dep, err}
+	}
+	g.reserveStaging(int(t.nodes))
+	rules := g.rules
+	g.rules = nil
+	defer func() { g.rules = rules }()
+
+	var later []func() error
+	s := spawner{Graph: g, template: t, missing: missing, later: &later}
+	root, err := s.run(p, &t.Locals[0], 0, 0)
+	for i := 0; err == nil && i < len(later); i++ {
+		err = later[i]()
+	}
+	if err != nil {
+		g.destroy(root)
+		return nil, err
+	}
+	return root, nil
+}
+
+// A spawner makes one instance.
+type spawner struct {
+	*Graph
+	template *template
+	missing  tolerance
+	later    *[]func() error // what must wait until every node exists
+
+	instance uint32
+	slots    []uint32 // the instance's nodes
+	overrides
+}
+
+// run returns the instance's root even on failure, for the caller to destroy.
+func (s *spawner) run(parent *node, local *simd.Transform, outer, outerRow uint32) (*node, error) {
+	t := s.template
+	s.instance = s.newInstance(t, outer, outerRow)
+	s.slots = s.instances[s.instance].nodes.In(s.slab)
+	// Until its row is reached, a slot counts the children that its node will have.
+	for _, p := range t.Parents[1:] {
+		s.slots[p]++
+	}
+	for _, a := range t.attachments {
+		s.slots[a.row]++
+	}
+
+	root := s.makeNode(0, parent, local)
+	attachments, details := t.attachments, t.details
+	for row := range uint32(len(t.Parents)) {
+		var d *rowDetails
+		if len(details) > 0 && details[0].row == row {
+			d, details = &details[0], details[1:]
+		}
+		own := 0
+		for own < len(attachments) && attachments[own].row == row {
+			own++
+		}
+		n, err := root, error(nil)
+		switch {
+		case row == 0:
+		case t.Kinds[row] == asset.TransformNode:
+			n = s.makeNode(row, s.nodeOf(t.Parents[row]), &t.Locals[row])
+		case t.Kinds[row] == asset.PrefabNode:
+			n, err = s.makePrefab(row, d.prefab)
+		default:
+			n, err = s.override(row)
+		}
+		if err == nil && n != nil && (d != nil || own > 0 || t.Flags[row] != 0) {
+			err = s.furnish(n, row, d, attachments[:own])
+		}
+		if err != nil {
+			return root, &SceneError{t.dep, err}
+		}
+		attachments = attachments[own:]
+	}
+	if err := s.rearrange(); err != nil {
+		return root, &SceneError{t.dep, err}
+	}
+	return root, nil
+}
+
+func (s *spawner) makeNode(row uint32, parent *node, local *simd.Transform) *node {
+	n, header := s.newNode(parent, local)
+	header.Origin, header.Item = s.instance, row
+	if children := s.slots[row]; children > 0 {
+		header.Children = s.slab.Alloc(int(children))
+	}
+	s.slots[row] = n.self.Payload()
+	s.instances[s.instance].users++
+	return n
+}
+
+// nodeOf returns the node that an earlier row made or found.
+func (s *spawner) nodeOf(row uint32) *node {
+	if slot := s.slots[row]; slot != 0 {
+		return s.nodes.Slot(slot)
+	}
+	return s.nodes.Get(s.targets[row])
+}
+
+func (s *spawner) makePrefab(row uint32, prefab *template) (*node, error) {
+	parent, local := s.nodeOf(s.template.Parents[row]), &s.template.Locals[row]
+	if prefab == nil { // it has vanished, but what a saved game put under it need not
+		n := s.makeNode(row, parent, local)
+		s.rename(n, "")
+		s.lose(row)
+		return n, nil
+	}
+	inner := spawner{Graph: s.Graph, template: prefab, missing: strict, later: s.later}
+	root, err := inner.run(parent, local, s.instance, row)
+	s.slots[row] = root.self.Payload()
+	s.reserveStaging(len(s.slots) - int(row)) // moves within the prefab may have used the room
+	return root, err
+}
+
+// furnish gives a row's node all that it has besides its place.
+func (s *spawner) furnish(n *node, row uint32, d *rowDetails, attachments []attachment) error {
+	if flags := s.template.Flags[row]; flags&(asset.Hidden|asset.Shown) != 0 {
+		s.setHidden(n, flags&asset.Hidden != 0)
+	}
+	for _, a := range attachments {
+		if err := s.attach(n, a); err != nil {
+			if err = s.missing(err); err != nil {
+				return err
+			}
+		}
+	}
+	if d == nil {
+		return nil
+	}
+	if len(d.Tags) > 0 || len(d.Props) > 0 {
+		merged := s.details[n.self]
+		merged.tags = withTags(merged.tags, d.Tags)
+		if len(merged.props) == 0 {
+			merged.props = d.Props
+		} else {
+			for _, p := range d.Props {
+				merged.props = merged.props.With(p.Name, p.Value)
+			}
+		}
+		s.setDetails(n, merged)
+	}
+	if header := s.header(n); !d.ID.IsZero() && header.Item == 0 {
+		s.identify(header.Origin, d.ID)
+	} else if !d.ID.IsZero() {
+		header.ID = d.ID
+	}
+	if !d.Playing.IsZero() && !s.lost[row] {
+		s.play(n.self, d.Playing)
+	}
+	return nil
+}
+
+func (s *spawner) attach(n *node, a attachment) error {
+	var instances []handle.Handle
+	if a.asset == 0 {
+		instances = s.attachments(n)
+	} else {
+		child, err := s.Graph.attach(n, a.asset, a.row == 0)
+		if err != nil || a.look == nil {
+			return err
+		}
+		instances = append(instances, child)
+	}
+	if a.look == nil {
+		return nil
+	}
+	return s.dress(n, instances, a.look)
+}
+
+// dress applies a look to those of a node's children that are mesh instances.
+// Each material has to find its slot in at least one.
+func (s *spawner) dress(n *node, children []handle.Handle, l *look) error {
+	var instances []*meshInstance
+	for _, child := range children {
+		if m := s.meshInstances.Get(child); m != nil {
+			instances = append(instances, m)
+			s.SetWeights(child, l.weights)
+			if l.skin != 0 {
+				s.afterwards(child, func() error { return s.setSkin(m, l.skin) })
+			}
+		}
+	}
+	if len(instances) == 0 {
+		return fmt.Errorf("%q has no mesh to take a material, a skin or morph weights", s.Path(n.self))
+	}
+	for _, o := range l.materials {
+		var err error
+		applied := false
+		for _, m := range instances {
+			err = s.Graph.override(m, o)
+			applied = applied || err == nil
+		}
+		if !applied {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *spawner) play(root handle.Handle, p asset.Playing) {
+	if s.animator != nil {
+		s.afterwards(root, func() error { return s.animator.Resume(root, p) })
+	}
+}
+
+// afterwards does something to h once the outermost scene is whole, if h is still there.
+func (s *spawner) afterwards(h handle.Handle, do func() error) {
+	*s.later = append(*s.later, func() error {
+		if s.store.Header(h) == nil {
+			return nil
+		}
+		err := do()
+		if err != nil {
+			err = s.missing(err)
+		}
+		if err != nil {
+			return &SceneError{s.template.dep, err}
+		}
+		return nil
+	})
+}

@@ -1,0 +1,107 @@
+package scenegraph
+
+import (
+	"github.com/quarry/quarry/internal/vmem"
+	"github.com/quarry/quarry/simd"
+)
+
+// staging holds the nodes that are in no tile, parents first. A staged node's
+// descendants are all staged too, except while tiles are being repacked.
+type staging struct {
+	staged       vmem.Vec[stagedNode]
+	stagedLocals vmem.Vec[simd.Transform]
+}
+
+type stagedNode struct {
+	slot uint32 // the payload slot and the flags below; 0 for a hole
+	up   uint32 // 1 + the parent's position here, or 0 if the parent is in a tile
+}
+
+// The flags of a staged node.
+const (
+	stagedStill = 1 << 31 // it is only being repacked, and has not moved
+	stagedDrawn = 1 << 30 // it has a mesh instance
+	stagedFlags = stagedStill | stagedDrawn
+)
+
+// keepStaged is how many nodes' worth of staging and layout memory outlasts an Update.
+const keepStaged = 2 * tileSize
+
+func (p place) position() uint32 { return uint32(p &^ stagedPlace) }
+
+// reserveStaging makes room for n more staged nodes.
+func (g *Graph) reserveStaging(n int) {
+	g.staged.Reserve(&g.arena, n)
+	g.stagedLocals.Reserve(&g.arena, n)
+	g.touch()
+}
+
+// stage gives a node, whose parent is set, a place in the staging area.
+func (g *Graph) stage(n *node, local *simd.Transform, flags uint32) {
+	g.reserveStaging(1)
+	var up uint32
+	if n.parent != 0 {
+		up = stagedAbove(g.nodes.Slot(n.parent))
+	}
+	g.stageUnder(n, up, local, flags)
+}
+
+// stageUnder is stage, once there is room.
+func (g *Graph) stageUnder(n *node, up uint32, local *simd.Transform, flags uint32) {
+	n.place = stagedPlace | place(len(g.staged.Items))
+	g.staged.Items = append(g.staged.Items, stagedNode{n.self.Payload() | flags, up})
+	g.stagedLocals.Items = append(g.stagedLocals.Items, *local)
+}
+
+// stagedAbove returns the up of a staged child of parent.
+func stagedAbove(parent *node) uint32 {
+	if parent.place.staged() {
+		return parent.place.position() + 1
+	}
+	return 0
+}
+
+// restage moves a node to the end of the staging area.
+func (g *Graph) restage(n *node, flags uint32) {
+	local := g.local(n)
+	g.stage(n, &local, flags|g.vacate(n))
+}
+
+// vacate leaves a hole where a node was, and returns its stagedDrawn flag.
+func (g *Graph) vacate(n *node) (drawn uint32) {
+	if n.place.staged() {
+		s := &g.staged.Items[n.place.position()]
+		drawn, s.slot = s.slot&stagedDrawn, 0
+		return drawn
+	}
+	t, i := g.tiles[n.place.tile()], n.place.index()
+	if t.drawn.has(i) {
+		g.setDrawn(n, false)
+		drawn = stagedDrawn
+	}
+	t.slots[i] = 0
+	t.live--
+	t.version++
+	g.thinned = true
+	g.touch()
+	return drawn
+}
+
+// setDrawn notes whether a node has a mesh instance, whose bounds follow it.
+func (g *Graph) setDrawn(n *node, drawn bool) {
+	if n.place.staged() {
+		s := &g.staged.Items[n.place.position()]
+		if s.slot &^= stagedDrawn; drawn {
+			s.slot |= stagedDrawn
+		}
+		return
+	}
+	switch t, i := g.tiles[n.place.tile()], n.place.index(); {
+	case drawn && !t.drawn.has(i):
+		t.drawn.add(i)
+		t.draws++
+	case !drawn && t.drawn.has(i):
+		t.drawn.remove(i)
+		t.draws--
+	}
+}

@@ -1,0 +1,230 @@
+package scenegraph
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+)
+
+// A template is a scene that is ready to spawn: its columns, in place, and its
+// references resolved. All its instances share it, for their names and keys too.
+type template struct {
+	asset.SceneColumns
+	dep         asset.Dep
+	attachments []attachment // in order of row
+	details     []rowDetails // likewise
+
+	// Once prefabs are expanded:
+	nodes, meshes, depth int64
+
+	key   templateKey
+	users int
+	done  func()
+
+	indexKeys sync.Once
+	byKey     []uint32 // the rows that make nodes, in order of key
+}
+
+type templateKey struct {
+	scene    handle.Handle
+	revision uint32
+	subtree  string
+}
+
+// attachment is an asset.Attachment whose assets have been found.
+type attachment struct {
+	row   uint32
+	asset handle.Handle
+	look  *look // nil if there is nothing but the asset
+}
+
+type look struct {
+	skin      handle.Handle
+	materials []materialOverride
+	weights   []float32
+}
+
+type rowDetails struct {
+	*asset.Details
+	row    uint32
+	prefab *template
+}
+
+// A SceneError says in which scene spawning went wrong. Prefabs nest them.
+type SceneError struct {
+	Scene asset.Dep
+	Err   error
+}
+
+func (e *SceneError) Error() string { return fmt.Sprintf("%v: %v", e.Scene, e.Err) }
+func (e *SceneError) Unwrap() error { return e.Err }
+
+// A tolerance decides about something that a scene needs and cannot have. It
+// returns the error to fail with, or nil to go on without.
+type tolerance func(error) error
+
+func strict(err error) error { return err }
+
+// openTemplate returns the template of a scene, or of one subtree of it, for
+// closeTemplate to let go of.
+func (g *Graph) openTemplate(scene handle.Handle, subtree string) (*template, error) {
+	header := g.store.Header(scene)
+	if header == nil {
+		return nil, fmt.Errorf("spawning a scene: %w", ErrStale)
+	}
+	key := templateKey{scene, header.Revision, subtree}
+	if t := g.templates[key]; t != nil {
+		t.users++
+		return t, nil
+	}
+	dep := g.assets.Identify(scene)
+	if header.Type != asset.SceneType.ID() {
+		return nil, fmt.Errorf("%v is a %s, and only a Scene can be spawned", dep, g.store.Registry().Info(header.Type).Name)
+	}
+	columns, done, err := g.assets.OpenScene(scene)
+	if err != nil {
+		return nil, err
+	}
+	if subtree != "" {
+		if columns, err = selectSubtree(columns.Data(), subtree); err != nil {
+			done()
+			return nil, fmt.Errorf("in %v %w", dep, err)
+		}
+	}
+	t, err := g.newTemplate(dep, columns, done, strict)
+	if err != nil {
+		return nil, err
+	}
+	t.key, g.templates[key] = key, t
+	return t, nil
+}
+
+func (g *Graph) newTemplate(dep asset.Dep, columns asset.SceneColumns, done func(), missing tolerance) (*template, error) {
+	t := &template{SceneColumns: columns, dep: dep, users: 1, done: done}
+	r := resolver{g, missing, map[handle.ID]handle.Handle{}, nil}
+	for row, a := range t.Attachments() {
+		if resolved, ok := r.attachment(row, a); ok {
+			t.attachments = append(t.attachments, resolved)
+		}
+	}
+	for row, d := range t.Details() {
+		t.details = append(t.details, rowDetails{Details: d, row: row})
+		if t.Kinds[row] == asset.PrefabNode {
+			t.details[len(t.details)-1].prefab = r.prefab(d.Prefab, t.Name(row))
+		}
+	}
+	if r.err == nil {
+		r.err = g.measure(t)
+	}
+	if r.err != nil {
+		g.closeTemplate(t)
+		return nil, &SceneError{dep, r.err}
+	}
+	return t, nil
+}
+
+func (g *Graph) closeTemplate(t *template) {
+	if t.users--; t.users > 0 {
+		return
+	}
+	delete(g.templates, t.key)
+	for _, d := range t.details {
+		if d.prefab != nil {
+			g.closeTemplate(d.prefab)
+		}
+	}
+	t.done()
+}
+
+// measure holds a template to the limits, before anything is allocated for an instance.
+func (g *Graph) measure(t *template) error {
+	t.nodes, t.meshes = int64(len(t.Parents)), int64(len(t.attachments))
+	for _, d := range t.details {
+		if d.prefab != nil {
+			t.nodes, t.meshes = t.nodes+d.prefab.nodes-1, t.meshes+d.prefab.meshes
+		}
+	}
+	if err := g.limits.CheckNodes(max(t.nodes, t.meshes)); err != nil {
+		return fmt.Errorf("its nodes, with prefabs expanded: %w", err)
+	}
+	depths := make([]uint32, len(t.Parents))
+	for row := 1; row < len(depths); row++ {
+		depths[row] = depths[t.Parents[row]] + 1
+	}
+	t.depth = int64(slices.Max(depths))
+	for _, d := range t.details {
+		if d.prefab != nil {
+			t.depth = max(t.depth, int64(depths[d.row])+d.prefab.depth)
+		}
+	}
+	if err := g.limits.CheckDepth(t.depth); err != nil {
+		return fmt.Errorf("the depth of its hierarchy: %w", err)
+	}
+	return nil
+}
+
+// row returns the row that makes the node with the given key.
+func (t *template) row(key asset.Key) (uint32, bool) {
+	t.indexKeys.Do(func() {
+		for row := 1; row < len(t.Kinds); row++ {
+			if t.Kinds[row] != asset.OverrideNode {
+				t.byKey = append(t.byKey, uint32(row))
+			}
+		}
+		slices.SortFunc(t.byKey, func(a, b uint32) int { return cmp.Compare(t.Keys[a], t.Keys[b]) })
+	})
+	i, found := slices.BinarySearchFunc(t.byKey, key, func(row uint32, key asset.Key) int { return cmp.Compare(t.Keys[row], key) })
+	if !found {
+		return 0, false
+	}
+	return t.byKey[i], true
+}
+
+// A resolver finds what a template refers to, and remembers the first failure.
+type resolver struct {
+	graph   *Graph
+	missing tolerance
+	known   map[handle.ID]handle.Handle
+	err     error
+}
+
+func (r *resolver) find(dep asset.Dep) handle.Handle {
+	h, known := r.known[dep.ID]
+	if !known && !dep.ID.IsZero() && r.err == nil {
+		var err error
+		if h, err = r.graph.assets.Resolve(dep); err != nil {
+			r.err = r.missing(err)
+		}
+		r.known[dep.ID] = h
+	}
+	return h
+}
+
+func (r *resolver) attachment(row uint32, a asset.Attachment) (attachment, bool) {
+	resolved := attachment{row: row, asset: r.find(a.Asset)}
+	if !a.Skin.ID.IsZero() || a.Materials != nil || a.Weights != nil {
+		resolved.look = &look{skin: r.find(a.Skin), weights: a.Weights}
+	}
+	for _, m := range a.Materials {
+		if h := r.find(m.Material); h != 0 || m.Material.ID.IsZero() {
+			resolved.look.materials = append(resolved.look.materials, materialOverride{m.Slot, m.Submesh, h})
+		}
+	}
+	return resolved, resolved.asset != 0 || a.Asset.ID.IsZero()
+}
+
+func (r *resolver) prefab(dep asset.Dep, subtree string) *template {
+	scene := r.find(dep)
+	if scene == 0 || r.err != nil {
+		return nil
+	}
+	t, err := r.graph.openTemplate(scene, subtree)
+	if err != nil {
+		r.err = r.missing(err)
+	}
+	return t
+}
