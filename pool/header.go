@@ -38,7 +38,7 @@ func (s State) String() string {
 type Header struct {
 	ID     handle.ID // zero for a spawned node, which derives one when asked
 	handle uint64    // in a free slot, only the reuse count of the next occupant
-	Refs   int32     // accessed atomically
+	Refs   int32     // guarded by the database's lock
 	state  uint32
 
 	Type     asset.TypeID

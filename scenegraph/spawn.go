@@ -16,23 +16,40 @@ import (
 // A scene that breaks a rule or a limit, or that refers to something missing, is
 // refused whole.
 func (g *Graph) Spawn(parent, scene handle.Handle) (handle.Handle, error) {
-	t, err := g.openTemplate(scene, "")
+	root, err := g.spawnChecked(parent, scene)
 	if err != nil {
 		return 0, err
+	}
+	if i := g.header(root).Origin; g.instances[i].id.IsZero() {
+		g.identify(i, g.nextInstanceID(g.instances[i].template.dep.ID))
+	}
+	return root.self, nil
+}
+
+// Try returns the error that spawning a scene under the root would, and leaves no trace of it.
+func (g *Graph) Try(scene handle.Handle) error {
+	root, err := g.spawnChecked(g.root, scene)
+	if err == nil {
+		g.destroy(root)
+	}
+	return err
+}
+
+func (g *Graph) spawnChecked(parent, scene handle.Handle) (*node, error) {
+	t, err := g.openTemplate(scene, "")
+	if err != nil {
+		return nil, err
 	}
 	defer g.closeTemplate(t)
 	root, err := g.spawn(t, parent, strict)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	if err := g.checkSubtree(root); err != nil {
 		g.destroy(root)
-		return 0, &SceneError{t.dep, err}
+		return nil, &SceneError{t.dep, err}
 	}
-	if i := g.header(root).Origin; g.instances[i].id.IsZero() {
-		g.identify(i, g.nextInstanceID(t.dep.ID))
-	}
-	return root.self, nil
+	return root, nil
 }
 
 // spawn instantiates a template without asking the user's rules.

@@ -81,6 +81,14 @@ func FoldPath(file string) string {
 	return norm.NFC.String(cases.Fold().String(file))
 }
 
+// FolderPrefix returns what the folded names in a folder, and below it, start with.
+func FolderPrefix(folder string) string {
+	if folded := strings.Trim(FoldPath(folder), "/"); folded != "" && folded != "." {
+		return folded + "/"
+	}
+	return ""
+}
+
 // Printable returns s, quoted if it holds anything that a terminal would obey
 // instead of showing.
 func Printable(s string) string {

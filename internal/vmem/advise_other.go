@@ -3,6 +3,7 @@
 package vmem
 
 func preferHugePages([]byte) {}
+func avoidHugePages([]byte)  {}
 
 // Discard lets the OS have the pages of b, which starts at a page of a mapping.
 // Here it takes a file's clean pages by itself, when it needs them.

@@ -10,19 +10,24 @@ import (
 // An Arena hands out blocks from a few large mappings, so that many small
 // blocks share huge pages. It is safe for concurrent use, and its zero value is ready.
 type Arena struct {
-	mu       sync.Mutex
-	mappings map[*byte][]byte // chunks, and blocks too large for one
-	rest     []byte           // of the newest chunk
-	free     [][][]byte       // by class
-	idle     int              // bytes in free
-	used     int
+	mu     sync.Mutex
+	chunks [][]byte
+	split  int              // how many chunks have been taken off huge pages
+	large  map[*byte][]byte // blocks that have a mapping to themselves
+	rest   []byte           // of the newest chunk
+	free   []freeBlocks     // by class
+	idle   int              // bytes in warm free blocks
+	used   int
 }
+
+// freeBlocks holds blocks that still have their pages, and those that gave them up.
+type freeBlocks struct{ warm, cold [][]byte }
 
 const (
 	line       = 64 // blocks are whole cache lines
 	firstChunk = 1 << 20
-	largeBlock = 1 << 20  // from here on a block has a mapping to itself
-	maxIdle    = 16 << 20 // free blocks beyond this many bytes give up their pages
+	largeBlock = 2 * HugePage
+	maxIdle    = 8 << 20 // free blocks beyond this many bytes give up their pages
 )
 
 // Class rounds a count up to one of eight sizes for each power of two, and
@@ -39,47 +44,85 @@ func Class(n int) (class, size int) {
 // Alloc returns n zero bytes, aligned to a cache line. Like make, it panics if
 // there is no memory.
 func (a *Arena) Alloc(n int) []byte {
+	b, reused, err := a.take(n)
+	if reused {
+		clear(b)
+	}
+	return must(b, err)
+}
+
+// Dirty is Alloc for a block that is about to be overwritten, and whose size comes from input.
+func (a *Arena) Dirty(n int) ([]byte, error) {
+	b, _, err := a.take(n)
+	return b, err
+}
+
+func (a *Arena) take(n int) (b []byte, reused bool, err error) {
 	if n == 0 {
-		return nil
+		return nil, false, nil
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	class, lines := Class((n + line - 1) / line)
 	size := lines * line
-	var b []byte
-	switch {
-	case size >= largeBlock:
-		b = a.mapping(n)
-	case class < len(a.free) && len(a.free[class]) > 0:
-		last := len(a.free[class]) - 1
-		b, a.free[class] = a.free[class][last], a.free[class][:last]
+	switch free := a.class(class); {
+	case size >= largeBlock || (!Mapped && size >= firstChunk):
+		b, err = a.mapLarge(n)
+	case len(free.warm) > 0:
+		b, reused = pop(&free.warm), true
 		a.idle -= size
-		clear(b[:n])
+	case len(free.cold) > 0:
+		b, reused = pop(&free.cold), true
 	default:
-		if len(a.rest) < size {
-			a.rest = a.mapping(a.chunkSize())
-		}
-		b, a.rest = a.rest[:size:size], a.rest[size:]
+		b, err = a.carve(size)
+	}
+	if err != nil {
+		return nil, false, err
 	}
 	a.used += cap(b)
-	return b[:n]
+	return b[:n], reused, nil
 }
 
-// chunkSize keeps a small arena off huge pages, and a heap-backed one modest.
-func (a *Arena) chunkSize() int {
-	if a.rest == nil || !Mapped {
-		return firstChunk
+func (a *Arena) class(class int) *freeBlocks {
+	for len(a.free) <= class {
+		a.free = append(a.free, freeBlocks{})
 	}
-	return 16 * HugePage
+	return &a.free[class]
 }
 
-func (a *Arena) mapping(n int) []byte {
-	if a.mappings == nil {
-		a.mappings = map[*byte][]byte{}
-	}
-	b := must(Alloc(n))
-	a.mappings[&b[0]] = b
+func pop(blocks *[][]byte) []byte {
+	last := len(*blocks) - 1
+	b := (*blocks)[last]
+	*blocks = (*blocks)[:last]
 	return b
+}
+
+func (a *Arena) mapLarge(n int) ([]byte, error) {
+	b, err := Alloc(n)
+	if err == nil {
+		if a.large == nil {
+			a.large = map[*byte][]byte{}
+		}
+		a.large[&b[0]] = b
+	}
+	return b, err
+}
+
+// carve cuts a new block from the newest chunk. The first is small, which keeps
+// a small arena off huge pages.
+func (a *Arena) carve(size int) (b []byte, err error) {
+	if len(a.rest) < size {
+		chunk := 16 * HugePage
+		if !Mapped || (a.chunks == nil && size <= firstChunk) {
+			chunk = firstChunk
+		}
+		if a.rest, err = Alloc(chunk); err != nil {
+			return nil, err
+		}
+		a.chunks = append(a.chunks, a.rest)
+	}
+	b, a.rest = a.rest[:size:size], a.rest[size:]
+	return b, nil
 }
 
 // Free takes back a block, which may have been resliced at its end only.
@@ -91,19 +134,23 @@ func (a *Arena) Free(b []byte) {
 	defer a.mu.Unlock()
 	b = b[:cap(b)]
 	a.used -= len(b)
-	if whole := a.mappings[&b[0]]; cap(whole) == len(b) {
-		delete(a.mappings, &b[0])
+	if a.large[&b[0]] != nil {
+		delete(a.large, &b[0])
 		Free(b)
 		return
 	}
 	class, _ := Class(len(b) / line)
-	for len(a.free) <= class {
-		a.free = append(a.free, nil)
+	free := a.class(class)
+	if a.idle+len(b) <= maxIdle || !Mapped {
+		free.warm, a.idle = append(free.warm, b), a.idle+len(b)
+		return
 	}
-	a.free[class] = append(a.free[class], b)
-	if a.idle += len(b); a.idle > maxIdle && Mapped {
-		discardWithin(b)
+	// In time the kernel would fill the holes again, to make huge pages of them.
+	for ; a.split < len(a.chunks); a.split++ {
+		avoidHugePages(a.chunks[a.split])
 	}
+	discardWithin(b)
+	free.cold = append(free.cold, b)
 }
 
 // discardWithin discards the pages that lie wholly inside b.
@@ -126,8 +173,12 @@ func (a *Arena) Used() int {
 func (a *Arena) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	for _, b := range a.mappings {
+	for _, b := range a.chunks {
 		Free(b)
 	}
-	a.mappings, a.rest, a.free, a.idle, a.used = nil, nil, nil, 0, 0
+	for _, b := range a.large {
+		Free(b)
+	}
+	a.chunks, a.large, a.rest, a.free = nil, nil, nil, nil
+	a.split, a.idle, a.used = 0, 0, 0
 }

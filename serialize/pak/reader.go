@@ -165,10 +165,7 @@ func (r *Reader) search(folded string) (int, bool) {
 // Entries yields, in order of name, the assets in a folder and those below it.
 // The folder "" has them all.
 func (r *Reader) Entries(folder string) iter.Seq[Entry] {
-	prefix := strings.Trim(names.FoldPath(folder), "/") + "/"
-	if prefix == "./" || prefix == "/" {
-		prefix = ""
-	}
+	prefix := names.FolderPrefix(folder)
 	return func(yield func(Entry) bool) {
 		first, _ := r.search(prefix)
 		for _, i := range r.byName[first:] {

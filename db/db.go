@@ -1,0 +1,165 @@
+// Package db is Quarry's runtime: it mounts paks, finds and streams their assets
+// within a budget, and keeps the scene graph.
+//
+// # Goroutines
+//
+// One goroutine at a time owns the database. Only it may call Update, mount and
+// unmount, spawn, edit the graph, create and replace assets, or block on a load.
+// Methods that only read a loaded asset may overlap each other, but not those
+// calls. Methods that are marked "safe at any time" may overlap everything, Close too.
+//
+// # Memory
+//
+// Records, tables and parts are borrowed. They are read-only, and stay valid until
+// the next Update, which is the only place where anything is evicted or unmapped.
+package db
+
+import (
+	"cmp"
+	"container/list"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/jobs"
+	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/scenegraph"
+)
+
+// DefaultBudget is the memory for bulk data unless Options say otherwise.
+const DefaultBudget = 512 << 20
+
+// Errors that callers may want to tell apart, with errors.Is.
+var (
+	ErrNotFound = errors.New("not in any mounted pak")
+	ErrClosed   = errors.New("the database is closed")
+	ErrStale    = scenegraph.ErrStale
+)
+
+// Options configure a database. The zero value is ready for use.
+type Options struct {
+	// Registry holds the asset types. The default has the built-in ones.
+	Registry *asset.Registry
+	Limits   asset.Limits
+	Jobs     jobs.Options
+
+	// Budget is the bytes of bulk data above which unreferenced assets are evicted.
+	// The default is DefaultBudget.
+	Budget int64
+	// ReadRate caps reading, in bits a second. The default is no cap.
+	ReadRate int64
+	// NoMap reads paks instead of mapping them, for files that others may rewrite in place.
+	NoMap bool
+}
+
+// A DB is an asset database.
+type DB struct {
+	options  Options
+	registry *asset.Registry
+	store    *pool.Store
+	graph    *scenegraph.Graph
+	jobs     *jobs.Scheduler
+
+	// entries is indexed by a header's Item. It is replaced when it grows, so that
+	// readers need no lock.
+	entries      atomic.Pointer[[]*entry]
+	placeholders []atomic.Uint64 // two for each type
+	chores       atomic.Bool     // whether the next Update has anything to do here
+	events       []Event         // of the last Update
+
+	mu sync.Mutex // guards all below, and the store's asset side
+	directory
+	streamer
+	cache
+	closed     bool
+	nextEvents []Event
+	metrics    Metrics
+	reloaded   map[handle.Handle]bool // meshes and skins that the graph has yet to hear of
+	arrived    []*Request             // for the next Update to finish
+	requests   list.List              // those that are still waiting
+}
+
+// Open returns an empty database, with its workers started. Close it when done.
+func Open(o Options) (*DB, error) {
+	if o.Budget < 0 || o.ReadRate < 0 {
+		return nil, errors.New("db: Options.Budget and Options.ReadRate cannot be negative")
+	}
+	d := &DB{options: o, registry: o.Registry, jobs: jobs.New(o.Jobs), reloaded: map[handle.Handle]bool{}}
+	if d.registry == nil {
+		d.registry = asset.NewRegistry()
+	}
+	d.store = pool.NewStore(d.registry, o.Limits)
+	d.entries.Store(new([]*entry))
+	d.placeholders = make([]atomic.Uint64, 2*(1+len(d.registry.Types())))
+	d.directory = newDirectory()
+	d.blobs, d.metrics.Budget = map[blobKey]*blob{}, cmp.Or(o.Budget, DefaultBudget)
+	d.graph = scenegraph.New(scenegraph.Config{Store: d.store, Assets: host{d}, Jobs: d.jobs, Limits: o.Limits})
+	d.startStreaming()
+	return d, nil
+}
+
+// Close cancels every load, stops the workers, and frees and unmaps everything.
+// No handle, view or borrowed memory may be used afterwards.
+func (d *DB) Close() error {
+	d.mu.Lock()
+	if d.closed {
+		d.mu.Unlock()
+		return nil
+	}
+	d.closed = true
+	for d.requests.Len() > 0 {
+		d.requests.Front().Value.(*Request).end(ErrClosed)
+	}
+	for _, e := range *d.entries.Load() {
+		if e != nil {
+			d.cancel(e)
+		}
+	}
+	d.mu.Unlock()
+
+	d.stopStreaming()
+	d.jobs.Close()
+	d.entries.Store(new([]*entry))
+	d.graph.Close()
+	d.store.Close()
+	d.memory.Close()
+	var errs []error
+	for m := range d.open {
+		errs = append(errs, m.close())
+	}
+	return errors.Join(errs...)
+}
+
+// Scene returns the scene graph.
+func (d *DB) Scene() *scenegraph.Graph { return d.graph }
+
+// Jobs returns the scheduler, which an engine may share.
+func (d *DB) Jobs() *jobs.Scheduler { return d.jobs }
+
+// Registry returns the asset types.
+func (d *DB) Registry() *asset.Registry { return d.registry }
+
+// Spawn makes an instance of the named scene under the graph's root, and returns
+// the instance's root. Its structure is checked and in place; its bulk data streams in.
+func (d *DB) Spawn(name string) (handle.Handle, error) { return d.SpawnUnder(d.graph.Root(), name) }
+
+// SpawnUnder is Spawn under any transform.
+func (d *DB) SpawnUnder(parent handle.Handle, name string) (handle.Handle, error) {
+	scene, err := d.Find(name)
+	if err != nil {
+		return 0, err
+	}
+	return d.graph.Spawn(parent, scene)
+}
+
+// lock takes the lock and returns true, unless the database is closed.
+func (d *DB) lock() bool {
+	d.mu.Lock()
+	if d.closed {
+		d.mu.Unlock()
+		return false
+	}
+	return true
+}

@@ -1,0 +1,77 @@
+package db
+
+import (
+	"slices"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/jobs"
+)
+
+// host is the database as its scene graph sees it. The graph's references are
+// counted apart from the program's, so that no stray Release can take one away.
+type host struct{ *DB }
+
+func (d host) Resolve(dep asset.Dep) (handle.Handle, error) {
+	if !d.lock() {
+		return 0, ErrClosed
+	}
+	defer d.mu.Unlock()
+	return handleOf(d.resolve(dep))
+}
+
+func (d host) Acquire(h handle.Handle) bool {
+	return d.with(h, func(e *entry) { d.acquire(e, jobs.Normal) })
+}
+
+func (d host) Release(h handle.Handle) { d.with(h, d.release) }
+
+func (d host) OpenScene(h handle.Handle) (asset.SceneColumns, func(), error) {
+	defer d.refit()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	e := d.entry(h)
+	d.acquire(e, jobs.Normal)
+	d.loadNow(e)
+	if e.header.State() != Ready || e.wanted != e.current {
+		err := e.err
+		d.release(e)
+		return asset.SceneColumns{}, nil, err
+	}
+	blobs := slices.Clone(e.blobs)
+	for _, b := range blobs {
+		b.users++
+	}
+	done := func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.releaseBlobs(blobs)
+		d.release(e)
+	}
+	return Get(d.DB, asset.SceneType, h).Columns(e.parts, e.current.depList()), done, nil
+}
+
+// loadNow sees one asset's load through, without its dependencies. If the load has
+// not begun, the caller does the work, which saves waking two other threads. It lets
+// go of the lock meanwhile.
+func (d *DB) loadNow(e *entry) {
+	switch l := e.load; {
+	case l == nil || l.finished:
+	case l.queued != nil:
+		d.begin(l)
+		d.mu.Unlock()
+		fresh, err := d.read(l, "frame")
+		if err == nil {
+			err = d.decode(l, fresh, d.jobs.For)
+		}
+		d.finish(l, fresh, err)
+		d.mu.Lock()
+	default:
+		over := make(chan struct{})
+		l.over = over
+		d.mu.Unlock()
+		<-over
+		d.mu.Lock()
+	}
+	d.publish(e)
+}

@@ -1,0 +1,186 @@
+package db
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/serialize/pak"
+)
+
+// Info describes an asset.
+type Info struct {
+	ID     handle.ID
+	Name   string
+	Type   string
+	Pak    string        // "" for an asset made at run time
+	Handle handle.Handle // zero until it has been found
+
+	State State
+	Err   error // why it failed, or why its last reload did
+	Refs  int
+
+	Bytes         int64 // its parts, decoded
+	CPUBytes      int64 // how much of that is in memory now; assets with the same data share it
+	GPUBytes      int64 // what it takes on a GPU, if its type goes there
+	DownloadBytes int64 // its parts, as stored
+}
+
+// Info describes an asset, or returns false if h is not one. It is safe at any time.
+func (d *DB) Info(h handle.Handle) (info Info, ok bool) {
+	ok = d.with(h, func(e *entry) { info = e.describe() })
+	return info, ok
+}
+
+func (e *entry) describe() Info {
+	info := Info{
+		ID: e.ID, Name: e.Name, Type: e.current.typeName, Handle: e.handle, State: e.header.State(),
+		Err: cmp.Or(e.err, e.broken), Refs: int(e.header.Refs), DownloadBytes: e.downloadBytes(),
+	}
+	if !e.runtime() {
+		info.Pak = e.current.source.Pak().Name()
+	}
+	for _, size := range e.current.shape.PartSizes {
+		info.Bytes += size
+	}
+	if info.State == Ready {
+		info.CPUBytes = info.Bytes
+	}
+	if e.info.Storage == asset.GPUBacked {
+		info.GPUBytes = info.Bytes
+	}
+	return info
+}
+
+func (e *entry) downloadBytes() int64 {
+	if e.runtime() {
+		return 0
+	}
+	stored, _ := e.current.source.Sizes()
+	return stored
+}
+
+func (d *DB) describeStored(source pak.Entry) Info {
+	dep := source.Dep()
+	if e := d.byID[dep.ID]; e != nil && e.wanted != nil {
+		return e.describe()
+	}
+	info := Info{ID: dep.ID, Name: dep.Name, Type: source.Type(), Pak: source.Pak().Name()}
+	info.DownloadBytes, info.Bytes = source.Sizes()
+	if t := d.registry.Named(info.Type); t != nil && t.Storage == asset.GPUBacked {
+		info.GPUBytes = info.Bytes
+	}
+	return info
+}
+
+// List describes, in order of name, the assets of a type that are in a folder or
+// below it. An empty folder or type name means all. It is safe at any time.
+func (d *DB) List(folder, typeName string) []Info {
+	if !d.lock() {
+		return nil
+	}
+	defer d.mu.Unlock()
+	return d.list(folder, typeName)
+}
+
+func (d *DB) list(folder, typeName string) (infos []Info) {
+	wanted := func(t string) bool { return typeName == "" || strings.EqualFold(t, typeName) }
+	for _, m := range d.mounts {
+		for source := range m.reader.Entries(folder) {
+			if top, _ := d.locate(source.Dep().ID); top == m && wanted(source.Type()) {
+				infos = append(infos, d.describeStored(source))
+			}
+		}
+	}
+	prefix := names.FolderPrefix(folder)
+	for _, e := range d.byID {
+		if e.runtime() && !e.hidden && wanted(e.info.Name) && strings.HasPrefix(names.Fold(e.Name), prefix) {
+			infos = append(infos, e.describe())
+		}
+	}
+	slices.SortFunc(infos, func(a, b Info) int { return cmp.Or(strings.Compare(a.Name, b.Name), a.ID.Compare(b.ID)) })
+	return infos
+}
+
+// Referrers is who keeps an asset loaded.
+type Referrers struct {
+	Acquired int             // references from Acquire, Load and Create
+	Requests int             // requests that ask for it by name and are still waiting
+	Assets   []handle.Handle // that depend on it, and have references themselves
+	Nodes    []handle.Handle // the transforms that use it; for a scene, the roots of its instances
+}
+
+// Referrers returns who keeps an asset loaded. It looks at every asset and node.
+func (d *DB) Referrers(h handle.Handle) (r Referrers) {
+	if !d.with(h, func(e *entry) {
+		r.Acquired = e.held
+		for _, other := range *d.entries.Load() {
+			if other != nil && slices.Contains(other.holding, e) {
+				r.Assets = append(r.Assets, other.handle)
+			}
+		}
+		for at := d.requests.Front(); at != nil; at = at.Next() {
+			if slices.Contains(at.Value.(*Request).roots, e) {
+				r.Requests++
+			}
+		}
+	}) {
+		return r
+	}
+	g := d.graph
+	for node := range g.Walk(g.Root()) {
+		root, scene := g.Instance(node)
+		uses := root == node && scene == h
+		for child := range g.Children(node) {
+			uses = uses || child == h || (g.Type(child) == asset.MeshInstanceType.ID() && slices.Contains(slices.Collect(g.Children(child)), h))
+		}
+		if uses {
+			r.Nodes = append(r.Nodes, node)
+		}
+	}
+	return r
+}
+
+// Metrics are a database's counts, now and since it was opened.
+type Metrics struct {
+	States   [Evicted + 1]int // the assets that have handles, by State
+	Queued   int              // loads that are waiting to be read
+	InFlight int              // loads being read or decoded
+
+	Bytes      int64 // of bulk data in memory, mapped or decoded, counting shared data once
+	PeakBytes  int64
+	Budget     int64
+	OverBudget bool  // as of the last Update, with nothing left to evict
+	BytesRead  int64 // as stored
+
+	// A hit is the first reference to an asset that is still cached, and a miss to one that is not.
+	Hits, Misses int64
+	Evictions    int64
+
+	// Loads are timed from being asked for until their data has arrived.
+	Loads                 int64
+	LoadTime, SlowestLoad time.Duration
+}
+
+// Metrics returns the current counts. It is safe at any time.
+func (d *DB) Metrics() Metrics {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	m := d.metrics
+	m.InFlight = d.inFlight
+	return m
+}
+
+// HitRatio returns the share of first references that found their asset cached.
+func (m Metrics) HitRatio() float64 { return float64(m.Hits) / float64(max(m.Hits+m.Misses, 1)) }
+
+// MeanLoad returns how long a load has taken on average.
+func (m Metrics) MeanLoad() time.Duration { return m.LoadTime / time.Duration(max(m.Loads, 1)) }
+
+func (m *Metrics) noteLoad(took time.Duration) {
+	m.Loads, m.LoadTime, m.SlowestLoad = m.Loads+1, m.LoadTime+took, max(m.SlowestLoad, took)
+}

@@ -1,0 +1,294 @@
+package db
+
+import (
+	"container/list"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/vmem"
+	"github.com/quarry/quarry/jobs"
+	"github.com/quarry/quarry/serialize/pak"
+)
+
+// A load takes one asset's parts along the path that every type shares: an I/O
+// goroutine reads them, a job checks, decompresses and post-processes them, and
+// Update publishes them. It never waits for another load.
+type load struct {
+	entry   *entry
+	info    *asset.TypeInfo
+	version version // a copy, since the mounts may change under the entry
+	parts   []pak.Part
+
+	priority  jobs.Priority
+	queued    *list.Element
+	began     time.Time
+	cancelled atomic.Bool
+	size      int64 // what it counts for while in flight
+
+	blobs    []*blob  // for each part; one that is not yet shared is this load's alone
+	packed   [][]byte // for each part that has to be decompressed, its stored bytes
+	finished bool
+	over     chan struct{} // if not nil, closed once it has finished
+	err      error
+}
+
+var errCancelled = errors.New("the load was cancelled")
+
+// start loads an asset that has references, unless its wanted version is there already.
+func (d *DB) start(e *entry) {
+	if e.header.State() != Ready || e.wanted != e.current {
+		d.reload(e)
+	}
+}
+
+func (d *DB) reload(e *entry) {
+	ready := e.header.State() == Ready
+	switch {
+	case e.header.Refs == 0 || e.load != nil || (ready && e.runtime()):
+	case e.wanted == nil:
+		d.fail(e, e.broken)
+	case e.wanted == e.current && len(e.wanted.shape.PartSizes) == 0 && !ready:
+		d.succeed(e)
+	default:
+		e.load = &load{entry: e, info: e.info, version: *e.wanted, parts: e.wanted.source.Parts(), began: time.Now()}
+		e.load.version.mount.users++
+		if !ready {
+			d.setState(e, Loading)
+		}
+		d.enqueue(e.load, e.priority)
+	}
+}
+
+// cancel parts an asset from its load, if it has one. A load that is under way
+// stops at its next step, and cleans up after itself.
+func (d *DB) cancel(e *entry) {
+	l := e.load
+	if l == nil {
+		return
+	}
+	e.load = nil
+	l.cancelled.Store(true)
+	if l.queued != nil {
+		d.dequeue(l)
+		d.leave(l.version.mount)
+	}
+	if l.finished {
+		d.releaseBlobs(l.blobs)
+		l.blobs = nil
+	}
+	if e.header.State() == Loading {
+		d.setState(e, e.absent())
+	}
+}
+
+// absent returns the state of an asset that has no data and is not getting any.
+func (e *entry) absent() State {
+	if e.wasEvicted {
+		return Evicted
+	}
+	return NotLoaded
+}
+
+// begin takes a load from the queue, and gives it the parts that are resident already.
+func (d *DB) begin(l *load) {
+	d.dequeue(l)
+	l.blobs, l.packed = make([]*blob, len(l.parts)), make([][]byte, len(l.parts))
+	for i, p := range l.parts {
+		if b := d.blobs[blobKey{p.Hash, p.Size}]; b != nil {
+			l.blobs[i] = b
+			b.users++
+		} else {
+			l.size += p.Size
+		}
+	}
+	d.inFlight++
+	d.bytesInFlight += l.size
+}
+
+// read brings a load's parts into memory, and is the only step that waits on a disk.
+func (d *DB) read(l *load, lane string) (fresh []int, err error) {
+	defer d.trace(lane, "read", l)()
+	defer recoverAs(&err)
+	reader := l.version.mount.reader
+	for i, p := range l.parts {
+		if l.blobs[i] != nil {
+			continue
+		}
+		b := &blob{key: blobKey{p.Hash, p.Size}}
+		l.blobs[i], fresh = b, append(fresh, i)
+		switch {
+		case reader.InPlace(p):
+			b.mount, b.part = l.version.mount, p
+			if err = d.throttle(l, p.Stored); err == nil {
+				b.data, err = reader.Map(p)
+			}
+		case p.Codec == pak.Raw:
+			b.data, err = d.readStored(l, p)
+		default:
+			l.packed[i], err = d.readStored(l, p)
+		}
+		if err != nil {
+			return fresh, err
+		}
+	}
+	return fresh, nil
+}
+
+// readStored reads a part's stored bytes, in pieces if the rate is capped.
+func (d *DB) readStored(l *load, p pak.Part) ([]byte, error) {
+	stored, err := d.memory.Dirty(int(p.Stored))
+	for rest := stored; len(rest) > 0 && err == nil; {
+		piece := rest[:d.pieceSize(len(rest))]
+		if err = d.throttle(l, int64(len(piece))); err == nil {
+			err = l.version.mount.reader.Read(piece, p)
+		}
+		rest, p.Offset = rest[len(piece):], p.Offset+int64(len(piece))
+	}
+	return stored, err
+}
+
+// A forLoop is the parallel-for of a scheduler or of a worker.
+type forLoop func(n, grain int, body func(lo, hi int)) error
+
+// decode checks and decompresses the parts that read brought in, and then lets the type vet them.
+func (d *DB) decode(l *load, fresh []int, parallel forLoop) (err error) {
+	defer recoverAs(&err)
+	return vmem.Guard(func() error {
+		for _, i := range fresh {
+			if l.cancelled.Load() {
+				return errCancelled
+			}
+			if err := d.decodePart(l, i, parallel); err != nil {
+				return err
+			}
+		}
+		if l.info.Name != l.version.typeName {
+			return nil
+		}
+		defer d.trace("post-process", "post-process", l)()
+		return l.info.CheckData(l.version.record, l.version.shape, dataOf(l.blobs))
+	})
+}
+
+func (d *DB) decodePart(l *load, i int, parallel forLoop) (err error) {
+	p, b, packed := l.parts[i], l.blobs[i], l.packed[i]
+	if p.Codec == pak.Raw {
+		defer d.trace("check", "check", l)()
+		return p.Check(b.data)
+	}
+	defer d.trace("decompress", "decompress", l)()
+	if err := p.Check(packed); err != nil {
+		return err
+	}
+	if b.data, err = d.memory.Dirty(int(p.Size)); err != nil {
+		return err
+	}
+	var failure atomic.Pointer[error]
+	err = parallel(p.Blocks(), 1, func(lo, hi int) {
+		for block := lo; block < hi; block++ {
+			if err := p.DecodeBlock(b.data, packed, block); err != nil {
+				failure.Store(&err)
+			}
+		}
+	})
+	if cause := failure.Load(); cause != nil {
+		return *cause
+	}
+	return err
+}
+
+// recoverAs turns a panic in a user's reader or check into the failure of one load.
+func recoverAs(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v", cause)
+	}
+}
+
+// finish ends a load's time in flight, and leaves its result for the owner to publish.
+func (d *DB) finish(l *load, fresh []int, err error) {
+	for _, packed := range l.packed {
+		d.memory.Free(packed)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, i := range fresh {
+		l.blobs[i] = d.admit(l.blobs[i], err == nil)
+		d.metrics.BytesRead += l.parts[i].Stored
+	}
+	d.leave(l.version.mount)
+	d.inFlight--
+	d.bytesInFlight -= l.size
+	d.wakeReaders()
+	l.finished, l.packed, l.err = true, nil, l.version.source.Wrap(err)
+	if l.over != nil {
+		close(l.over)
+	}
+	if err != nil || l.cancelled.Load() {
+		d.releaseBlobs(l.blobs)
+		l.blobs = nil
+	}
+	if !l.cancelled.Load() {
+		d.finished = append(d.finished, l)
+		d.chores.Store(true)
+		d.metrics.noteLoad(time.Since(l.began))
+		d.notify(l.entry)
+	}
+}
+
+// publish shows readers the result of an asset's load, if that has finished. Only the owner may.
+func (d *DB) publish(e *entry) {
+	l := e.load
+	if l == nil || !l.finished {
+		return
+	}
+	if e.load = nil; l.err != nil {
+		d.fail(e, l.err)
+	} else {
+		d.releaseBlobs(e.blobs)
+		e.blobs, e.parts = l.blobs, dataOf(l.blobs)
+		if e.wanted == e.current && e.header.State() == Ready {
+			e.header.Revision++
+		}
+		d.adopt(e)
+		d.succeed(e)
+	}
+	d.cacheIfIdle(e)
+}
+
+func (d *DB) publishAll() {
+	for _, l := range d.finished {
+		d.publish(l.entry)
+	}
+	d.finished = slices.Delete(d.finished, 0, len(d.finished))
+}
+
+func (d *DB) succeed(e *entry) {
+	if e.err = nil; e.header.State() == Ready {
+		d.emit(AssetReloaded, e)
+		return
+	}
+	d.setState(e, Ready)
+	d.emit(AssetLoaded, e)
+}
+
+// fail leaves an asset that is Ready as it is, but for the error.
+func (d *DB) fail(e *entry, err error) {
+	if e.err = err; e.header.State() != Ready {
+		d.setState(e, Failed)
+	}
+	d.emit(AssetFailed, e)
+}
+
+// trace begins a span of the trace, if there is one, and returns the function that ends it.
+func (d *DB) trace(lane, stage string, l *load) func() {
+	trace := d.options.Jobs.Trace
+	if trace == nil {
+		return func() {}
+	}
+	start := time.Now()
+	return func() { trace.Span(lane, stage, l.version.source.Dep().Name, start, time.Now()) }
+}

@@ -1,0 +1,115 @@
+package db
+
+import (
+	"slices"
+
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/jobs"
+)
+
+// Acquire takes a reference to an asset, and reports whether h is one. An asset
+// with references is loaded, with all that it depends on, and is never evicted.
+// Acquire does not wait. It is safe at any time.
+func (d *DB) Acquire(h handle.Handle) bool {
+	return d.with(h, func(e *entry) {
+		e.held++
+		d.acquire(e, jobs.Normal)
+	})
+}
+
+// Release gives back a reference from Acquire, Load or Create, and reports
+// whether there was one. After the last, a load in progress is cancelled, loaded
+// data is cached, and an asset made at run time ends at the next Update. Release is
+// safe at any time.
+func (d *DB) Release(h handle.Handle) (released bool) {
+	d.with(h, func(e *entry) {
+		if released = e.held > 0; released {
+			e.held--
+			d.release(e)
+		}
+	})
+	return released
+}
+
+// Raise lifts the priority of an asset that has references, and of all that it
+// depends on, for what has yet to be read. It is safe at any time.
+func (d *DB) Raise(h handle.Handle, p jobs.Priority) { d.with(h, func(e *entry) { d.raise(e, p) }) }
+
+// Reload loads an asset that has references again, which gives a failed one another
+// try. It is safe at any time.
+func (d *DB) Reload(h handle.Handle) { d.with(h, d.reload) }
+
+// with calls do under the lock, if h is an asset, and reports whether it did.
+func (d *DB) with(h handle.Handle, do func(*entry)) bool {
+	if !d.lock() {
+		return false
+	}
+	defer d.mu.Unlock()
+	e := d.entry(h)
+	if e != nil {
+		do(e)
+	}
+	return e != nil
+}
+
+func (d *DB) acquire(e *entry, p jobs.Priority) {
+	if e.header.Refs++; e.header.Refs > 1 {
+		d.raise(e, p)
+		return
+	}
+	e.priority = clampPriority(p)
+	d.uncache(e)
+	if e.header.State() == Ready {
+		d.metrics.Hits++
+	} else {
+		d.metrics.Misses++
+	}
+	d.start(e)
+	d.hold(e)
+}
+
+func (d *DB) release(e *entry) {
+	if e.header.Refs--; e.header.Refs > 0 {
+		return
+	}
+	if e.load != nil && !e.load.finished {
+		d.cancel(e)
+	}
+	d.hold(e)
+	d.cacheIfIdle(e)
+	d.mayFree(e)
+}
+
+// hold gives an asset the references that it should have: if it has any itself,
+// one to each dependency of its current and its wanted version.
+func (d *DB) hold(e *entry) {
+	old := e.holding
+	if e.holding = nil; e.header.Refs > 0 {
+		e.holding = slices.AppendSeq(e.holding, e.current.dependencies)
+		if e.wanted != e.current {
+			e.holding = slices.AppendSeq(e.holding, e.wanted.dependencies)
+		}
+	}
+	for _, dep := range e.holding {
+		d.acquire(dep, e.priority)
+	}
+	for _, dep := range old {
+		d.release(dep)
+	}
+}
+
+func (d *DB) raise(e *entry, p jobs.Priority) {
+	if p = clampPriority(p); p <= e.priority || e.header.Refs == 0 {
+		return
+	}
+	e.priority = p
+	if e.load != nil && e.load.queued != nil {
+		d.dequeue(e.load)
+		d.enqueue(e.load, p)
+	}
+	for _, dep := range e.holding {
+		d.raise(dep, p)
+	}
+}
+
+func clampPriority(p jobs.Priority) jobs.Priority { return min(max(p, jobs.Low), jobs.Critical) }

@@ -1,0 +1,248 @@
+package db
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/scenegraph"
+	"github.com/quarry/quarry/serialize/pak"
+)
+
+// directory is the part of a DB that knows which assets exist.
+type directory struct {
+	mounts []*mount // the last wins
+	open   map[*mount]bool
+	epoch  uint64 // rises whenever the mounts change
+
+	byID     map[handle.ID]*entry
+	made     map[string]*entry // the assets made at run time that have names, by folded name
+	spare    []uint32          // free positions in DB.entries
+	unneeded []*entry
+
+	resolving map[handle.ID]bool
+	drafts    map[handle.ID]*asset.Draft // those being made
+	visit     uint64
+}
+
+func newDirectory() directory {
+	return directory{open: map[*mount]bool{}, byID: map[handle.ID]*entry{}, made: map[string]*entry{}, resolving: map[handle.ID]bool{}}
+}
+
+// A ChainError says which asset failed, and why another needed it.
+type ChainError struct {
+	Chain []asset.Dep // from the asset that was asked for, to the one that failed
+	Err   error
+}
+
+func (e *ChainError) Error() string {
+	steps := make([]string, len(e.Chain))
+	for i, dep := range e.Chain {
+		steps[i] = dep.String()
+	}
+	cause := e.Err.Error()
+	if len(steps) == 1 && strings.Contains(cause, steps[0]) {
+		return cause
+	}
+	return strings.Join(steps, " -> ") + ": " + cause
+}
+
+func (e *ChainError) Unwrap() error { return e.Err }
+
+// needs puts dep at the start of an error's chain.
+func needs(dep asset.Dep, err error) error {
+	const longest = 64 // beyond this, only the two ends are kept
+	var chain *ChainError
+	if !errors.As(err, &chain) {
+		return &ChainError{[]asset.Dep{dep}, err}
+	}
+	return &ChainError{slices.Concat([]asset.Dep{dep}, chain.Chain[max(len(chain.Chain)-longest, 0):]), chain.Err}
+}
+
+func cycleError(dep asset.Dep) error {
+	return needs(dep, &scenegraph.RuleError{Rule: "no cycles", Path: dep.String(), Err: errors.New("it contains itself")})
+}
+
+// Find returns the handle of the asset with the given name, in any case and with
+// either kind of slash, or with the given UUID. It loads nothing, but the asset's
+// record and tables can be read, as can those of all that it depends on.
+//
+// The handle stays the same through eviction and reloads, for as long as the
+// asset is in a mounted pak or has a reference. Find is safe at any time.
+func (d *DB) Find(name string) (handle.Handle, error) {
+	if !d.lock() {
+		return 0, ErrClosed
+	}
+	defer d.mu.Unlock()
+	return handleOf(d.find(name))
+}
+
+// FindID is Find by ID.
+func (d *DB) FindID(id handle.ID) (handle.Handle, error) { return host{d}.Resolve(asset.Dep{ID: id}) }
+
+func handleOf(e *entry, err error) (handle.Handle, error) {
+	if err != nil {
+		return 0, err
+	}
+	return e.handle, nil
+}
+
+func (d *DB) find(name string) (*entry, error) {
+	dep, ok := d.lookup(name)
+	if !ok {
+		return nil, needs(asset.Dep{Name: name}, ErrNotFound)
+	}
+	return d.resolve(dep)
+}
+
+// lookup returns the ID that a name stands for.
+func (d *DB) lookup(name string) (asset.Dep, bool) {
+	if len(d.made) > 0 {
+		if e := d.made[names.Fold(name)]; e != nil {
+			return e.Dep, true
+		}
+	}
+	for _, m := range slices.Backward(d.mounts) {
+		if e, ok := m.reader.Lookup(name); ok {
+			return e.Dep(), true
+		}
+	}
+	id, err := handle.ParseID(name)
+	return asset.Dep{ID: id}, err == nil
+}
+
+// locate returns the topmost pak's copy of an asset.
+func (d *DB) locate(id handle.ID) (*mount, pak.Entry) {
+	for _, m := range slices.Backward(d.mounts) {
+		if e, ok := m.reader.Find(id); ok {
+			return m, e
+		}
+		if m.reader.Removes(id) {
+			break
+		}
+	}
+	return nil, pak.Entry{}
+}
+
+// resolve returns an asset's entry, making it, and those of its dependencies, if
+// need be. After the mounts have changed it also brings the entry up to date.
+func (d *DB) resolve(dep asset.Dep) (*entry, error) {
+	e := d.byID[dep.ID]
+	if e != nil && (e.runtime() || e.epoch == d.epoch) {
+		return e, e.broken
+	}
+	if d.resolving[dep.ID] {
+		return nil, cycleError(dep)
+	}
+	if err := d.options.Limits.CheckDepth(int64(len(d.resolving))); err != nil {
+		return nil, needs(dep, err)
+	}
+	d.resolving[dep.ID] = true
+	defer delete(d.resolving, dep.ID)
+
+	if draft := d.drafts[dep.ID]; draft != nil {
+		return d.fromDraft(draft)
+	}
+	m, source := d.locate(dep.ID)
+	v, err := (*version)(nil), ErrNotFound
+	if m != nil {
+		dep = source.Dep()
+		v, err = d.fromPak(m, source)
+	}
+	if err != nil {
+		err = needs(dep, err)
+	}
+	if e != nil && d.refresh(e, v, err) {
+		return e, err
+	}
+	if err != nil {
+		return nil, err
+	}
+	if e, err = d.newEntry(dep, d.typeOf(v), v); err != nil {
+		return nil, needs(dep, err)
+	}
+	return e, nil
+}
+
+// refresh gives an asset the version that the mounts now hold, or the reason why
+// they hold none. It returns false if that is of another type, and needs another handle.
+func (d *DB) refresh(e *entry, v *version, err error) bool {
+	e.epoch = d.epoch
+	switch {
+	case err != nil:
+		d.want(e, nil, err)
+	case d.typeOf(v) != e.info:
+		d.forget(e)
+		d.want(e, nil, needs(e.Dep, v.source.Wrap(fmt.Errorf("it was a %s, and is now a %s", e.info.Name, v.typeName))))
+		return false
+	case v.same(e.wanted):
+		e.wanted.mount, e.wanted.source = v.mount, v.source
+		if e.err != nil && e.header.Refs > 0 {
+			d.start(e) // this copy may be sound
+		}
+	case v.same(e.current):
+		e.current.mount, e.current.source, e.err = v.mount, v.source, nil
+		d.want(e, e.current, nil)
+	default:
+		d.want(e, v, nil)
+	}
+	return true
+}
+
+func (v *version) same(w *version) bool {
+	return w != nil && v.source.Hash() == w.source.Hash() && slices.Equal(v.deps, w.deps)
+}
+
+func (d *DB) typeOf(v *version) *asset.TypeInfo {
+	if info := d.registry.Named(v.typeName); info != nil {
+		return info
+	}
+	return d.registry.Info(asset.UnknownType.ID())
+}
+
+func (d *DB) fromPak(m *mount, source pak.Entry) (*version, error) {
+	v := &version{mount: m, source: source, typeName: source.Type(), number: source.Version(), record: source.Record(), shape: source.Shape()}
+	if err := source.CheckSize(); err != nil {
+		return nil, err
+	}
+	if err := d.checkRecord(v); err != nil {
+		return nil, source.Wrap(err)
+	}
+	return v, d.link(v, source.Dep(), source.Deps())
+}
+
+func (d *DB) checkRecord(v *version) error {
+	switch info := d.typeOf(v); {
+	case isNode(info.ID):
+		return fmt.Errorf("a %s can only be part of a scene", info.Name)
+	case info.Name == v.typeName:
+		return info.Check(v.number, v.record, v.shape)
+	}
+	return nil
+}
+
+// link finds a version's dependencies, and applies the default rules to them.
+func (d *DB) link(v *version, self asset.Dep, deps []asset.Dep) error {
+	v.deps = make([]*entry, len(deps))
+	for i, dep := range deps {
+		if dep.ID.IsZero() {
+			continue
+		}
+		e, err := d.resolve(dep)
+		if err != nil {
+			return err
+		}
+		if err := d.graph.CheckTypes(d.typeOf(v).ID, e.info.ID, self.String); err != nil {
+			if v.mount != nil {
+				err = fmt.Errorf("%s: %w", names.Printable(v.mount.reader.Name()), err)
+			}
+			return needs(e.Dep, err)
+		}
+		v.deps[i] = e
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package db
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/quarry/quarry/handle"
+)
+
+// Update is the once-a-frame call. It publishes the loads that have finished,
+// evicts down to the budget, runs the callbacks of requests, and updates the scene
+// graph. It ends the life of all memory that was borrowed before it. It never waits
+// for a load, and in a steady frame it allocates nothing.
+func (d *DB) Update() {
+	if d.closed { // only the owner sets it
+		return
+	}
+	d.events = d.events[:0]
+	if d.chores.Load() {
+		d.doChores()
+	}
+	if trace := d.options.Jobs.Trace; trace != nil {
+		defer func(start time.Time) { trace.Span("frame", "scene graph", "", start, time.Now()) }(time.Now())
+	}
+	if !d.closed { // a callback may have closed it
+		d.graph.Update()
+	}
+}
+
+func (d *DB) doChores() {
+	start := time.Now()
+	d.mu.Lock()
+	d.publishAll()
+	d.freeUnneeded()
+	d.evict()
+	d.freeUnneeded()
+	d.passLitter()
+	over := d.metrics.Bytes > d.metrics.Budget
+	if over && !d.metrics.OverBudget {
+		d.nextEvents = append(d.nextEvents, Event{Kind: OverBudget})
+	}
+	d.metrics.OverBudget = over
+	d.events, d.nextEvents = d.nextEvents, d.events
+	var callbacks []func()
+	for _, r := range d.arrived {
+		callbacks = r.complete(callbacks)
+	}
+	d.arrived = nil
+	d.chores.Store(false)
+	d.mu.Unlock()
+
+	d.refit()
+	d.options.Jobs.Trace.Span("frame", "publish and evict", "", start, time.Now())
+	for _, callback := range callbacks {
+		callback()
+	}
+}
+
+// An EventKind is something that happened to the database.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	AssetLoaded   EventKind = iota + 1
+	AssetReloaded           // it was Ready, and now has new data
+	AssetFailed             // Info has the error; after a failed reload it is still Ready
+	AssetEvicted            // its data is gone; so is its handle, if no pak has it
+	OverBudget              // the assets that have references no longer fit the budget
+)
+
+func (k EventKind) String() string {
+	if k < AssetLoaded || k > OverBudget {
+		return fmt.Sprintf("EventKind(%d)", uint8(k))
+	}
+	return [...]string{"loaded", "reloaded", "failed", "evicted", "over budget"}[k-AssetLoaded]
+}
+
+// An Event tells an engine what to upload, replace or free.
+type Event struct {
+	Kind  EventKind
+	Asset handle.Handle // zero for OverBudget
+}
+
+// Events returns, in order, what happened in the last Update and since the one
+// before it. The slice lasts until the next.
+func (d *DB) Events() []Event { return d.events }
+
+func (d *DB) emit(kind EventKind, e *entry) {
+	if !e.hidden {
+		d.nextEvents = append(d.nextEvents, Event{kind, e.handle})
+		d.chores.Store(true)
+	}
+}
