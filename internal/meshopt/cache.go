@@ -100,7 +100,8 @@ func (o *cacheOrder) draw(first uint32) {
 		o.corners[o.places[c]], o.places[last] = last, o.places[c]
 		o.places[c] = none
 	}
-	next := append(o.spare[:0], t...)
+	next := o.spare[:0]
+	next = append(next, t...)
 	for _, i := range o.recent {
 		if i != t[0] && i != t[1] && i != t[2] {
 			next = append(next, i)

@@ -35,7 +35,7 @@ func (s *Simplifier) heir(corner, to uint32) uint32 {
 	guide := s.guide(corner, to)
 	own, best := s.vertices[corner], s.vertices[guide]
 	for c := range s.around(to) {
-		if v := s.vertices[c]; v != best && s.continues(c, guide) && s.likeness(own, v) > s.likeness(own, best) {
+		if v := s.vertices[c]; v != best && s.continues(c, guide) && s.attributes.likeness(own, v) > s.attributes.likeness(own, best) {
 			best = v
 		}
 	}

@@ -18,9 +18,9 @@ import (
 // a hard edge is kept by its shape alone, which lets faceted meshes simplify.
 // Holes and loose pieces go once they are as small as the error.
 type Simplifier struct {
-	attributes
-	sites []site
-	chart []uint32 // for each vertex, a number shared by those that differ only in shading
+	attributes attributes
+	sites      []site
+	chart      []uint32 // for each vertex, a number shared by those that differ only in shading
 
 	vertices []uint32 // for each corner
 	siteOf   []uint32 // for each corner; none if its triangle is gone

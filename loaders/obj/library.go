@@ -88,18 +88,20 @@ func (l *library) open(written string) error {
 		if l.exact[name] == nil {
 			l.exact[name] = current
 		}
-		if name = strings.ToLower(name); l.folded[name] == nil {
+		if name = fold(name); l.folded[name] == nil {
 			l.folded[name] = current
 		}
 	}
 	return nil
 }
 
-// find returns the named material, if need be in another case, or nil.
+// find returns the named material, if need be in another case or spacing, or nil.
 func (l *library) find(name string) *definition {
 	name = names.NFC(name)
 	if def := l.exact[name]; def != nil {
 		return def
 	}
-	return l.folded[strings.ToLower(name)]
+	return l.folded[fold(name)]
 }
+
+func fold(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }

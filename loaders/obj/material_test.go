@@ -111,6 +111,7 @@ func TestFindingLibraries(t *testing.T) {
 		assert.Empty(t, l.Warnings, line)
 		assert.Equal(t, []asset.SubmeshData{{Slot: "m", Material: l.Drafts[2].Dep()}}, meshOf(t, l, "default").Submeshes)
 	}
+	assert.Len(t, load(t, triangle+"usemtl old  oak\nf 1 2 3", "a.mtl", "newmtl Old\u00a0Oak").Drafts, 3)
 	assert.Len(t, load(t, "mtllib renamed.mtl\n"+usesM, "a.mtl", "newmtl m").Drafts, 3)
 	assert.Equal(t, []asset.SubmeshData{{Slot: "m"}}, meshOf(t, load(t, usesM), "default").Submeshes)
 }

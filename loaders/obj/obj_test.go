@@ -153,6 +153,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"continuation": replace("2/1/1 ", "\\\n2/1/1\\ \r\n", "Kd ", "Kd \\\n"),
 		"BOM":          encode(unicode.UTF8BOM), "Windows-1252": encode(charmap.Windows1252),
 		"UTF-16": encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)), "bare UTF-16": encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
+		"padded name":     replace("#25", "#25\x00\x00"),
 		"no last newline": strings.TrimSpace, "DOS end": func(s string) string { return s + "\x1a\x00" },
 	} {
 		assert.Equal(t, want, load(t, change(sample), "é b.mtl", change(sampleLibrary), "maps/é 2.png", ""), name)
@@ -161,6 +162,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestErrorsGiveTheLine(t *testing.T) {
 	for text, want := range map[string]string{
+		"":                                "a.obj: the file is empty",
 		"v 1 2":                           `a.obj:1: "v" needs at least 3 numbers, and has 2`,
 		"v 1 2 3 4 5":                     "a.obj:1: a vertex has 5 numbers",
 		"\r\n\r\nv 1 2 x":                 `a.obj:3: "x" is not a number`,

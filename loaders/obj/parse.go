@@ -41,6 +41,9 @@ func parse(src *loaders.Source) (*model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if text == "" {
+		return nil, errors.New("the file is empty: export it again")
+	}
 	p := &parser{
 		model: model{positions: []simd.Vec3{{}}, uvs: [][2]float32{{}}, normals: []simd.Vec3{{}}},
 		src:   src, nodeNumbers: map[nodeName]uint32{}, materialNumbers: map[string]uint32{}, smoothingGroups: map[string]uint32{},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"iter"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,15 +26,24 @@ func decode(data []byte) (string, error) {
 		data, err = utf16.UTF16(utf16.BigEndian, utf16.UseBOM).NewDecoder().Bytes(data)
 	}
 	data = bytes.TrimRight(data, "\x00\x1a") // padding, and DOS's end of file
-	if err != nil || bytes.IndexByte(data, 0) >= 0 {
-		return "", errors.New("this is binary data, not Wavefront text; a compiler's .obj file does not belong among the assets")
+	if err != nil {
+		return "", err
 	}
 	text := strings.ReplaceAll(raw.String(data), "\ufeff", "")
 	if strings.Contains(text, "\r") {
 		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
 	}
+	if strings.Contains(text, "\x00") {
+		text = padding.ReplaceAllString(text, "$1\n")
+	}
+	if strings.Contains(text, "\x00") {
+		return "", errors.New("this is binary data, not Wavefront text: the file is damaged, or a compiler's")
+	}
 	return text, nil
 }
+
+// padding matches what is left of a fixed-width name. A longer run of zeros is a hole in the file.
+var padding = regexp.MustCompile(`([^\x00])\x00{1,64}\n`)
 
 // A statement is one line of an OBJ or MTL file, with the lines that continue it.
 type statement struct {
