@@ -13,9 +13,10 @@ import (
 
 // cache is the part of a DB that holds bulk data, and keeps it within the budget.
 type cache struct {
-	memory vmem.Arena
-	blobs  map[blobKey]*blob
-	idle   list.List // Ready assets without references, the least recently used first
+	memory  vmem.Arena
+	scratch vmem.Arena // for compressed bytes, whose churn would cost memory its huge pages
+	blobs   map[blobKey]*blob
+	idle    list.List // Ready assets without references, the least recently used first
 
 	unloads []*entry
 	collect bool

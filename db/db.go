@@ -101,7 +101,8 @@ func Open(o Options) (*DB, error) {
 }
 
 // Close cancels every load, stops the workers, and frees and unmaps everything.
-// No handle, view or borrowed memory may be used afterwards.
+// It waits for reads that have begun, and runs no callback. No handle, view or
+// borrowed memory may be used afterwards.
 func (d *DB) Close() error {
 	d.mu.Lock()
 	if d.closed {
@@ -117,14 +118,19 @@ func (d *DB) Close() error {
 			d.cancel(e)
 		}
 	}
+	sources := d.sources()
 	d.mu.Unlock()
 
+	for _, source := range sources {
+		_ = source.Close() // ends the reads that stopStreaming waits for; the error comes again below
+	}
 	d.stopStreaming()
 	d.jobs.Close()
 	d.entries.Store(new([]*entry))
 	d.graph.Close()
 	d.store.Close()
 	d.memory.Close()
+	d.scratch.Close()
 	var errs []error
 	for m := range d.open {
 		errs = append(errs, m.close())

@@ -32,6 +32,7 @@ type entry struct {
 	err   error // of the last load
 
 	held       int      // the references that Acquire gave out, among header.Refs
+	requested  int      // those that requests have
 	holding    []*entry // the dependencies on which it has a reference
 	users      int      // the versions that depend on it
 	priority   jobs.Priority
@@ -157,7 +158,7 @@ func (d *DB) want(e *entry, v *version, broken error) {
 	case e.header.Refs > 0:
 		d.hold(e)
 		d.start(e)
-	case v == nil:
+	case v == nil || e.header.State() == Failed:
 		d.unload(e)
 		d.mayFree(e)
 	}

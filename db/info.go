@@ -91,7 +91,11 @@ func (d *DB) list(folder, typeName string) (infos []Info) {
 	wanted := func(t string) bool { return typeName == "" || strings.EqualFold(t, typeName) }
 	for _, m := range d.mounts {
 		for source := range m.reader.Entries(folder) {
-			if top, _ := d.locate(source.Dep().ID); top == m && wanted(source.Type()) {
+			id := source.Dep().ID
+			if e := d.byID[id]; e != nil && e.runtime() {
+				continue // it hides the pak's
+			}
+			if top, _ := d.locate(id); top == m && wanted(source.Type()) {
 				infos = append(infos, d.describeStored(source))
 			}
 		}
@@ -109,7 +113,7 @@ func (d *DB) list(folder, typeName string) (infos []Info) {
 // Referrers is who keeps an asset loaded.
 type Referrers struct {
 	Acquired int             // references from Acquire, Load and Create
-	Requests int             // requests that ask for it by name and are still waiting
+	Requests int             // requests that ask for it by name and have not been released
 	Assets   []handle.Handle // that depend on it, and have references themselves
 	Nodes    []handle.Handle // the transforms that use it; for a scene, the roots of its instances
 }
@@ -117,15 +121,10 @@ type Referrers struct {
 // Referrers returns who keeps an asset loaded. It looks at every asset and node.
 func (d *DB) Referrers(h handle.Handle) (r Referrers) {
 	if !d.with(h, func(e *entry) {
-		r.Acquired = e.held
+		r.Acquired, r.Requests = e.held, e.requested
 		for _, other := range *d.entries.Load() {
 			if other != nil && slices.Contains(other.holding, e) {
 				r.Assets = append(r.Assets, other.handle)
-			}
-		}
-		for at := d.requests.Front(); at != nil; at = at.Next() {
-			if slices.Contains(at.Value.(*Request).roots, e) {
-				r.Requests++
 			}
 		}
 	}) {
@@ -155,7 +154,7 @@ type Metrics struct {
 	PeakBytes  int64
 	Budget     int64
 	OverBudget bool  // as of the last Update, with nothing left to evict
-	BytesRead  int64 // as stored
+	BytesRead  int64 // by the loads that succeeded, as stored
 
 	// A hit is the first reference to an asset that is still cached, and a miss to one that is not.
 	Hits, Misses int64

@@ -81,6 +81,7 @@ func (d *DB) cancel(e *entry) {
 		l.blobs = nil
 	}
 	if e.header.State() == Loading {
+		e.err = nil // of the try before this one
 		d.setState(e, e.absent())
 	}
 }
@@ -127,9 +128,13 @@ func (d *DB) read(l *load, lane string) (fresh []int, err error) {
 				b.data, err = reader.Map(p)
 			}
 		case p.Codec == pak.Raw:
-			b.data, err = d.readStored(l, p)
+			if b.data, err = d.memory.Dirty(int(p.Stored)); err == nil {
+				err = d.readStored(b.data, l, p)
+			}
 		default:
-			l.packed[i], err = d.readStored(l, p)
+			if l.packed[i], err = d.scratch.Dirty(int(p.Stored)); err == nil {
+				err = d.readStored(l.packed[i], l, p)
+			}
 		}
 		if err != nil {
 			return fresh, err
@@ -139,16 +144,15 @@ func (d *DB) read(l *load, lane string) (fresh []int, err error) {
 }
 
 // readStored reads a part's stored bytes, in pieces if the rate is capped.
-func (d *DB) readStored(l *load, p pak.Part) ([]byte, error) {
-	stored, err := d.memory.Dirty(int(p.Stored))
-	for rest := stored; len(rest) > 0 && err == nil; {
+func (d *DB) readStored(dst []byte, l *load, p pak.Part) (err error) {
+	for rest := dst; len(rest) > 0 && err == nil; {
 		piece := rest[:d.pieceSize(len(rest))]
 		if err = d.throttle(l, int64(len(piece))); err == nil {
 			err = l.version.mount.reader.Read(piece, p)
 		}
 		rest, p.Offset = rest[len(piece):], p.Offset+int64(len(piece))
 	}
-	return stored, err
+	return err
 }
 
 // A forLoop is the parallel-for of a scheduler or of a worker.
@@ -211,13 +215,15 @@ func recoverAs(err *error) {
 // finish ends a load's time in flight, and leaves its result for the owner to publish.
 func (d *DB) finish(l *load, fresh []int, err error) {
 	for _, packed := range l.packed {
-		d.memory.Free(packed)
+		d.scratch.Free(packed)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, i := range fresh {
 		l.blobs[i] = d.admit(l.blobs[i], err == nil)
-		d.metrics.BytesRead += l.parts[i].Stored
+		if err == nil {
+			d.metrics.BytesRead += l.parts[i].Stored
+		}
 	}
 	d.leave(l.version.mount)
 	d.inFlight--
@@ -245,7 +251,7 @@ func (d *DB) publish(e *entry) {
 	if l == nil || !l.finished {
 		return
 	}
-	if e.load = nil; l.err != nil {
+	if e.load, e.err = nil, nil; l.err != nil {
 		d.fail(e, l.err)
 	} else {
 		d.releaseBlobs(e.blobs)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/serialize/pak"
@@ -49,6 +50,40 @@ func (d *DB) MountReader(name string, source io.ReaderAt, size int64) error {
 		return err
 	}
 	return d.mount(&mount{reader: r})
+}
+
+// A Source is a pak whose reads may be slow, such as one on a server.
+type Source interface {
+	io.ReaderAt
+	Size() int64
+	// Close must end the reads that are under way. It is called once.
+	Close() error
+}
+
+// MountSource is MountReader for a source that the database takes over. It closes
+// the source if mounting fails, once it is unmounted and unused, or as soon as the
+// database is being closed.
+func (d *DB) MountSource(name string, source Source) error {
+	r, err := pak.NewReader(source, source.Size(), name, d.pakOptions())
+	if err != nil {
+		_ = source.Close() // nothing was written
+		return err
+	}
+	return d.mount(&mount{reader: r, closer: closeOnce(sync.OnceValue(source.Close))})
+}
+
+// closeOnce is the closer of a Source, which may be called during a read, and again later.
+type closeOnce func() error
+
+func (c closeOnce) Close() error { return c() }
+
+func (d *DB) sources() (sources []closeOnce) {
+	for m := range d.open {
+		if source, ok := m.closer.(closeOnce); ok {
+			sources = append(sources, source)
+		}
+	}
+	return sources
 }
 
 // MountFS is Mount for a file of an embed.FS or any other file system. A file that
@@ -166,6 +201,8 @@ func (d *DB) remount(change func([]*mount) ([]*mount, error)) error {
 	if err := checkBases(mounts); err != nil {
 		return err
 	}
+	d.publishAll() // what a request has reported as arrived must not go back to Loading
+	defer d.deferRequests()()
 	for _, m := range mounts {
 		m.users++
 		d.open[m] = true

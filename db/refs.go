@@ -59,10 +59,10 @@ func (d *DB) acquire(e *entry, p jobs.Priority) {
 	}
 	e.priority = clampPriority(p)
 	d.uncache(e)
-	if e.header.State() == Ready {
-		d.metrics.Hits++
-	} else {
+	if e.header.State() != Ready {
 		d.metrics.Misses++
+	} else if !e.runtime() {
+		d.metrics.Hits++
 	}
 	d.start(e)
 	d.hold(e)
@@ -72,8 +72,9 @@ func (d *DB) release(e *entry) {
 	if e.header.Refs--; e.header.Refs > 0 {
 		return
 	}
-	if e.load != nil && !e.load.finished {
+	if e.pending() {
 		d.cancel(e)
+		d.notify(e) // a request may have needed it until a reload changed that
 	}
 	d.hold(e)
 	d.cacheIfIdle(e)

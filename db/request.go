@@ -3,10 +3,10 @@ package db
 import (
 	"container/list"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
+	"sync"
 
+	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/jobs"
@@ -20,7 +20,6 @@ type Request struct {
 	db      *DB
 	handles []handle.Handle
 	fence   jobs.Fence
-	over    chan struct{} // closed along with the fence
 
 	// Guarded by the database's lock:
 	roots       []*entry // nil once released
@@ -31,6 +30,7 @@ type Request struct {
 	final       Progress // as of its release
 	callbacks   []func(error)
 	stopWatcher func() bool
+	wake        func() // if not nil, ends a Wait
 }
 
 // Progress is how much of a request has arrived. Bytes are as stored.
@@ -63,7 +63,14 @@ func (d *DB) Request(ctx context.Context, p jobs.Priority, assets ...string) (*R
 		return nil, ErrClosed
 	}
 	defer d.mu.Unlock()
-	return d.request(ctx, p, assets)
+	roots := make([]*entry, len(assets))
+	for i, name := range assets {
+		var err error
+		if roots[i], err = d.find(name); err != nil {
+			return nil, err
+		}
+	}
+	return d.request(ctx, p, roots)
 }
 
 // RequestFolder is Request for every asset in a folder and those below it. The
@@ -73,29 +80,28 @@ func (d *DB) RequestFolder(ctx context.Context, p jobs.Priority, folder string) 
 		return nil, ErrClosed
 	}
 	defer d.mu.Unlock()
-	var assets []string
+	var roots []*entry
 	for _, info := range d.list(folder, "") {
-		assets = append(assets, info.ID.String())
-	}
-	if assets == nil && folder != "" {
-		return nil, fmt.Errorf("the folder %s: %w", names.Printable(folder), ErrNotFound)
-	}
-	return d.request(ctx, p, assets)
-}
-
-func (d *DB) request(ctx context.Context, p jobs.Priority, assets []string) (*Request, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	r := &Request{db: d, over: make(chan struct{})}
-	for _, name := range assets {
-		e, err := d.find(name)
+		e, err := d.resolve(asset.Dep{ID: info.ID, Name: info.Name})
 		if err != nil {
 			return nil, err
 		}
-		r.roots, r.handles = append(r.roots, e), append(r.handles, e.handle)
+		roots = append(roots, e)
 	}
-	for _, e := range r.roots {
+	if roots == nil && folder != "" {
+		return nil, fmt.Errorf("the folder %s: %w", names.Printable(folder), ErrNotFound)
+	}
+	return d.request(ctx, p, roots)
+}
+
+func (d *DB) request(ctx context.Context, p jobs.Priority, roots []*entry) (*Request, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	r := &Request{db: d, roots: roots, handles: make([]handle.Handle, len(roots))}
+	for i, e := range roots {
+		r.handles[i] = e.handle
+		e.requested++
 		d.acquire(e, p)
 	}
 	r.fence.Add(1)
@@ -103,113 +109,6 @@ func (d *DB) request(ctx context.Context, p jobs.Priority, assets []string) (*Re
 	r.stopWatcher = context.AfterFunc(ctx, func() { r.cancel(context.Cause(ctx), false) })
 	r.watch()
 	return r, nil
-}
-
-// walk visits each asset that the request needs once, with the chain that leads to it.
-func (r *Request) walk(visit func(e *entry, chain []*entry)) {
-	r.db.visit++
-	var chain []*entry
-	var descend func(entries []*entry)
-	descend = func(entries []*entry) {
-		for _, e := range entries {
-			if e.visited != r.db.visit {
-				e.visited, chain = r.db.visit, append(chain, e)
-				visit(e, chain)
-				descend(e.holding)
-				chain = chain[:len(chain)-1]
-			}
-		}
-	}
-	descend(r.roots)
-}
-
-func (e *entry) pending() bool { return e.load != nil && !e.load.finished }
-
-// watch waits on each load that is under way, or ends the request if there is none.
-// It runs again when they have all finished, since an overlay may have added more.
-func (r *Request) watch() {
-	var failures []error
-	published := true
-	r.walk(func(e *entry, chain []*entry) {
-		err := e.err
-		if e.load != nil {
-			err, published = e.load.err, false
-		}
-		if e.pending() {
-			e.waiters = append(e.waiters, r)
-			r.waiting++
-		} else if err != nil {
-			for _, step := range slices.Backward(chain) {
-				if step != e || !errors.As(err, new(*ChainError)) {
-					err = needs(step.Dep, err)
-				}
-			}
-			failures = append(failures, err)
-		}
-	})
-	if r.waiting == 0 {
-		r.end(errors.Join(failures...))
-		r.done = published
-	}
-}
-
-// notify tells the requests that wait for an asset that it has arrived, if it has.
-func (d *DB) notify(e *entry) {
-	if e.pending() {
-		return
-	}
-	waiters := e.waiters
-	e.waiters = nil
-	for _, r := range waiters {
-		if r.waiting--; r.waiting == 0 && r.listed != nil {
-			r.watch()
-		}
-	}
-}
-
-// end signals the fence, and leaves the rest to the next Update.
-func (r *Request) end(err error) {
-	d := r.db
-	d.requests.Remove(r.listed)
-	r.listed, r.err, r.done = nil, err, true
-	r.stopWatcher()
-	r.fence.Finish(err)
-	close(r.over)
-	d.arrived = append(d.arrived, r)
-	d.chores.Store(true)
-}
-
-// complete marks the request as done, and appends its callbacks to calls.
-func (r *Request) complete(calls []func()) []func() {
-	for _, callback := range r.callbacks {
-		calls = append(calls, func() { callback(r.err) })
-	}
-	r.done, r.callbacks = true, nil
-	return calls
-}
-
-// cancel ends and releases a request that is still waiting; if always, it releases any.
-func (r *Request) cancel(cause error, always bool) {
-	d := r.db
-	if !d.lock() {
-		return
-	}
-	defer d.mu.Unlock()
-	if r.roots == nil || (r.listed == nil && !always) {
-		return
-	}
-	r.final = r.progress()
-	if r.listed != nil {
-		r.walk(func(e *entry, _ []*entry) {
-			e.waiters = slices.DeleteFunc(e.waiters, func(waiter *Request) bool { return waiter == r })
-		})
-		r.end(cause)
-	}
-	roots := r.roots
-	r.roots = nil
-	for _, e := range roots {
-		d.release(e)
-	}
 }
 
 // Release gives back the request's references, which cancels whatever nothing
@@ -263,9 +162,13 @@ func (r *Request) OnDone(callback func(error)) {
 func (r *Request) Raise(p jobs.Priority) {
 	if r.db.lock() {
 		defer r.db.mu.Unlock()
-		for _, e := range r.roots {
-			r.db.raise(e, p)
-		}
+		r.raise(p)
+	}
+}
+
+func (r *Request) raise(p jobs.Priority) {
+	for _, e := range r.roots {
+		r.db.raise(e, p)
 	}
 }
 
@@ -291,26 +194,24 @@ func (r *Request) progress() (p Progress) {
 }
 
 // Wait blocks until every load has finished, makes the assets Ready or Failed, and
-// returns Err. If the context ends first it returns that error, and the request goes
-// on. Only the owner may call it.
+// returns Err. Meanwhile the caller's thread helps to decode. If the context ends
+// first it returns that error, and the request goes on. Only the owner may call it.
 func (r *Request) Wait(ctx context.Context) error {
 	d := r.db
-	d.mu.Lock()
-	paused := d.paused
-	d.mu.Unlock()
-	if paused {
-		r.Raise(jobs.Critical)
-	}
-	select {
-	case <-r.over:
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 	if !d.lock() {
 		return ErrClosed
 	}
 	defer d.refit()
 	defer d.mu.Unlock()
+	if r.listed != nil {
+		r.block(ctx)
+	}
+	if d.closed {
+		return ErrClosed
+	}
+	if r.listed != nil {
+		return context.Cause(ctx)
+	}
 	var needed []*entry
 	r.walk(func(e *entry, _ []*entry) { needed = append(needed, e) })
 	for _, e := range needed {
@@ -318,4 +219,18 @@ func (r *Request) Wait(ctx context.Context) error {
 	}
 	r.done = true
 	return r.err
+}
+
+// block lets go of the lock until the request or the context ends.
+func (r *Request) block(ctx context.Context) {
+	d := r.db
+	var either jobs.Fence
+	either.Add(1)
+	r.wake, d.awaited = sync.OnceFunc(func() { either.Finish(nil) }), r
+	d.exemptAwaited()
+	defer context.AfterFunc(ctx, r.wake)()
+	d.mu.Unlock()
+	_ = d.jobs.Wait(&either) // it is given no error
+	d.mu.Lock()
+	r.wake, d.awaited = nil, nil
 }

@@ -152,11 +152,14 @@ func (d *DB) resolve(dep asset.Dep) (*entry, error) {
 	if m != nil {
 		dep = source.Dep()
 		v, err = d.fromPak(m, source)
+	} else if e != nil {
+		dep = e.Dep
 	}
 	if err != nil {
 		err = needs(dep, err)
 	}
 	if e != nil && d.refresh(e, v, err) {
+		e.Dep = dep // one whose ID is pinned may have been renamed
 		return e, err
 	}
 	if err != nil {
@@ -173,6 +176,10 @@ func (d *DB) resolve(dep asset.Dep) (*entry, error) {
 func (d *DB) refresh(e *entry, v *version, err error) bool {
 	e.epoch = d.epoch
 	switch {
+	case err != nil && e.wanted == nil: // no news
+		if e.broken = err; e.err != nil {
+			e.err = err
+		}
 	case err != nil:
 		d.want(e, nil, err)
 	case d.typeOf(v) != e.info:
@@ -180,9 +187,11 @@ func (d *DB) refresh(e *entry, v *version, err error) bool {
 		d.want(e, nil, needs(e.Dep, v.source.Wrap(fmt.Errorf("it was a %s, and is now a %s", e.info.Name, v.typeName))))
 		return false
 	case v.same(e.wanted):
+		moved := e.wanted.mount != v.mount
 		e.wanted.mount, e.wanted.source = v.mount, v.source
-		if e.err != nil && e.header.Refs > 0 {
-			d.start(e) // this copy may be sound
+		if moved && (e.pending() || e.err != nil) { // the other copy may be gone, and this one sound
+			d.cancel(e)
+			d.reload(e)
 		}
 	case v.same(e.current):
 		e.current.mount, e.current.source, e.err = v.mount, v.source, nil

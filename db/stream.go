@@ -15,6 +15,7 @@ type streamer struct {
 	queues   [jobs.Critical - jobs.Low + 1]list.List
 	finished []*load
 	paused   bool
+	awaited  *Request // the one that the owner is blocked on
 
 	// What has left the queues and has not finished is kept small, so that an urgent
 	// load finds little ahead of it, and reading cannot run away from decoding.
@@ -60,7 +61,15 @@ func (d *DB) SetStreaming(on bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.paused = !on
+	d.exemptAwaited()
 	d.work.Broadcast()
+}
+
+// exemptAwaited keeps a pause from holding up the owner for ever.
+func (d *DB) exemptAwaited() {
+	if d.paused && d.awaited != nil {
+		d.awaited.raise(jobs.Critical)
+	}
 }
 
 // SetReadRate caps reading at the given bits a second, or for 0 lifts the cap. It
