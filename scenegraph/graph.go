@@ -139,9 +139,8 @@ func (g *Graph) Len() int { return g.count }
 // Has reports whether h is a live transform.
 func (g *Graph) Has(h handle.Handle) bool { return g.nodes.Get(h) != nil }
 
-// Bytes returns the memory that the graph's columns hold. Headers, payloads and
-// slabs are the store's.
-func (g *Graph) Bytes() int { return g.arena.Used() }
+// Bytes returns the memory of the graph's columns and of the pools, assets' records included.
+func (g *Graph) Bytes() int { return g.arena.Used() + g.store.Bytes() }
 
 // node returns the payload of a transform that is known to be live.
 func (g *Graph) node(h handle.Handle) *node { return g.nodes.Slot(h.Payload()) }

@@ -1,0 +1,57 @@
+//go:build peers
+
+package main
+
+// #cgo CFLAGS: -O3 -march=native
+// #include "flat.h"
+import "C"
+
+import (
+	"unsafe"
+
+	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/internal/shapes"
+	"github.com/quarry/quarry/simd"
+)
+
+// A flatTree is a tree in breadth-first C arrays, updated with cglm.
+type flatTree struct {
+	c     *C.flat
+	place []int // of each of the tree's nodes in the arrays
+}
+
+func newFlatTree(t shapes.Tree) *flatTree {
+	n := len(t.Parents)
+	f := &flatTree{C.flat_new(C.size_t(n)), make([]int, n)}
+	parents := unsafe.Slice(f.c.parents, n)
+	for at, i := range t.BreadthFirst() {
+		if f.place[i] = at; t.Parents[i] >= 0 {
+			parents[at] = C.uint32_t(f.place[t.Parents[i]] + 1)
+		}
+	}
+	f.frame(f.columns(t.Locals))
+	return f
+}
+
+// columns returns locals in the order and the layout of the arrays.
+func (f *flatTree) columns(locals []simd.Transform) []float32 {
+	columns := make([]float32, 10*len(locals))
+	for i := range locals {
+		for c, x := range raw.Slice[float32](raw.Of(&locals[i])) {
+			columns[c*len(locals)+f.place[i]] = x
+		}
+	}
+	return columns
+}
+
+func (f *flatTree) update()                 { C.flat_update(f.c) }
+func (f *flatTree) frame(columns []float32) { C.flat_frame(f.c, (*C.float)(&columns[0])) }
+func (f *flatTree) free()                   { C.flat_free(f.c) }
+
+func (f *flatTree) world(i int) simd.Mat4 {
+	return unsafe.Slice((*simd.Mat4)(unsafe.Pointer(f.c.worlds)), len(f.place)+1)[f.place[i]+1]
+}
+
+func copyNodes(to, from []float32) {
+	C.copy_nodes((*C.float)(&to[0]), (*C.float)(&from[0]), C.size_t(len(from)/10))
+}

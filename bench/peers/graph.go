@@ -1,0 +1,160 @@
+//go:build peers
+
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/quarry/quarry/bench/internal/stage"
+	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/internal/shapes"
+	"github.com/quarry/quarry/internal/vmem"
+	"github.com/quarry/quarry/simd"
+)
+
+const million = 1_000_000
+
+func graphContests() (contests []contest) {
+	add := func(kind, shape string, n int, peer string, threads int, setup func(*stage.Stage) (*match, error)) {
+		contests = append(contests, contest{fmt.Sprintf("%s/%s/%d", kind, shape, n), peer, func() (*match, error) {
+			return onStage(shape, n, threads, setup)
+		}})
+	}
+	for _, n := range []int{1000, 10_000, 100_000, million} {
+		for _, shape := range shapes.Names {
+			add("update", shape, n, "cglm", 1, againstCglm)
+			if n < million {
+				add("update", shape, n, "go-tree", 1, againstGoTree)
+			} else {
+				add("update", shape, n, "copy", 1, againstCopy)
+			}
+		}
+	}
+	add("frame-bound", "rigs", 100_000, "cglm", 1, func(s *stage.Stage) (*match, error) { return frameMatch(s, true), nil })
+	add("frame-each", "rigs", 100_000, "cglm", 1, func(s *stage.Stage) (*match, error) { return frameMatch(s, false), nil })
+	for _, shape := range shapes.Names {
+		add("parallel", shape, 100_000, "self", 2, func(s *stage.Stage) (*match, error) {
+			return onStage(shape, len(s.Nodes), 1, func(one *stage.Stage) (*match, error) {
+				return &match{ours: s.UpdateAll, theirs: one.UpdateAll, check: func() error { return identical(s, one) }}, nil
+			})
+		})
+	}
+	add("sparse", "random", million, "self", 1, func(s *stage.Stage) (*match, error) { return againstFull(s, (*stage.Stage).Sparse) })
+	add("still", "random", million, "self", 1, func(s *stage.Stage) (*match, error) {
+		return againstFull(s, func(s *stage.Stage) func() { return s.Update })
+	})
+	add("edit", "rigs", million, "self", 1, func(s *stage.Stage) (*match, error) {
+		return onStage("rigs", 10_000, 1, func(small *stage.Stage) (*match, error) { return editMatch(s, small) })
+	})
+	return contests
+}
+
+// onStage returns a match on a new stage, which is closed along with it.
+func onStage(shape string, n, threads int, setup func(*stage.Stage) (*match, error)) (*match, error) {
+	s, err := stage.New(shape, n, threads)
+	if err != nil {
+		return nil, err
+	}
+	m, err := setup(s)
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	inner := m.close
+	m.close = func() {
+		if s.Close(); inner != nil {
+			inner()
+		}
+	}
+	return m, nil
+}
+
+// agree compares the stage's worlds with a peer's, allowing for rounding along a deep chain.
+func agree(s *stage.Stage, world func(i int) simd.Mat4) error {
+	for i, h := range s.Nodes {
+		ours, theirs := s.Graph.World(h).Mat4(), world(i)
+		var size, difference float64
+		for k := range ours {
+			size, difference = max(size, math.Abs(float64(theirs[k]))), max(difference, math.Abs(float64(ours[k]-theirs[k])))
+		}
+		if !(difference <= 1e-3*size) {
+			return fmt.Errorf("node %d is at %v, and for the peer at %v", i, ours, theirs)
+		}
+	}
+	return nil
+}
+
+func identical(a, b *stage.Stage) error {
+	for i := range a.Nodes {
+		if a.Graph.World(a.Nodes[i]) != b.Graph.World(b.Nodes[i]) {
+			return fmt.Errorf("the worlds of node %d differ", i)
+		}
+	}
+	return nil
+}
+
+func againstCglm(s *stage.Stage) (*match, error) {
+	f := newFlatTree(s.Tree)
+	return &match{ours: s.UpdateAll, theirs: f.update, check: func() error { return agree(s, f.world) }, close: f.free}, nil
+}
+
+func againstGoTree(s *stage.Stage) (*match, error) {
+	root, nodes := newGoTree(s.Tree)
+	world := func(i int) simd.Mat4 { return nodes[i].world }
+	return &match{ours: s.UpdateAll, theirs: root.update, check: func() error { return agree(s, world) }}, nil
+}
+
+// againstCopy races the memory limit. A copy computes no worlds, so cglm checks Quarry's.
+func againstCopy(s *stage.Stage) (*match, error) {
+	n := len(s.Nodes)
+	memory, err := vmem.Alloc((40 + 48) * n)
+	if err != nil {
+		return nil, err
+	}
+	from, to := raw.Slice[float32](memory[:40*n]), raw.Slice[float32](memory[40*n:])
+	copy(raw.Bytes(from), raw.Bytes(s.Locals))
+	return &match{ours: s.UpdateAll, theirs: func() { copyNodes(to, from) }, close: func() { vmem.Free(memory) }, check: func() error {
+		if to[len(to)-17] != from[len(from)-1] {
+			return errors.New("the copy is incomplete")
+		}
+		f := newFlatTree(s.Tree)
+		defer f.free()
+		return agree(s, f.world)
+	}}, nil
+}
+
+// frameMatch writes every local and updates. Quarry is given the locals rig by rig,
+// as an animation system makes them; the peer has them in its own layout, ready to copy.
+func frameMatch(s *stage.Stage, bound bool) *match {
+	f, locals := newFlatTree(s.Tree), shapes.Locals(len(s.Nodes), 1)
+	columns, binding := f.columns(locals), s.Graph.Bind(s.Nodes)
+	m := &match{ours: func() { s.SetEach(locals) }, theirs: func() { f.frame(columns) }, check: func() error { return agree(s, f.world) }, close: f.free}
+	if bound {
+		m.ours = func() {
+			binding.Set(locals)
+			s.Update()
+		}
+	}
+	return m
+}
+
+// againstFull races a frame against a full update of a like scene that has had that frame once.
+func againstFull(s *stage.Stage, frame func(*stage.Stage) func()) (*match, error) {
+	return onStage("random", len(s.Nodes), 1, func(full *stage.Stage) (*match, error) {
+		frame(full)()
+		return &match{ours: frame(s), theirs: full.UpdateAll, check: func() error { return identical(s, full) }}, nil
+	})
+}
+
+func editMatch(large, small *stage.Stage) (*match, error) {
+	var failure error
+	churn := func(s *stage.Stage) func() {
+		frame, err := s.Churn()
+		failure = errors.Join(failure, err)
+		return func() { failure = errors.Join(failure, frame()) }
+	}
+	m := &match{ours: churn(large), theirs: churn(small)}
+	m.check = func() error { return errors.Join(failure, large.Graph.Check(), small.Graph.Check()) }
+	return m, failure
+}
