@@ -26,6 +26,7 @@ import (
 	"github.com/quarry/quarry/jobs"
 	"github.com/quarry/quarry/pool"
 	"github.com/quarry/quarry/scenegraph"
+	"github.com/quarry/quarry/scenegraph/anim"
 )
 
 // DefaultBudget is the memory for bulk data unless Options say otherwise.
@@ -60,6 +61,7 @@ type DB struct {
 	registry *asset.Registry
 	store    *pool.Store
 	graph    *scenegraph.Graph
+	animator *anim.Animator
 	jobs     *jobs.Scheduler
 
 	// entries is indexed by a header's Item. It is replaced when it grows, so that
@@ -96,6 +98,7 @@ func Open(o Options) (*DB, error) {
 	d.directory = newDirectory()
 	d.blobs, d.metrics.Budget = map[blobKey]*blob{}, cmp.Or(o.Budget, DefaultBudget)
 	d.graph = scenegraph.New(scenegraph.Config{Store: d.store, Assets: host{d}, Jobs: d.jobs, Limits: o.Limits})
+	d.animator = d.newAnimator()
 	d.startStreaming()
 	return d, nil
 }

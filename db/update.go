@@ -8,9 +8,9 @@ import (
 )
 
 // Update is the once-a-frame call. It publishes the loads that have finished,
-// evicts down to the budget, runs the callbacks of requests, and updates the scene
-// graph. It ends the life of all memory that was borrowed before it. It never waits
-// for a load, and in a steady frame it allocates nothing.
+// evicts down to the budget, runs the callbacks of requests, poses what is animated,
+// and updates the scene graph. It ends the life of all memory that was borrowed before
+// it. It never waits for a load, and in a steady frame it allocates nothing.
 func (d *DB) Update() {
 	if d.closed { // only the owner sets it
 		return
@@ -23,6 +23,7 @@ func (d *DB) Update() {
 		defer func(start time.Time) { trace.Span("frame", "scene graph", "", start, time.Now()) }(time.Now())
 	}
 	if !d.closed { // a callback may have closed it
+		d.animator.Update()
 		d.graph.Update()
 	}
 }

@@ -1,0 +1,137 @@
+package anim
+
+import (
+	"slices"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/scenegraph"
+	"github.com/quarry/quarry/simd"
+)
+
+// output is the part of a Player that takes a pose to the instance's nodes.
+type output struct {
+	driven []propertyID // by the loaded clips, in order
+	posed  []propertyID // what has been written and not yet given back, in order
+
+	binding *scenegraph.Binding // has a node, or zero, for each of the first cells
+	cells   int
+	shared  []sharedNode
+	morphed []morphedNode
+}
+
+// A sharedNode has a local that is only partly driven. The game owns the remainder.
+type sharedNode struct {
+	node   handle.Handle
+	cell   int
+	driven [asset.WeightsTarget]bool
+}
+
+type morphedNode struct {
+	node    handle.Handle
+	weights property
+}
+
+func (o *output) write(g *scenegraph.Graph, numbers pose) {
+	locals := numbers.locals()[:o.cells]
+	for _, s := range o.shared {
+		local, current := &locals[s.cell], g.Local(s.node)
+		if !s.driven[asset.PositionTarget] {
+			local.Position = current.Position
+		}
+		if !s.driven[asset.RotationTarget] {
+			local.Rotation = current.Rotation
+		}
+		if !s.driven[asset.ScaleTarget] {
+			local.Scale = current.Scale
+		}
+	}
+	o.binding.Set(locals)
+	for _, m := range o.morphed {
+		setWeights(g, m.node, m.weights.in(numbers))
+	}
+}
+
+func setWeights(g *scenegraph.Graph, node handle.Handle, weights []float32) {
+	for child := range g.Children(node) {
+		g.SetWeights(child, weights)
+	}
+}
+
+// refit readies the output for the next pose, after a change of the tracks or their clips.
+func (p *Player) refit() {
+	p.giveBack()
+	union := p.rig.union[:0]
+	for i := range p.tracks {
+		union = merged(union, p.tracks[i].clip.drives)
+	}
+	if p.rig.union = union; !slices.Equal(union, p.driven) {
+		p.driven = append(p.driven[:0], union...)
+		p.bind()
+	}
+	p.posed = merged(p.posed, p.driven)
+}
+
+// merged adds one ordered set to another.
+func merged(set, more []propertyID) []propertyID {
+	if slices.Equal(set, more) {
+		return set
+	}
+	set = append(set, more...)
+	slices.Sort(set)
+	return slices.Compact(set)
+}
+
+func (p *Player) bind() {
+	r := p.rig
+	nodes := make([]handle.Handle, len(r.rest)/cellSize)
+	p.shared, p.morphed = p.shared[:0], p.morphed[:0]
+	for _, id := range p.driven {
+		property := r.properties[id]
+		node, cell := r.graph.Keyed(p.root, property.node), property.at/cellSize
+		switch {
+		case node == 0:
+			continue
+		case property.target == asset.WeightsTarget:
+			p.morphed = append(p.morphed, morphedNode{node, property})
+			continue
+		case nodes[cell] == 0:
+			nodes[cell], p.shared = node, append(p.shared, sharedNode{node: node, cell: cell})
+		}
+		last := len(p.shared) - 1
+		if p.shared[last].driven[property.target] = true; !slices.Contains(p.shared[last].driven[:], false) {
+			p.shared = p.shared[:last]
+		}
+	}
+	p.binding, p.cells = r.graph.Bind(nodes), len(nodes)
+}
+
+// giveBack returns to rest what has been posed and is no longer driven. It waits
+// for clips that are loading, since they may drive it.
+func (p *Player) giveBack() {
+	if !p.Loaded() || (len(p.tracks) > 0 && slices.Equal(p.posed, p.tracks[len(p.tracks)-1].clip.drives)) {
+		return
+	}
+	p.posed = slices.DeleteFunc(p.posed, func(id propertyID) bool {
+		for i := range p.tracks {
+			if _, driven := slices.BinarySearch(p.tracks[i].clip.drives, id); driven {
+				return false
+			}
+		}
+		p.toRest(&p.rig.properties[id])
+		return true
+	})
+}
+
+func (p *Player) toRest(property *property) {
+	g, rest := p.rig.graph, property.in(p.rig.rest)
+	node := g.Keyed(p.root, property.node)
+	if property.target == asset.WeightsTarget {
+		setWeights(g, node, rest)
+		return
+	}
+	local := [1]simd.Transform{g.Local(node)}
+	copy(raw.Slice[float32](raw.Bytes(local[:]))[property.at%cellSize:], rest)
+	g.SetLocal(node, local[0])
+}

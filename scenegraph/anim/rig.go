@@ -1,0 +1,192 @@
+package anim
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/scenegraph"
+	"github.com/quarry/quarry/serialize/sexpr"
+	"github.com/quarry/quarry/simd"
+)
+
+// A pose is a row of cells. A cell is a node's simd.Transform, or up to ten morph
+// weights; so a clip can treat a pose as plain numbers, and a Binding as locals.
+type pose []float32
+
+const cellSize = 10
+
+func (p pose) locals() []simd.Transform { return raw.Slice[simd.Transform](raw.Bytes(p)) }
+
+// A property is something that clips drive, and its place in a pose.
+type property struct {
+	subject
+	at, width int
+}
+
+type subject struct {
+	node   asset.Key
+	target asset.Target
+}
+
+// A propertyID is a position in rig.properties.
+type propertyID uint32
+
+func (p *property) in(numbers pose) []float32 { return numbers[p.at:][:p.width] }
+
+// A rig is what the players of one scene share. It lays out a pose, adding the
+// nodes that each new clip drives, and never moves what it has laid out.
+type rig struct {
+	*Animator
+	scene   version
+	columns asset.SceneColumns
+	done    func()
+	users   int
+
+	names  []asset.Clip
+	clips  map[handle.Handle]*clip
+	charts map[version]*chart
+
+	properties []property
+	ids        map[subject]propertyID
+	rest       pose // as the scene has it, so that it is the same after a saved game
+}
+
+// openRig returns a scene's rig, for release to let go of.
+func (a *Animator) openRig(scene handle.Handle) (*rig, error) {
+	r := a.rigs[a.versionOf(scene)]
+	if r == nil {
+		columns, done, err := a.assets.OpenScene(scene)
+		if err != nil {
+			return nil, fmt.Errorf("reading the rest pose: %w", err)
+		}
+		r = &rig{
+			Animator: a, scene: a.versionOf(scene), columns: columns, done: done, names: columns.Clips(),
+			clips: map[handle.Handle]*clip{}, charts: map[version]*chart{}, ids: map[subject]propertyID{},
+		}
+		a.rigs[r.scene] = r
+	}
+	r.users++
+	return r, nil
+}
+
+func (r *rig) release() {
+	if r.users--; r.users == 0 {
+		delete(r.rigs, r.scene)
+		r.done()
+	}
+}
+
+// layOut makes room for what the channels drive, if the scene has their nodes.
+func (r *rig) layOut(channels []asset.Channel) {
+	nodes, morphs := map[asset.Key]bool{}, map[asset.Key]int{}
+	for _, c := range channels {
+		switch _, known := r.ids[subject{c.Node, c.Target}]; {
+		case known || c.Node == 0:
+		case c.Target == asset.WeightsTarget:
+			morphs[c.Node] = int(c.Width)
+		default:
+			nodes[c.Node] = true
+		}
+	}
+	if len(nodes)+len(morphs) == 0 {
+		return
+	}
+	weights := r.restWeights(morphs)
+	for row, key := range r.columns.Keys {
+		if row == 0 || r.columns.Kinds[row] == asset.OverrideNode {
+			continue
+		}
+		if nodes[key] {
+			local := raw.Slice[float32](raw.Of(&r.columns.Locals[row]))
+			r.add(subject{key, asset.PositionTarget}, local[:3])
+			r.add(subject{key, asset.RotationTarget}, local[3:7])
+			r.add(subject{key, asset.ScaleTarget}, local[7:])
+		}
+		if width := morphs[key]; width > 0 {
+			rest := make([]float32, max(width, len(weights[key])))
+			copy(rest, weights[key])
+			r.add(subject{key, asset.WeightsTarget}, rest)
+			r.rest = append(r.rest, make(pose, (cellSize-len(rest)%cellSize)%cellSize)...)
+		}
+	}
+}
+
+func (r *rig) add(s subject, rest []float32) {
+	r.ids[s] = propertyID(len(r.properties))
+	r.properties = append(r.properties, property{s, len(r.rest), len(rest)})
+	r.rest = append(r.rest, rest...)
+}
+
+// restWeights returns, for the wanted nodes, the weights that the first mesh with morphs starts with.
+func (r *rig) restWeights(wanted map[asset.Key]int) map[asset.Key][]float32 {
+	if len(wanted) == 0 {
+		return nil
+	}
+	weights := map[asset.Key][]float32{}
+	for row, attached := range r.columns.Attachments() {
+		key := r.columns.Keys[row]
+		if wanted[key] == 0 || weights[key] != nil {
+			continue
+		}
+		h, _ := r.assets.Resolve(attached.Asset) // what is not found is not a mesh
+		if mesh := r.meshes.Get(h); mesh != nil {
+			for _, morph := range mesh.Morphs.In(r.assets.Tables(h)) {
+				weights[key] = append(weights[key], morph.Weight)
+			}
+			copy(weights[key], attached.Weights)
+		}
+	}
+	return weights
+}
+
+// A source is a clip as it was asked for: by handle, or else by name.
+type source struct {
+	name      string
+	animation handle.Handle
+}
+
+// find returns the Animation that a source means.
+func (r *rig) find(s source) (handle.Handle, error) {
+	h := s.animation
+	if h == 0 {
+		i := slices.IndexFunc(r.names, func(c asset.Clip) bool { return c.Name == s.name })
+		if i < 0 {
+			return 0, unknown("clip", s.name, r.clipNames(), r.assets.Identify(r.scene.asset))
+		}
+		var err error
+		if h, err = r.assets.Resolve(r.names[i].Animation); err != nil {
+			return 0, fmt.Errorf("the clip %q: %w", s.name, err)
+		}
+	}
+	if r.animations.Get(h) == nil {
+		return 0, r.notA("an Animation", h)
+	}
+	return h, nil
+}
+
+func (r *rig) clipNames() (names []string) {
+	for _, c := range r.names {
+		names = append(names, strings.Clone(c.Name))
+	}
+	return names
+}
+
+// unknown returns the error for a name that is not among those that an asset has.
+func unknown(kind, name string, known []string, owner asset.Dep) error {
+	hint := fmt.Sprintf("%v has none", owner)
+	if len(known) > 0 {
+		hint = sexpr.Suggest(name, known)
+	}
+	return &scenegraph.LookupError{Kind: kind, Name: strings.Clone(name), Hint: hint}
+}
+
+func (a *Animator) notA(what string, h handle.Handle) error {
+	if dep := a.assets.Identify(h); !dep.ID.IsZero() {
+		return fmt.Errorf("%v is not %s: %w", dep, what, scenegraph.ErrStale)
+	}
+	return fmt.Errorf("%s is needed: %w", what, scenegraph.ErrStale)
+}
