@@ -11,7 +11,7 @@ enum { BATCH = 128, HUGE_PAGE = 2 << 20 };
 
 // Quarry's columns are on huge pages, so these are too.
 static void *allocate(size_t size) {
-	size = (size + HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE;
+	size = (size + 32 + HUGE_PAGE) / HUGE_PAGE * HUGE_PAGE;
 	void *p = aligned_alloc(HUGE_PAGE, size);
 	if (!p) abort();
 #ifdef MADV_HUGEPAGE
@@ -35,29 +35,35 @@ void flat_free(flat *f) {
 	free(f);
 }
 
-// The compiler vectorises this across nodes. It is faster than glm_quat_mat4,
-// which takes one quaternion at a time and normalises it.
-static void compose(mat4 *restrict m, const float *restrict c, size_t stride, size_t count) {
-	for (size_t i = 0; i < count; i++) {
-		float x = c[3 * stride + i], y = c[4 * stride + i], z = c[5 * stride + i], w = c[6 * stride + i];
-		float sx = c[7 * stride + i], sy = c[8 * stride + i], sz = c[9 * stride + i];
-		float x2 = x + x, y2 = y + y, z2 = z + z;
-		m[i][0][0] = (1 - y * y2 - z * z2) * sx;
-		m[i][0][1] = (x * y2 + w * z2) * sx;
-		m[i][0][2] = (x * z2 - w * y2) * sx;
-		m[i][0][3] = 0;
-		m[i][1][0] = (x * y2 - w * z2) * sy;
-		m[i][1][1] = (1 - x * x2 - z * z2) * sy;
-		m[i][1][2] = (y * z2 + w * x2) * sy;
-		m[i][1][3] = 0;
-		m[i][2][0] = (x * z2 + w * y2) * sz;
-		m[i][2][1] = (y * z2 - w * x2) * sz;
-		m[i][2][2] = (1 - x * x2 - y * y2) * sz;
-		m[i][2][3] = 0;
-		m[i][3][0] = c[i];
-		m[i][3][1] = c[stride + i];
-		m[i][3][2] = c[2 * stride + i];
-		m[i][3][3] = 1;
+// Eight floats, in whatever registers the machine has.
+typedef float lanes __attribute__((vector_size(32), aligned(4)));
+typedef float half_lanes __attribute__((vector_size(16)));
+
+// Stores one column of eight matrices, given its four rows.
+static inline void store_column(mat4 *m, int column, lanes a, lanes b, lanes c, lanes d) {
+	lanes ab0 = __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13), ab1 = __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15);
+	lanes cd0 = __builtin_shufflevector(c, d, 0, 8, 1, 9, 4, 12, 5, 13), cd1 = __builtin_shufflevector(c, d, 2, 10, 3, 11, 6, 14, 7, 15);
+	lanes pairs[4] = {
+		__builtin_shufflevector(ab0, cd0, 0, 1, 8, 9, 4, 5, 12, 13), __builtin_shufflevector(ab0, cd0, 2, 3, 10, 11, 6, 7, 14, 15),
+		__builtin_shufflevector(ab1, cd1, 0, 1, 8, 9, 4, 5, 12, 13), __builtin_shufflevector(ab1, cd1, 2, 3, 10, 11, 6, 7, 14, 15),
+	};
+	for (int i = 0; i < 4; i++) {
+		*(half_lanes *)m[i][column] = __builtin_shufflevector(pairs[i], pairs[i], 0, 1, 2, 3);
+		*(half_lanes *)m[i + 4][column] = __builtin_shufflevector(pairs[i], pairs[i], 4, 5, 6, 7);
+	}
+}
+
+// Composes eight locals at a time. That is several times as fast as glm_quat_mat4, or as
+// what the compiler makes of a plain loop. It may read up to seven floats past the last.
+static void compose(mat4 *restrict m, const float *restrict locals, size_t stride, size_t count) {
+	for (size_t i = 0; i < count; i += 8) {
+		lanes c[10], zero = {0};
+		for (int k = 0; k < 10; k++) c[k] = *(const lanes *)(locals + k * stride + i);
+		lanes x = c[3], y = c[4], z = c[5], w = c[6], x2 = x + x, y2 = y + y, z2 = z + z;
+		store_column(m + i, 0, (1 - y * y2 - z * z2) * c[7], (x * y2 + w * z2) * c[7], (x * z2 - w * y2) * c[7], zero);
+		store_column(m + i, 1, (x * y2 - w * z2) * c[8], (1 - x * x2 - z * z2) * c[8], (y * z2 + w * x2) * c[8], zero);
+		store_column(m + i, 2, (x * z2 + w * y2) * c[9], (y * z2 - w * x2) * c[9], (1 - x * x2 - y * y2) * c[9], zero);
+		store_column(m + i, 3, c[0], c[1], c[2], zero + 1);
 	}
 }
 
@@ -77,9 +83,8 @@ void flat_frame(flat *f, const float *locals) {
 }
 
 void copy_nodes(float *restrict to, const float *restrict from, size_t count) {
-	typedef float column __attribute__((vector_size(32), aligned(4)));
-	column *t = (column *)to;
-	const column *f = (const column *)from;
+	lanes *t = (lanes *)to;
+	const lanes *f = (const lanes *)from;
 	for (size_t block = 0; block < count / 8; block++, t += 12, f += 10)
 		for (int c = 0; c < 12; c++) t[c] = f[c % 10];
 }
