@@ -126,14 +126,14 @@ func (v *version) depList() []asset.Dep {
 
 // Usable returns h if that asset is Ready, and otherwise its type's placeholder:
 // one for an asset that has failed, and another for one that is yet to come. A
-// placeholder is always Ready. For a stale handle it returns zero, and for a node h.
+// placeholder is always Ready. For a stale handle it returns zero.
 func (d *DB) Usable(h handle.Handle) handle.Handle {
 	header := d.store.Header(h)
 	if header == nil {
 		return 0
 	}
 	state := header.State()
-	if state == Ready || isNode(header.Type) {
+	if state == Ready {
 		return h
 	}
 	slot := &d.placeholders[2*int(header.Type)]
