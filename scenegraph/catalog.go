@@ -83,7 +83,7 @@ func (g *Graph) SetName(h handle.Handle, name string) error {
 	}
 	old := g.Name(h)
 	g.rename(n, name)
-	err := g.checkPlaced(n)
+	err := g.checkAround(n)
 	if err != nil {
 		g.rename(n, old)
 	}
@@ -158,7 +158,7 @@ func (g *Graph) editDetails(h handle.Handle, d details) error {
 	}
 	old := g.details[h]
 	g.setDetails(n, d)
-	err := g.checkPlaced(n)
+	err := g.checkAround(n)
 	if err != nil {
 		g.setDetails(n, old)
 	}

@@ -113,6 +113,23 @@ func (g *Graph) checkPlaced(n *node) error {
 	return g.checkEdge(g.nodes.Slot(n.parent).self, n.self, n.self)
 }
 
+// checkAround asks the user's rules about the edges that n is either end of.
+func (g *Graph) checkAround(n *node) error {
+	if err := g.checkPlaced(n); err != nil || len(g.rules) == 0 {
+		return err
+	}
+	for child := range g.Children(n.self) {
+		at := n.self
+		if g.Has(child) {
+			at = child
+		}
+		if err := g.checkEdge(n.self, child, at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // checkSubtree asks the user's rules about every edge that leads to or lies below top.
 func (g *Graph) checkSubtree(top *node) error {
 	if len(g.rules) == 0 {
