@@ -43,6 +43,9 @@ const (
 func main() {
 	dir := flag.String("dir", "..", "the folder of the kernel package")
 	flag.Parse()
+	if err := writeNEON(filepath.Join(*dir, "neon_arm64.s")); err != nil {
+		log.Fatal(err)
+	}
 	if err := writeAVX2(filepath.Join(*dir, "avx2_amd64.s")); err != nil {
 		log.Fatal(err)
 	}
