@@ -78,7 +78,22 @@ func FoldPath(file string) string {
 	if ascii(file) {
 		return strings.ToLower(file)
 	}
-	return norm.NFC.String(cases.Fold().String(file))
+	return norm.NFC.String(upperCherokee(cases.Fold().String(file)))
+}
+
+// upperCherokee mends the one script that Unicode folds to upper case. Package
+// cases swaps its letters instead, so that no spelling would equal another.
+func upperCherokee(s string) string {
+	cherokee := func(r rune) bool { return unicode.Is(unicode.Cherokee, r) }
+	if !strings.ContainsFunc(s, cherokee) {
+		return s
+	}
+	return strings.Map(func(r rune) rune {
+		if cherokee(r) {
+			return unicode.ToUpper(r)
+		}
+		return r
+	}, s)
 }
 
 // FolderPrefix returns what the folded names in a folder, and below it, start with.
