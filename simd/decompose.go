@@ -21,7 +21,11 @@ func (a Affine) Decompose() (outer, inner Transform, sheared bool) {
 			break
 		}
 	}
-	rotation, scale := factor(axes)
+	noise := 0.0
+	if sheared {
+		noise = 1e-12 // what the sweeps may leave of an axis that should be zero
+	}
+	rotation, scale := factor(axes, noise)
 	outer = Transform{a.Column(3), quatOf(rotation), scale.narrow()}
 	inner = Identity()
 	if sheared {
@@ -53,8 +57,9 @@ func orthogonalize(axes, turn *[3]wide, tolerance float64) (changed bool) {
 }
 
 // factor splits perpendicular axes into a right-handed frame and their signed
-// lengths. An axis of no length gets whatever direction completes the frame.
-func factor(axes [3]wide) (frame [3]wide, scale wide) {
+// lengths. An axis of no length, or no more than noise times the longest, gets
+// whatever direction completes the frame.
+func factor(axes [3]wide, noise float64) (frame [3]wide, scale wide) {
 	longest := 0
 	for i, axis := range axes {
 		scale[i] = axis.length()
@@ -68,7 +73,7 @@ func factor(axes [3]wide) (frame [3]wide, scale wide) {
 	i, j, k := longest, (longest+1)%3, (longest+2)%3
 	frame[i] = axes[i].scale(1 / scale[i])
 	// The second axis fixes the frame. Take the longer, as the other may be only rounding.
-	switch negligible := scale[i] * 1e-12; {
+	switch negligible := scale[i] * noise; {
 	case max(scale[j], scale[k]) <= negligible:
 		frame[j] = perpendicular(frame[i])
 	case scale[j] >= scale[k]:

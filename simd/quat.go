@@ -6,8 +6,11 @@ import "math"
 type Quat struct{ X, Y, Z, W float32 }
 
 // AxisAngle returns the rotation by the given degrees about axis,
-// counter-clockwise when the axis points at the viewer.
+// counter-clockwise when the axis points at the viewer. A zero axis gives no rotation.
 func AxisAngle(axis Vec3, degrees float64) Quat {
+	if axis == (Vec3{}) {
+		return Quat{W: 1}
+	}
 	sin, cos := sincos(degrees / 2)
 	a := axis.wide()
 	v := a.scale(sin / a.length()).narrow()
