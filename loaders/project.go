@@ -39,6 +39,9 @@ func (p *Project) Find(file string) (asset.Dep, error) {
 	if err != nil {
 		return asset.Dep{}, err
 	}
+	if info, err := fs.Stat(p.FS, actual); err == nil && info.IsDir() {
+		return asset.Dep{}, &missingError{file, p.Root, false}
+	}
 	if _, label := names.Split(actual); label != "" {
 		return asset.Dep{}, fmt.Errorf("%s reads as a part of a file: take the '#' out of the folder's name", names.Printable(actual))
 	}
