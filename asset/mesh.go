@@ -103,16 +103,16 @@ func (m *Mesh) check(shape Shape) error {
 	t := shape.Tables
 	err := checkSpans("mesh", m.Attributes.Fits(t), m.Submeshes.Fits(t), m.Levels.Fits(t),
 		m.Morphs.Fits(t), m.JointBounds.Fits(t), m.Variants.Fits(t))
-	switch _, placed := m.Attribute(t, Position, 0); {
+	switch position, placed := m.Attribute(t, Position, 0); {
 	case err != nil:
 		return err
-	case !placed || m.Levels.Count == 0:
+	case !placed || position.Width != 3 || m.Levels.Count == 0:
 		return errors.New("the mesh has no positions")
-	case m.Stride > maxStride || m.MorphWidth > 9 || m.MorphWidth%3 != 0 || (m.MorphWidth == 0) != (m.Morphs.Count == 0):
+	case m.Stride > maxStride || m.Stride%4 != 0 || m.MorphWidth > 9 || m.MorphWidth%3 != 0 || (m.MorphWidth == 0) != (m.Morphs.Count == 0):
 		return fmt.Errorf("a mesh cannot have a stride of %d and %d morphs of width %d", m.Stride, m.Morphs.Count, m.MorphWidth)
 	}
 	for _, a := range m.Attributes.In(t) {
-		if a.Semantic > Weights || a.Component > Uint8 || a.Width < 1 || a.Width > 4 ||
+		if a.Semantic > Weights || a.Component > Uint8 || a.Width < 1 || a.Width > 4 || a.Offset%4 != 0 ||
 			uint64(a.Offset)+uint64(int(a.Width)*a.Component.Size()) > uint64(m.Stride) {
 			return fmt.Errorf("the %v attribute is malformed, or outside the vertex", a.Semantic)
 		}
