@@ -91,7 +91,7 @@ func (p Part) sound() bool {
 	case Raw:
 		return p.Size == p.Stored
 	case LZ4:
-		return p.Size > 0 && p.Size/maxRatio <= p.Stored && int64(p.Blocks())*blockEndSize <= p.Stored
+		return p.Stored < p.Size && p.Size/maxRatio <= p.Stored && int64(p.Blocks())*blockEndSize <= p.Stored
 	}
 	return false
 }

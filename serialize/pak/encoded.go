@@ -19,7 +19,9 @@ type Encoded struct {
 // Encode does the costly half of writing an asset, on any goroutine.
 func Encode(d *asset.Draft, codec Codec) *Encoded {
 	e := &Encoded{Head: *d, Parts: make([]Part, len(d.Parts)), Stored: make([][]byte, len(d.Parts))}
-	e.Head.As(d.Dep()).Parts = nil
+	if e.Head.Parts = nil; d.Name != "" { // an unnamed draft stays so, for the writer to refuse
+		e.Head.As(d.Dep())
+	}
 	for i, data := range d.Parts {
 		e.Parts[i], e.Stored[i] = encodePart(data, codec)
 	}

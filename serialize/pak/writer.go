@@ -99,8 +99,11 @@ func (w *Writer) Add(e *Encoded) error {
 		return err
 	}
 	parts := make([]Part, len(e.Parts))
-	for i := range parts {
-		if parts[i], err = w.store(e.Parts[i], e.Stored[i]); err != nil {
+	for i, p := range e.Parts {
+		if !w.Has(p.Hash) && int64(len(e.Stored[i])) != p.Stored {
+			return fmt.Errorf("%v: a part has %d of its %d bytes", d.Dep(), len(e.Stored[i]), p.Stored)
+		}
+		if parts[i], err = w.store(p, e.Stored[i]); err != nil {
 			return err
 		}
 	}
