@@ -1,0 +1,67 @@
+package atomicfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func writeNew(f *os.File) error {
+	_, err := f.WriteString("new")
+	return err
+}
+
+func oldFile(t *testing.T) string {
+	path := filepath.Join(t.TempDir(), "save")
+	require.NoError(t, os.WriteFile(path, []byte("old"), 0o600))
+	return path
+}
+
+// holds checks that path has the content, and nothing beside it.
+func holds(t *testing.T, path, content string) {
+	t.Helper()
+	got, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, content, string(got))
+	files, _ := os.ReadDir(filepath.Dir(path))
+	require.Len(t, files, 1)
+}
+
+func TestFailureKeepsTheOldFile(t *testing.T) {
+	path, failure := oldFile(t), errors.New("failure")
+	require.ErrorIs(t, Write(path, func(f *os.File) error { return errors.Join(writeNew(f), failure) }), failure)
+	holds(t, path, "old")
+	require.Panics(t, func() { _ = Write(path, func(f *os.File) error { panic(writeNew(f)) }) })
+	holds(t, path, "old")
+	require.ErrorContains(t, Write(path, (*os.File).Close), "cannot write "+path, "the sync fails")
+	holds(t, path, "old")
+	require.NoError(t, Write(path, writeNew))
+	holds(t, path, "new")
+}
+
+func TestLinksAndPermissionsSurvive(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("links need a privilege, and there are no permission bits")
+	}
+	path, link := oldFile(t), filepath.Join(t.TempDir(), "link")
+	require.NoError(t, os.Symlink(path, link))
+	require.NoError(t, Write(link, writeNew))
+	holds(t, path, "new")
+	info, err := os.Stat(path)
+	require.NoError(t, err)
+	require.EqualValues(t, 0o600, info.Mode())
+}
+
+func TestErrorsNameTheRealFile(t *testing.T) {
+	folder := t.TempDir()
+	require.ErrorContains(t, Write(folder, writeNew), "is not a regular file")
+	path := filepath.Join(folder, "missing", "save")
+	err := Write(path, writeNew)
+	require.ErrorIs(t, err, fs.ErrNotExist)
+	require.ErrorContains(t, err, "cannot write "+path)
+}
