@@ -29,7 +29,7 @@ type AnimationState struct {
 	Once      uint32 // if 1, the clip holds its last pose instead of looping
 }
 
-// AnyState, as a transition's From, stands for every state but its To.
+// AnyState stands, as a transition's From, for every state but its To.
 const AnyState = ^uint32(0)
 
 // A Transition leads from one state to another when all its conditions hold.

@@ -25,5 +25,5 @@ func guarded[T any](t *testing.T, items []T, atEnd bool) []T {
 	if atEnd {
 		start = len(m) - page - size
 	}
-	return append(raw.Slice[T](m[start:start+size])[:0], items...)
+	return append(raw.Slice[T](m[start : start+size])[:0], items...)
 }

@@ -3,7 +3,9 @@
 package vmem
 
 func preferHugePages([]byte) {}
-func avoidHugePages([]byte)  {}
+
+// AvoidHugePages has the pages of a mapping brought in and given back one by one.
+func AvoidHugePages([]byte) {}
 
 // Discard lets the OS have the pages of b, which starts at a page of a mapping.
 // Here it takes a file's clean pages by itself, when it needs them.
