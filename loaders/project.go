@@ -23,6 +23,9 @@ type Project struct {
 	Loaders Set
 	Limits  asset.Limits
 
+	// Preferred are asked before Loaders, so that their extensions overrule even its Sniffs.
+	Preferred Set
+
 	// Pinned, if set, returns the ID that a file's sidecar gives it, or the zero ID.
 	Pinned func(p *Project, file string) (handle.ID, error)
 
@@ -89,7 +92,14 @@ func (p *Project) LoaderFor(file string) (*Loader, error) {
 	}
 	defer f.Close()
 	head, err := io.ReadAll(io.LimitReader(f, SniffLength))
-	return p.Loaders.For(file, head), err
+	return p.choose(file, head), err
+}
+
+func (p *Project) choose(file string, head []byte) *Loader {
+	if l := p.Preferred.For(file, head); l != nil {
+		return l
+	}
+	return p.Loaders.For(file, head)
 }
 
 // Load runs the right loader on a file. The error and each warning is an *Error.
@@ -115,7 +125,7 @@ func (p *Project) load(file string, outer *Source) (drafts []*asset.Draft, warni
 	if src.Data, err = p.ReadFile(file); err != nil {
 		return nil, nil, err
 	}
-	loader := p.Loaders.For(file, src.Data)
+	loader := p.choose(file, src.Data)
 	if loader == nil {
 		return nil, nil, ErrUnknownFormat
 	}
