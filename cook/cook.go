@@ -1,0 +1,111 @@
+// Package cook builds paks: it loads source files and all that they refer to,
+// processes them for a profile, checks the result and writes it whole or not at
+// all. docs/building.md describes projects, sidecars and profiles.
+package cook
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/atomicfile"
+	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/profile"
+)
+
+// Options adjust a build. The zero value is ready for use.
+type Options struct {
+	// Root is the folder that names are relative to, and outside which nothing is read.
+	// The default is the nearest folder at or above the first source that has a
+	// quarry.project file; else that source, if it is a folder; else its folder.
+	Root string
+	// Profile says how to cook. The default is profile.Desktop.
+	Profile *profile.Profile
+	// Jobs is how many goroutines convert at once. The default is GOMAXPROCS.
+	// The pak is the same for any number.
+	Jobs int
+
+	// Loaders read further formats. Where one claims a file, by content or by
+	// extension, it wins over the built-in ones.
+	Loaders loaders.Set
+	// Registry holds the asset types. The default has the built-in ones.
+	Registry *asset.Registry
+	Limits   asset.Limits
+
+	// Progress, if set, is called on the caller's goroutine as sources are finished.
+	Progress func(Progress)
+}
+
+// Progress is how far a build has come. Total grows as references are found.
+type Progress struct {
+	Done, Total int    // source files, and assets of source paks
+	Name        string // of the one just finished
+}
+
+// A Report says what a build did, whether or not it succeeded.
+type Report struct {
+	Root string // as an absolute path
+
+	// Each source file, a pak included, counts as one of these.
+	Converted, Failed int
+	Skipped           Skipped
+
+	Assets int   // in the pak
+	Bytes  int64 // the size of the pak
+
+	// Warnings say what was left out or mended. Their order is the same in every run.
+	Warnings []error
+}
+
+// Skipped counts what was passed over in folders. A folder skipped whole counts as one.
+type Skipped struct {
+	Dotted  int // its name starts with a dot
+	Unknown int // no loader reads it
+	Ignored int // quarry.project says so
+}
+
+// Build cooks files, folders and paks, and all that they refer to, into a pak at out.
+// The same sources and options always give the same bytes.
+//
+// It goes on after a source fails, and its error joins every failure. After any
+// error, what was at out is untouched and no temporary file remains. When the context
+// ends Build returns that error without waiting for loaders that are running.
+func Build(ctx context.Context, out string, sources []string, o Options) (Report, error) {
+	return start(ctx, sources, o, func(b *build) error {
+		if err := b.protect(out); err != nil {
+			return err
+		}
+		return atomicfile.Write(out, func(f *os.File) error { return b.write(f, out) })
+	})
+}
+
+// Check does all that [Build] does, but keeps no pak.
+func Check(ctx context.Context, sources []string, o Options) (Report, error) {
+	return start(ctx, sources, o, func(b *build) error {
+		f, err := os.CreateTemp("", "quarry-check-*.pak")
+		if err != nil {
+			return err
+		}
+		defer os.Remove(f.Name())
+		defer f.Close()
+		return b.write(f, "the checked pak")
+	})
+}
+
+// start finds the sources, and has finish write them.
+func start(ctx context.Context, sources []string, o Options, finish func(*build) error) (Report, error) {
+	if len(sources) == 0 {
+		return Report{}, errors.New("there are no sources: name a file, a folder or a pak")
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	b, err := newBuild(ctx, sources[0], o)
+	if err != nil {
+		return Report{}, err
+	}
+	defer b.close()
+	b.gather(sources)
+	err = finish(b)
+	return b.summary(), err
+}

@@ -1,0 +1,149 @@
+package cook
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook/internal/tree"
+	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/images"
+	"github.com/quarry/quarry/serialize/sexpr"
+)
+
+// gather queues what the caller has named.
+func (b *build) gather(paths []string) {
+	for _, path := range paths {
+		if err := b.gatherPath(path, len(paths) == 1); err != nil {
+			b.fail(b.newSource(asset.Dep{Name: path}, nil), err)
+		}
+	}
+	b.followPaks()
+	if len(b.sources) == 0 && len(b.failures) == 0 {
+		b.fail(nil, &loaders.Error{File: paths[0], Err: errors.New("it holds no file that Quarry reads")})
+	}
+}
+
+func (b *build) gatherPath(path string, alone bool) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return tree.About(path, err)
+	}
+	if info.Mode().IsRegular() && isPak(path) {
+		return b.openPak(path, info.Size())
+	}
+	name, err := b.tree.Name(path)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() {
+		if s := b.want(name, nil); alone {
+			b.main = s.ID
+		}
+		return nil
+	}
+	listing := b.tree.List(b.ctx, name)
+	for _, file := range listing.Sources {
+		b.want(file, nil)
+	}
+	for _, err := range listing.Failures {
+		b.fail(nil, err)
+	}
+	b.warn(listing.Warnings)
+	b.report.Skipped.Dotted += listing.Dotted
+	b.report.Skipped.Unknown += listing.Unknown
+	b.report.Skipped.Ignored += listing.Ignored
+	return nil
+}
+
+func (b *build) newSource(dep asset.Dep, neededBy *source) *source {
+	s := &source{Dep: dep, neededBy: neededBy}
+	b.sources = append(b.sources, s)
+	return s
+}
+
+// want queues a file of the project, unless that has been done.
+func (b *build) want(file string, neededBy *source) *source {
+	folded := names.FoldPath(file)
+	if s := b.byName[folded]; s != nil {
+		return s
+	}
+	s := b.newSource(asset.Named(file), neededBy)
+	b.byName[folded] = s
+	if err := b.enqueue(s); err != nil {
+		if !errors.As(err, new(*sexpr.Error)) && !errors.As(err, new(*loaders.Error)) {
+			err = tree.About(s.Name, err)
+		}
+		b.fail(s, err)
+	}
+	return s
+}
+
+func (b *build) enqueue(s *source) error {
+	dep, err := b.tree.Find(s.Name)
+	if err != nil {
+		return err
+	}
+	s.Dep = dep
+	if other := b.byID[s.ID]; other != nil {
+		return fmt.Errorf("it shares the ID %v with %v: take the (id) out of the copy's .meta file", s.ID, other)
+	}
+	b.byID[s.ID] = s
+	loader, err := b.tree.LoaderFor(s.Name)
+	if err != nil {
+		return err
+	}
+	settings, err := b.tree.Settings(s.Name, *b.options.Profile)
+	if err != nil {
+		return err
+	}
+	b.schedule(task{source: s, asset: s.Dep, settings: settings}, loader == images.Loader)
+	return nil
+}
+
+// follow queues the file that holds something which a source refers to.
+func (b *build) follow(dep asset.Dep, from *source) {
+	if file, _ := names.Split(dep.Name); file != "" {
+		b.want(file, from)
+	} else {
+		b.unsought = append(b.unsought, reference{dep.ID, from})
+	}
+}
+
+// lineage returns the references that lead from what the caller asked for to s.
+func (s *source) lineage() (deps []asset.Dep) {
+	for ; s != nil; s = s.neededBy {
+		deps = append(deps, s.Dep)
+	}
+	slices.Reverse(deps)
+	return deps
+}
+
+func chain(deps []asset.Dep) string {
+	steps := make([]string, len(deps))
+	for i, dep := range deps {
+		steps[i] = dep.String()
+	}
+	return strings.Join(steps, " -> ")
+}
+
+// protect refuses an output that is, or could be, part of somebody's sources.
+func (b *build) protect(out string) error {
+	info, err := os.Stat(out)
+	if err != nil || !info.Mode().IsRegular() || isPak(out) {
+		return nil
+	}
+	name, err := b.tree.Name(out)
+	if target, linkErr := filepath.EvalSymlinks(out); err != nil && linkErr == nil {
+		name, err = b.tree.Name(target)
+	}
+	if err == nil && (info.Size() > 0 || b.byName[names.FoldPath(name)] != nil) {
+		return &loaders.Error{File: out, Err: errors.New("the pak would overwrite this file of the project: choose another output")}
+	}
+	return nil
+}

@@ -1,0 +1,96 @@
+package convert
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook/internal/meshes"
+	"github.com/quarry/quarry/cook/internal/textures"
+	"github.com/quarry/quarry/profile"
+	"github.com/quarry/quarry/serialize/pak"
+)
+
+// A step is the costly processing of one type of asset.
+type step struct {
+	inputs any // plain data: all that decides the result, other than the draft
+	run    func(*asset.Draft) (*asset.Draft, error)
+}
+
+// stepFor returns how to process an asset, or nil if it is stored as it is.
+func (c *Converter) stepFor(ctx context.Context, typeName string, s profile.Cooking, usage textures.Usage) *step {
+	switch typeName {
+	case asset.TextureType.Name():
+		t := s.Texture
+		settings := textures.Settings{
+			Mips: t.Mips, Compression: textures.Compression(t.Compression), MaxSide: t.MaxSide, Format: t.Format,
+			ColorSpace: textures.ColorSpace(t.ColorSpace), NormalMap: t.NormalMap, AlphaCutoff: t.AlphaCutoff,
+		}
+		return &step{[]any{textures.Version, settings, usage}, func(d *asset.Draft) (*asset.Draft, error) {
+			return textures.Cook(d, usage, settings, func(n int, body func(lo, hi int)) { c.crew.split(ctx, n, body) })
+		}}
+	case asset.MeshType.Name():
+		settings := meshes.Settings{Optimize: s.Mesh.Optimize, Compact: s.Mesh.Compact, Levels: s.Mesh.Levels, Limits: c.project.Limits}
+		return &step{[]any{meshes.Version, settings}, func(d *asset.Draft) (*asset.Draft, error) { return meshes.Cook(d, settings) }}
+	}
+	return nil
+}
+
+// encode processes and compresses one asset.
+func (c *Converter) encode(ctx context.Context, d *asset.Draft, s profile.Cooking, usage textures.Usage) (*pak.Encoded, error) {
+	codec := pak.Raw
+	if s.LZ4 {
+		codec = pak.LZ4
+	}
+	step := c.stepFor(ctx, d.Type, s, usage)
+	if step == nil {
+		return pak.Encode(d, codec), nil
+	}
+	bare, actual := withStandIns(d)
+	shared, err := c.memo.get(keyOf(bare, step.inputs, codec), func() (*pak.Encoded, error) {
+		cooked, err := step.run(bare)
+		if err != nil {
+			return nil, err
+		}
+		return pak.Encode(cooked, codec), ctx.Err() // once cancelled, a step skips its work
+	})
+	if err != nil {
+		return nil, err
+	}
+	e := *shared
+	e.Head.As(d.Dep()).Props = d.Props
+	e.Head.Deps = slices.Clone(e.Head.Deps)
+	for i, standIn := range e.Head.Deps {
+		e.Head.Deps[i] = actual[standIn]
+	}
+	return &e, nil
+}
+
+// withStandIns returns a copy of d whose dependencies are merely numbered, and what
+// each number stands for. So equal meshes are equal drafts, whatever their materials.
+func withStandIns(d *asset.Draft) (bare *asset.Draft, actual map[asset.Dep]asset.Dep) {
+	bare, actual = new(*d), map[asset.Dep]asset.Dep{}
+	bare.Deps = slices.Clone(d.Deps)
+	standIns := map[asset.Dep]asset.Dep{{}: {}}
+	for i, dep := range d.Deps {
+		if _, known := standIns[dep]; !known {
+			standIns[dep] = asset.Named(strconv.Itoa(i))
+		}
+		bare.Deps[i], actual[standIns[dep]] = standIns[dep], dep
+	}
+	return bare, actual
+}
+
+// keyOf identifies the result of a step: it covers all but the draft's name and properties.
+func keyOf(d *asset.Draft, inputs any, codec pak.Codec) key {
+	h := sha256.New()
+	fmt.Fprintf(h, "%q %d %v %v %d", d.Type, d.Version, d.Deps, inputs, codec)
+	for _, field := range append([][]byte{d.Record, d.Tables}, d.Parts...) {
+		fmt.Fprintf(h, " %d:", len(field))
+		h.Write(field)
+	}
+	return key(h.Sum(nil))
+}

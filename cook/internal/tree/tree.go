@@ -1,0 +1,117 @@
+// Package tree reads a project's source tree: its root, the files in it that are
+// sources, and the sidecars that give them IDs and settings. It never writes.
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/loaders"
+)
+
+// ProjectFile is the name of the file that marks a project's root.
+const ProjectFile = "quarry.project"
+
+// A Tree is an open source tree. It remembers what it has read, so open a new one
+// for each build. It is safe for concurrent use.
+type Tree struct {
+	*loaders.Project
+	root     *os.Root
+	top      *sidecar // the project file
+	sidecars sync.Map // a sidecar's folded name → func() (*sidecar, error)
+}
+
+// FindRoot returns the nearest folder at or above a source that has a project file;
+// or else the source, if it is a folder; or else the source's folder.
+func FindRoot(source string) (string, error) {
+	start, err := filepath.Abs(source)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(start); err != nil {
+		return "", About(source, err)
+	} else if !info.IsDir() {
+		start = filepath.Dir(start)
+	}
+	for folder := start; ; folder = filepath.Dir(folder) {
+		if info, err := os.Stat(filepath.Join(folder, ProjectFile)); err == nil && !info.IsDir() {
+			return folder, nil
+		}
+		if folder == filepath.Dir(folder) {
+			return start, nil
+		}
+	}
+}
+
+// Open opens the tree under a folder, and reads its project file if it has one.
+func Open(folder string, builtin, preferred loaders.Set, limits asset.Limits) (*Tree, error) {
+	absolute, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(absolute)
+	if err != nil {
+		return nil, fmt.Errorf("the project root %w", About(folder, err))
+	}
+	t := &Tree{root: root}
+	t.Project = &loaders.Project{
+		FS: plainFS{root.FS()}, Root: absolute, Loaders: builtin, Preferred: preferred, Limits: limits, Pinned: t.pinned,
+	}
+	if t.top, err = t.sidecar(ProjectFile, projectSyntax); err != nil {
+		t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// Close lets go of the root. Later reads fail.
+func (t *Tree) Close() { t.root.Close() }
+
+// Name returns the root-relative name of a path of the OS, which is "." for the root.
+func (t *Tree) Name(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	// Where the two are spelled through different links, the real paths decide.
+	for _, pair := range [...][2]string{{t.Root, absolute}, {realPath(t.Root), realPath(absolute)}} {
+		if relative, err := filepath.Rel(pair[0], pair[1]); err == nil && filepath.IsLocal(relative) {
+			return filepath.ToSlash(relative), nil
+		}
+	}
+	return "", fmt.Errorf("%s is outside the project root %s: choose a root that holds every source",
+		names.Printable(path), names.Printable(t.Root))
+}
+
+func realPath(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// About returns an error of the OS as one about the given file, without the name of the call.
+func About(file string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return &loaders.Error{File: file, Err: err}
+}
+
+// plainFS refuses to open pipes and devices, which could block for ever.
+type plainFS struct{ fs.FS }
+
+func (p plainFS) Stat(name string) (fs.FileInfo, error) { return fs.Stat(p.FS, name) }
+
+func (p plainFS) Open(name string) (fs.File, error) {
+	if info, err := p.Stat(name); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("not a regular file")}
+	}
+	return p.FS.Open(name)
+}

@@ -1,0 +1,105 @@
+package cook
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/db"
+	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/jobs"
+	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/scenetext"
+	"github.com/quarry/quarry/scenegraph/text"
+)
+
+// checkLinks has the runtime follow every reference of the new pak and try each of
+// its scenes, and records what it finds as failures.
+func (b *build) checkLinks(pak io.ReaderAt, size int64, name string) error {
+	d, err := db.Open(db.Options{Registry: b.options.Registry, Limits: b.options.Limits, Jobs: jobs.Options{Workers: 1, NoPin: true}})
+	if err != nil {
+		return err
+	}
+	defer d.Close()
+	if err := d.MountReader(name, pak, size); err != nil {
+		return err
+	}
+	faults := d.CheckLinks()
+	if len(faults) == 0 {
+		return nil
+	}
+	// One mistake spoils every asset above it. Of those reports, the longest says most.
+	var blames []*blame
+	known, reader := map[string]*blame{}, newFaultReader(b, d)
+	for _, fault := range faults {
+		switch found := reader.read(fault); {
+		case found == nil:
+		case known[found.key()] == nil:
+			known[found.key()], blames = found, append(blames, found)
+		case len(found.chain) > len(known[found.key()].chain):
+			known[found.key()].chain = found.chain
+		}
+	}
+	for _, found := range blames {
+		b.charge(found)
+	}
+	return nil
+}
+
+// A blame is a fault, traced to the asset whose source has to change.
+type blame struct {
+	culprit  asset.Dep
+	subjects []string // the strings of the culprit's text at which the fault may lie, the best first
+	cause    error
+	chain    []asset.Dep // the references that lead to it, if they are worth showing
+}
+
+func (f *blame) key() string { return f.culprit.String() + ": " + f.cause.Error() }
+
+// charge records a fault as a failure of its culprit.
+func (b *build) charge(f *blame) {
+	placed := &loaders.Error{File: f.culprit.Name, Err: f.cause}
+	if f.chain != nil {
+		placed.Err = fmt.Errorf("%w (%s)", f.cause, chain(f.chain))
+	}
+	if b.isText(f.culprit) {
+		placed.File, _ = names.Split(f.culprit.Name)
+		placed.Line, placed.Column = b.locate(placed.File, f.subjects)
+	}
+	if s := b.sourceOf(f.culprit); s != nil {
+		s.failed = true
+	}
+	b.fail(nil, placed)
+}
+
+// sourceOf returns the file or the pak that an asset comes from, or nil.
+func (b *build) sourceOf(dep asset.Dep) *source { return cmp.Or(b.fileOf(dep), b.topPak(dep.ID)) }
+
+// fileOf returns the source file that an asset comes from, or nil.
+func (b *build) fileOf(dep asset.Dep) *source {
+	if file, _ := names.Split(dep.Name); file != "" {
+		return b.byName[names.FoldPath(file)]
+	}
+	return b.byID[dep.ID]
+}
+
+func (b *build) isText(dep asset.Dep) bool {
+	s := b.fileOf(dep)
+	if s == nil {
+		return false
+	}
+	loader, _ := b.tree.LoaderFor(s.Name)
+	return loader == scenetext.Loader
+}
+
+// locate returns the place of the first of the strings that a text has, or zeros.
+func (b *build) locate(file string, literals []string) (line, column int) {
+	data, _ := b.tree.ReadFile(file)
+	for _, literal := range literals {
+		if line, column = text.Locate(data, literal); line > 0 {
+			break
+		}
+	}
+	return line, column
+}
