@@ -1,0 +1,21 @@
+package cli
+
+import "github.com/quarry/quarry/cook"
+
+type checkCommand struct{ cookFlags }
+
+func (*checkCommand) Help() string {
+	return `Examples:
+
+	quarry check assets
+	quarry check assets/levels/hall.scene --profile editor`
+}
+
+func (c *checkCommand) Run(in *invocation) error {
+	options, err := c.options(in)
+	if err != nil {
+		return err
+	}
+	r, err := cook.Check(in.ctx, c.Sources, options)
+	return in.reportCooking(r, err, "ok: "+count(r.Assets, "asset"))
+}
