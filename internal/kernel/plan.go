@@ -16,6 +16,7 @@ const (
 	fetchDirect = iota // they are the lanes of one block, in order
 	fetchOne           // they lie in one block: permute it
 	fetchTwo           // they lie in two: permute both and blend
+	fetchThree         // they lie in three consecutive ones; NEON treats that as the next case
 	fetchEach          // they lie anywhere: load them one by one
 )
 
@@ -58,7 +59,9 @@ func (p *Plan) Set(at int, parents *[Lanes]uint16) {
 		case last:
 			p.parents[i] |= inSecond
 		default:
-			p.parents, p.fetch = *parents, fetchEach
+			if p.parents, p.fetch = *parents, fetchEach; last == first+2 {
+				p.fetch = fetchThree
+			}
 			return
 		}
 	}

@@ -12,8 +12,10 @@ import (
 // the world needs only the same row of the parent, so the parent's columns pass
 // through one register, each feeding the row's four sums. With one for the
 // permutation and one for a blend, that is all sixteen.
+//
+// Prefetching was measured, and gains nothing over what the processor does itself.
 func avx2Update() {
-	one := ConstData("one", F32(1))
+	one, blockStart := ConstData("one", F32(1)), ConstData("blockStart", U32(1<<32-lanes))
 	TEXT("updateAsm", NOSPLIT, "func(worlds, out, locals, plans *byte, blocks int)")
 	worlds, out, locals := argument("worlds"), argument("out"), argument("locals")
 	plan, blocks := argument("plans"), argument("blocks")
@@ -55,7 +57,7 @@ func avx2Update() {
 	first := block(planFirst)
 	CMPL(field(planFetch), Imm(fetchTwo))
 	JEQ(LabelRef("two"))
-	JHI(LabelRef("each"))
+	JHI(LabelRef("more"))
 	CMPL(field(planFetch), Imm(fetchDirect))
 	JEQ(LabelRef("direct_pass"))
 
@@ -72,6 +74,27 @@ func avx2Update() {
 		VBLENDVPS(choice, permuted(second, c, choice), v, v)
 		return v
 	})
+
+	Label("more")
+	CMPL(field(planFetch), Imm(fetchThree))
+	JNE(LabelRef("each"))
+	Comment("Counted from the first of three blocks, bit 3 of a parent picks the second and bit 4 the third.")
+	pick := lanesOfParents()
+	start := YMM()
+	VPBROADCASTD(pick.AsX(), start)
+	VPSUBD(into(VANDPS, broadcast(blockStart), start), pick, pick)
+	inMiddle := into(VPSLLD, Imm(31-3), pick)
+	VORPS(into(VPSLLD, Imm(31-4), pick), pick, pick)
+	inRegister, spill := basis[2][2], AllocLocal(column) // to make room for the second mask
+	VMOVUPS(inRegister, spill)
+	basis[2][2] = spill
+	product("three", func(c int) vector {
+		v := permuted(first, c, pick)
+		VBLENDVPS(inMiddle, permuted(first, c+12, pick), v, v)
+		VBLENDVPS(pick, permuted(first, c+24, pick), v, v)
+		return v
+	})
+	basis[2][2] = inRegister
 
 	Label("each")
 	var parent [lanes]reg.Register
@@ -99,26 +122,29 @@ func avx2Update() {
 	endBlock(blocks, stride{out, worldsSize}, stride{locals, localsSize}, stride{plan, planSize})
 }
 
-// avx2Basis turns eight quaternions and scales into 3×3 matrices.
-func avx2Basis(locals reg.Register, one Mem) (m [3][3]vector) {
+// avx2Basis turns eight quaternions and scales into 3×3 matrices. It adds rather
+// than fuses, because the product that follows keeps the multipliers busy.
+func avx2Basis(locals reg.Register, one Mem) (m [3][3]Op) {
 	Comment("The local rotation and scale, as a matrix.")
-	var q, doubled [3]vector
+	var q, doubled, squares [3]vector
 	for i := range q {
 		q[i] = load(columnOf(locals, rotation+i))
 		doubled[i] = into(VADDPS, q[i], q[i])
 	}
+	w := load(columnOf(locals, rotation+3))
 	for i := range q {
-		j, k := (i+1)%3, (i+2)%3
-		// m[i][i] = 1 - 2jj - 2kk
-		m[i][i] = broadcast(one)
-		VFNMADD231PS(q[j], doubled[j], m[i][i])
-		VFNMADD231PS(q[k], doubled[k], m[i][i])
 		// m[k][j], m[j][k] = 2jk ± 2wi
-		m[k][j] = into(VMULPS, columnOf(locals, rotation+3), doubled[i])
-		m[j][k] = YMM()
-		VMOVAPS(m[k][j], m[j][k])
-		VFMADD231PS(q[j], doubled[k], m[k][j])
-		VFMSUB231PS(q[j], doubled[k], m[j][k])
+		j, k := (i+1)%3, (i+2)%3
+		jk, wi := into(VMULPS, q[j], doubled[k]), into(VMULPS, w, doubled[i])
+		m[k][j], m[j][k] = into(VADDPS, wi, jk), into(VSUBPS, wi, jk)
+	}
+	for i := range q {
+		squares[i] = into(VMULPS, q[i], doubled[i])
+	}
+	ones := broadcast(one)
+	for i := range q {
+		// m[i][i] = 1 - 2jj - 2kk
+		m[i][i] = into(VSUBPS, into(VADDPS, squares[(i+1)%3], squares[(i+2)%3]), ones)
 	}
 	for c := range m {
 		s := load(columnOf(locals, scale+c))
@@ -131,7 +157,7 @@ func avx2Basis(locals reg.Register, one Mem) (m [3][3]vector) {
 
 // avx2Row computes and stores one row of eight worlds. All its loads come before
 // its stores, because the parents may be in the block that it writes.
-func avx2Row(out, locals reg.Register, row int, basis *[3][3]vector, parents func(c int) vector) {
+func avx2Row(out, locals reg.Register, row int, basis *[3][3]Op, parents func(c int) vector) {
 	var sum [4]vector
 	sum[3] = parents(4*row + 3)
 	for k := range 3 {

@@ -37,6 +37,7 @@ const (
 	fetchDirect = iota
 	fetchOne
 	fetchTwo
+	fetchThree
 	fetchEach
 )
 
