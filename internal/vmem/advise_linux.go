@@ -10,7 +10,8 @@ import (
 
 func preferHugePages(b []byte) { _ = unix.Madvise(b, unix.MADV_HUGEPAGE) }
 
-func avoidHugePages(b []byte) { _ = unix.Madvise(b, unix.MADV_NOHUGEPAGE) }
+// AvoidHugePages has the pages of a mapping brought in and given back one by one.
+func AvoidHugePages(b []byte) { _ = unix.Madvise(b, unix.MADV_NOHUGEPAGE) }
 
 // Discard hands the pages of b, which starts at a page of a mapping, back to the
 // OS. A file's pages come back when they are touched, and anonymous ones are lost.

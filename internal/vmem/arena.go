@@ -147,7 +147,7 @@ func (a *Arena) Free(b []byte) {
 	}
 	// In time the kernel would fill the holes again, to make huge pages of them.
 	for ; a.split < len(a.chunks); a.split++ {
-		avoidHugePages(a.chunks[a.split])
+		AvoidHugePages(a.chunks[a.split])
 	}
 	discardWithin(b)
 	free.cold = append(free.cold, b)

@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"github.com/edsrzf/mmap-go"
+
+	"github.com/quarry/quarry/internal/vmem"
 )
 
 // mapFile returns nil for a file that cannot be mapped, which is then read instead.
@@ -14,6 +16,7 @@ func mapFile(f *os.File, size int64) []byte {
 	if err != nil {
 		return nil
 	}
+	vmem.AvoidHugePages(m) // or one small part would keep 2 MiB of its neighbours resident
 	return m
 }
 

@@ -179,7 +179,7 @@ func (r *Reader) Entries(folder string) iter.Seq[Entry] {
 // InPlace reports whether a part can be used where it lies in the mapping.
 func (r *Reader) InPlace(p Part) bool { return r.mapping != nil && p.Codec == Raw }
 
-// Map brings in the pages of a part that is InPlace, and returns it unchecked.
+// Map brings in the pages of a part, and returns its stored bytes unchecked. The pak must have a Mapping.
 func (r *Reader) Map(p Part) ([]byte, error) {
 	end := p.Offset + p.Stored
 	return r.mapping[p.Offset:end:end], vmem.Populate(r.pages(p, int64(os.Getpagesize())))
