@@ -121,20 +121,18 @@ func (d *DB) read(l *load, lane string) (fresh []int, err error) {
 		}
 		b := &blob{key: blobKey{p.Hash, p.Size}}
 		l.blobs[i], fresh = b, append(fresh, i)
-		switch {
-		case reader.InPlace(p):
+		stored, arena := &b.data, &d.memory
+		if p.Codec != pak.Raw {
+			stored, arena = &l.packed[i], &d.scratch
+		} else if reader.InPlace(p) {
 			b.mount, b.part = l.version.mount, p
+		}
+		if reader.Mapping() != nil {
 			if err = d.throttle(l, p.Stored); err == nil {
-				b.data, err = reader.Map(p)
+				*stored, err = reader.Map(p)
 			}
-		case p.Codec == pak.Raw:
-			if b.data, err = d.memory.Dirty(int(p.Stored)); err == nil {
-				err = d.readStored(b.data, l, p)
-			}
-		default:
-			if l.packed[i], err = d.scratch.Dirty(int(p.Stored)); err == nil {
-				err = d.readStored(l.packed[i], l, p)
-			}
+		} else if *stored, err = arena.Dirty(int(p.Stored)); err == nil {
+			err = d.readStored(*stored, l, p)
 		}
 		if err != nil {
 			return fresh, err
@@ -194,7 +192,8 @@ func (d *DB) decodePart(l *load, i int, parallel forLoop) (err error) {
 	var failure atomic.Pointer[error]
 	err = parallel(p.Blocks(), 1, func(lo, hi int) {
 		for block := lo; block < hi; block++ {
-			if err := p.DecodeBlock(b.data, packed, block); err != nil {
+			// A guard covers only its own goroutine.
+			if err := vmem.Guard(func() error { return p.DecodeBlock(b.data, packed, block) }); err != nil {
 				failure.Store(&err)
 			}
 		}
@@ -212,11 +211,21 @@ func recoverAs(err *error) {
 	}
 }
 
+// dropPacked gives back the memory of a load's compressed bytes.
+func (d *DB) dropPacked(l *load) {
+	reader := l.version.mount.reader
+	for i, packed := range l.packed {
+		if reader.Mapping() == nil {
+			d.scratch.Free(packed)
+		} else if packed != nil {
+			reader.Discard(l.parts[i])
+		}
+	}
+}
+
 // finish ends a load's time in flight, and leaves its result for the owner to publish.
 func (d *DB) finish(l *load, fresh []int, err error) {
-	for _, packed := range l.packed {
-		d.scratch.Free(packed)
-	}
+	d.dropPacked(l)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, i := range fresh {
