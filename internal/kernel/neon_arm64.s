@@ -32,27 +32,27 @@ block:
 	FMOVQ 64(R2), F11
 	FMOVQ 160(R2), F14
 	WORD $0x4e2ed5d2 // fadd v18.4s, v14.4s, v14.4s
-	VMOV V23.B16, V0.B16
-	VFMLS V17.S4, V13.S4, V0.S4
-	VFMLS V18.S4, V14.S4, V0.S4
-	WORD $0x6e30dde7 // fmul v7.4s, v15.4s, v16.4s
-	WORD $0x6ea0f8e5 // fneg v5.4s, v7.4s
-	VFMLA V18.S4, V13.S4, V7.S4
-	VFMLA V18.S4, V13.S4, V5.S4
-	VMOV V23.B16, V4.B16
-	VFMLS V18.S4, V14.S4, V4.S4
-	VFMLS V16.S4, V12.S4, V4.S4
-	WORD $0x6e31dde2 // fmul v2.4s, v15.4s, v17.4s
-	WORD $0x6ea0f846 // fneg v6.4s, v2.4s
-	VFMLA V16.S4, V14.S4, V2.S4
-	VFMLA V16.S4, V14.S4, V6.S4
-	VMOV V23.B16, V8.B16
-	VFMLS V16.S4, V12.S4, V8.S4
-	VFMLS V17.S4, V13.S4, V8.S4
-	WORD $0x6e32dde3 // fmul v3.4s, v15.4s, v18.4s
-	WORD $0x6ea0f861 // fneg v1.4s, v3.4s
-	VFMLA V17.S4, V12.S4, V3.S4
-	VFMLA V17.S4, V12.S4, V1.S4
+	WORD $0x6e32ddb4 // fmul v20.4s, v13.4s, v18.4s
+	WORD $0x6e30ddf5 // fmul v21.4s, v15.4s, v16.4s
+	WORD $0x4e35d687 // fadd v7.4s, v20.4s, v21.4s
+	WORD $0x4eb5d685 // fsub v5.4s, v20.4s, v21.4s
+	WORD $0x6e30ddd4 // fmul v20.4s, v14.4s, v16.4s
+	WORD $0x6e31ddf5 // fmul v21.4s, v15.4s, v17.4s
+	WORD $0x4e35d682 // fadd v2.4s, v20.4s, v21.4s
+	WORD $0x4eb5d686 // fsub v6.4s, v20.4s, v21.4s
+	WORD $0x6e31dd94 // fmul v20.4s, v12.4s, v17.4s
+	WORD $0x6e32ddf5 // fmul v21.4s, v15.4s, v18.4s
+	WORD $0x4e35d683 // fadd v3.4s, v20.4s, v21.4s
+	WORD $0x4eb5d681 // fsub v1.4s, v20.4s, v21.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x4e2ed5b5 // fadd v21.4s, v13.4s, v14.4s
+	WORD $0x4eb5d6e0 // fsub v0.4s, v23.4s, v21.4s
+	WORD $0x4e2cd5d5 // fadd v21.4s, v14.4s, v12.4s
+	WORD $0x4eb5d6e4 // fsub v4.4s, v23.4s, v21.4s
+	WORD $0x4e2dd595 // fadd v21.4s, v12.4s, v13.4s
+	WORD $0x4eb5d6e8 // fsub v8.4s, v23.4s, v21.4s
 	FMOVQ 224(R2), F21
 	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
 	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s
@@ -524,27 +524,27 @@ done0:
 	FMOVQ 80(R2), F11
 	FMOVQ 176(R2), F14
 	WORD $0x4e2ed5d2 // fadd v18.4s, v14.4s, v14.4s
-	VMOV V23.B16, V0.B16
-	VFMLS V17.S4, V13.S4, V0.S4
-	VFMLS V18.S4, V14.S4, V0.S4
-	WORD $0x6e30dde7 // fmul v7.4s, v15.4s, v16.4s
-	WORD $0x6ea0f8e5 // fneg v5.4s, v7.4s
-	VFMLA V18.S4, V13.S4, V7.S4
-	VFMLA V18.S4, V13.S4, V5.S4
-	VMOV V23.B16, V4.B16
-	VFMLS V18.S4, V14.S4, V4.S4
-	VFMLS V16.S4, V12.S4, V4.S4
-	WORD $0x6e31dde2 // fmul v2.4s, v15.4s, v17.4s
-	WORD $0x6ea0f846 // fneg v6.4s, v2.4s
-	VFMLA V16.S4, V14.S4, V2.S4
-	VFMLA V16.S4, V14.S4, V6.S4
-	VMOV V23.B16, V8.B16
-	VFMLS V16.S4, V12.S4, V8.S4
-	VFMLS V17.S4, V13.S4, V8.S4
-	WORD $0x6e32dde3 // fmul v3.4s, v15.4s, v18.4s
-	WORD $0x6ea0f861 // fneg v1.4s, v3.4s
-	VFMLA V17.S4, V12.S4, V3.S4
-	VFMLA V17.S4, V12.S4, V1.S4
+	WORD $0x6e32ddb4 // fmul v20.4s, v13.4s, v18.4s
+	WORD $0x6e30ddf5 // fmul v21.4s, v15.4s, v16.4s
+	WORD $0x4e35d687 // fadd v7.4s, v20.4s, v21.4s
+	WORD $0x4eb5d685 // fsub v5.4s, v20.4s, v21.4s
+	WORD $0x6e30ddd4 // fmul v20.4s, v14.4s, v16.4s
+	WORD $0x6e31ddf5 // fmul v21.4s, v15.4s, v17.4s
+	WORD $0x4e35d682 // fadd v2.4s, v20.4s, v21.4s
+	WORD $0x4eb5d686 // fsub v6.4s, v20.4s, v21.4s
+	WORD $0x6e31dd94 // fmul v20.4s, v12.4s, v17.4s
+	WORD $0x6e32ddf5 // fmul v21.4s, v15.4s, v18.4s
+	WORD $0x4e35d683 // fadd v3.4s, v20.4s, v21.4s
+	WORD $0x4eb5d681 // fsub v1.4s, v20.4s, v21.4s
+	WORD $0x6e30dd8c // fmul v12.4s, v12.4s, v16.4s
+	WORD $0x6e31ddad // fmul v13.4s, v13.4s, v17.4s
+	WORD $0x6e32ddce // fmul v14.4s, v14.4s, v18.4s
+	WORD $0x4e2ed5b5 // fadd v21.4s, v13.4s, v14.4s
+	WORD $0x4eb5d6e0 // fsub v0.4s, v23.4s, v21.4s
+	WORD $0x4e2cd5d5 // fadd v21.4s, v14.4s, v12.4s
+	WORD $0x4eb5d6e4 // fsub v4.4s, v23.4s, v21.4s
+	WORD $0x4e2dd595 // fadd v21.4s, v12.4s, v13.4s
+	WORD $0x4eb5d6e8 // fsub v8.4s, v23.4s, v21.4s
 	FMOVQ 240(R2), F21
 	WORD $0x6e35dc00 // fmul v0.4s, v0.4s, v21.4s
 	WORD $0x6e35dc63 // fmul v3.4s, v3.4s, v21.4s

@@ -56,7 +56,6 @@ func (a *neon) store(to place, s quad)  { a.op("FMOVQ F%d, %v", s, to) }
 func (a *neon) move(d, n quad)          { a.op("VMOV V%d.B16, V%d.B16", n, d) }
 func (a *neon) and(d, n, m quad)        { a.op("VAND V%d.B16, V%d.B16, V%d.B16", m, n, d) }
 func (a *neon) fmla(d, n, m quad)       { a.op("VFMLA %v, %v, %v", m, n, d) } // d += n×m
-func (a *neon) fmls(d, n, m quad)       { a.op("VFMLS %v, %v, %v", m, n, d) } // d -= n×m
 
 // splat sets every lane of d to the given bits.
 func (a *neon) splat(d quad, bits uint32) {
@@ -68,10 +67,10 @@ func (a *neon) splat(d quad, bits uint32) {
 // with its mnemonic in Arm's syntax beside it.
 
 func (a *neon) fadd(d, n, m quad) { a.binary("fadd", 0x4e20d400, d, n, m) }
+func (a *neon) fsub(d, n, m quad) { a.binary("fsub", 0x4ea0d400, d, n, m) }
 func (a *neon) fmul(d, n, m quad) { a.binary("fmul", 0x6e20dc00, d, n, m) }
 func (a *neon) mla(d, n, m quad)  { a.binary("mla", 0x4ea09400, d, n, m) } // d += n×m, in integers
 func (a *neon) fabs(d, n quad)    { a.word("fabs", 0x4ea0f800, d, n, "") }
-func (a *neon) fneg(d, n quad)    { a.word("fneg", 0x6ea0f800, d, n, "") }
 
 // notNegative sets the lanes of d to all ones where n ≥ 0, which is false for NaN.
 func (a *neon) notNegative(d, n quad) { a.word("fcmge", 0x6ea0c800, d, n, ", #0.0") }

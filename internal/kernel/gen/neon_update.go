@@ -35,7 +35,7 @@ func basisAt(row, c int) quad { return vBasis + quad(3*row+c) }
 //
 // A parent comes before its child, so the low half of a block never needs the
 // high half, and can be settled first. Every way of fetching the parents feeds
-// the same arithmetic, which is also that of the AVX2 kernel.
+// the same arithmetic.
 func (a *neon) update() {
 	a.function("updateAsm", "worlds", "out", "locals", "plans", "blocks")
 	a.op("MOVD $%d, %s", worldsSize, rBlockSize)
@@ -56,7 +56,8 @@ func (a *neon) update() {
 
 // local loads four positions, and turns four quaternions and scales into 3×3 matrices.
 func (a *neon) local(half int) {
-	const q, w, doubled = vSums, vSums + 3, vTable
+	const q, w, doubled, jk, wi = vSums, vSums + 3, vTable, vParent, vScratch
+	const squares = q // once q is needed no more
 	a.comment("Half %d: the local position, and the rotation and scale as a matrix.", half)
 	a.load(w, halfOf(rLocals, rotation+3, half))
 	for i := range quad(3) {
@@ -65,16 +66,20 @@ func (a *neon) local(half int) {
 		a.fadd(doubled+i, q+i, q+i)
 	}
 	for i := range 3 {
-		j, k := (i+1)%3, (i+2)%3
-		// m[i][i] = 1 - 2jj - 2kk
-		a.move(basisAt(i, i), vOne)
-		a.fmls(basisAt(i, i), q+quad(j), doubled+quad(j))
-		a.fmls(basisAt(i, i), q+quad(k), doubled+quad(k))
 		// m[k][j], m[j][k] = 2jk ± 2wi
-		a.fmul(basisAt(k, j), w, doubled+quad(i))
-		a.fneg(basisAt(j, k), basisAt(k, j))
-		a.fmla(basisAt(k, j), q+quad(j), doubled+quad(k))
-		a.fmla(basisAt(j, k), q+quad(j), doubled+quad(k))
+		j, k := (i+1)%3, (i+2)%3
+		a.fmul(jk, q+quad(j), doubled+quad(k))
+		a.fmul(wi, w, doubled+quad(i))
+		a.fadd(basisAt(k, j), jk, wi)
+		a.fsub(basisAt(j, k), jk, wi)
+	}
+	for i := range quad(3) {
+		a.fmul(squares+i, q+i, doubled+i)
+	}
+	for i := range 3 {
+		// m[i][i] = 1 - 2jj - 2kk
+		a.fadd(vScratch, squares+quad(i+1)%3, squares+quad(i+2)%3)
+		a.fsub(basisAt(i, i), vOne, vScratch)
 	}
 	for c := range 3 {
 		a.load(vScratch, halfOf(rLocals, scale+c, half))
