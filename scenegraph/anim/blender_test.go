@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -119,7 +120,7 @@ func TestPosedVerticesMatchBlender(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			moments, n := append(c.onKeys, c.between...), len(c.onKeys)
+			moments, n := slices.Concat(c.onKeys, c.between), len(c.onKeys)
 			theirs := blenderPoses(t, "import", filepath.Join(corpus, c.files[0]), moments)
 			ours := newStage(t, imported(t, corpus, c.files...)...).poses(moments)
 			compare(t, "on keys", ours[:n], theirs[:n], 1e-5)

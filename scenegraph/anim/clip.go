@@ -19,6 +19,7 @@ type clip struct {
 	builds   int // how often it has been packed; 0 until the asset has loaded
 	revision uint32
 	drives   []propertyID // in order
+	turns    []int        // where the rotations among those lie in a pose
 	curves   []curve
 
 	// base is the part of a pose from baseAt on, with all that never changes in place.
@@ -102,7 +103,7 @@ func (c *clip) pack(channels []asset.Channel, data []byte) {
 			drivers[id] = &channels[i]
 		}
 	}
-	c.drives, c.curves, c.base, c.baseAt = slices.Sorted(maps.Keys(drivers)), nil, nil, 0
+	c.drives, c.turns, c.curves, c.base, c.baseAt = slices.Sorted(maps.Keys(drivers)), nil, nil, nil, 0
 	if len(c.drives) == 0 {
 		return
 	}
@@ -118,6 +119,7 @@ func (c *clip) pack(channels []asset.Channel, data []byte) {
 	for _, id := range c.drives {
 		if target := r.properties[id]; target.target == asset.RotationTarget {
 			p.addRotation(target, drivers[id])
+			c.turns = append(c.turns, target.at)
 		}
 	}
 	for i := range c.curves {

@@ -3,6 +3,7 @@ package anim_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -99,7 +100,8 @@ func skeleton() []*asset.Draft {
 	return withClips("skeleton.scene", scene, sway("Idle", 1), sway("Walking_A", 2))
 }
 
-// BenchmarkFrame times a whole Update of 1,000 characters, each at its own time.
+// BenchmarkFrame times 1,000 characters, each at its own time: the animator's share
+// of a frame, and the whole Update with the graph's worlds and bounds.
 func BenchmarkFrame(b *testing.B) {
 	benchmarkFrame(b, "skeleton", skeleton())
 	if corpus != "" {
@@ -127,10 +129,17 @@ func benchmarkFrame(b *testing.B, name string, drafts []*asset.Draft) {
 				frame(d, 1.0/60)
 			}
 			b.ReportAllocs()
+			posing, whole := time.Hour, time.Hour
 			for b.Loop() {
-				frame(d, 1.0/60)
+				start := time.Now()
+				d.Animator().Advance(1.0 / 60)
+				d.Animator().Update()
+				posing = min(posing, time.Since(start))
+				d.Scene().Update()
+				whole = min(whole, time.Since(start))
 			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/characters, "ns/character")
+			b.ReportMetric(float64(posing), "best-pose-ns")
+			b.ReportMetric(float64(whole), "best-frame-ns")
 		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 type mixer struct {
 	result, next pose
 	totals       []float32 // the weight so far, by propertyID
+	turned       []quat
 	slerper
 }
 
@@ -18,19 +19,66 @@ func sized[S ~[]E, E any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
 // pose samples and blends a player's tracks, and writes the result to its nodes.
 func (m *mixer) pose(p *Player) {
 	m.result = sized(m.result, len(p.rig.rest))
-	if t := &p.tracks[0]; len(p.tracks) == 1 && t.Weight >= 1 {
-		t.sample(m.result)
+	m.next = sized(m.next, len(p.rig.rest))
+	if p.alike() {
+		m.blendAlike(p)
 	} else {
 		m.blend(p)
 	}
 	p.write(p.rig.graph, m.result)
 }
 
+// alike reports whether every track has a say in everything that is driven.
+func (p *Player) alike() bool {
+	for i := range p.tracks {
+		if t := &p.tracks[i]; t.Weight == 0 || len(t.clip.drives) != len(p.driven) {
+			return false
+		}
+	}
+	return true
+}
+
+// blendAlike is blend for the usual case, in which one weight serves every property.
+func (m *mixer) blendAlike(p *Player) {
+	first := &p.tracks[0]
+	first.sample(m.result)
+	total := first.Weight
+	for i := 1; i < len(p.tracks); i++ {
+		t := &p.tracks[i]
+		t.sample(m.next)
+		total += t.Weight
+		m.mixAll(first.clip, m.next, t.Weight/total)
+	}
+	if total < fullWeight {
+		m.mixAll(first.clip, p.rig.rest, 1-total)
+	}
+}
+
+// mixAll is mix for all that a clip drives. One loop over every number is faster
+// than picking them out, so the rotations are set aside meanwhile.
+func (m *mixer) mixAll(c *clip, other pose, fraction float32) {
+	m.aim(fraction)
+	m.turned = sized(m.turned, len(c.turns))
+	for i, at := range c.turns {
+		m.slerp(&m.turned[i], (*quat)(m.result[at:]), (*quat)(other[at:]))
+	}
+	lerp(m.result[c.baseAt:][:len(c.base)], other[c.baseAt:], fraction)
+	for i, at := range c.turns {
+		*(*quat)(m.result[at:]) = m.turned[i]
+	}
+}
+
+func lerp(dst, to []float32, fraction float32) {
+	for i, x := range to[:len(dst)] {
+		dst[i] += (x - dst[i]) * fraction
+	}
+}
+
 // blend keeps a running weighted mean of each property. The rest pose makes up
 // any weight short of 1, unless a clip that may be meant to is still loading.
 func (m *mixer) blend(p *Player) {
 	r := p.rig
-	m.next, m.totals = sized(m.next, len(r.rest)), sized(m.totals, len(r.properties))
+	m.totals = sized(m.totals, len(r.properties))
 	for _, id := range p.driven {
 		m.totals[id] = 0
 	}
@@ -75,8 +123,6 @@ func (m *mixer) mix(p *property, other pose, fraction float32) {
 		}
 		m.slerp((*quat)(dst), (*quat)(dst), (*quat)(src))
 	default:
-		for i := range dst {
-			dst[i] += (src[i] - dst[i]) * fraction
-		}
+		lerp(dst, src, fraction)
 	}
 }

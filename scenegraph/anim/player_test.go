@@ -70,6 +70,26 @@ func TestBlending(t *testing.T) {
 	assert.EqualValues(t, 40, s.x("a"))
 }
 
+func TestBlendingClipsThatDriveTheSame(t *testing.T) {
+	s := newStage(t, puppet(clip("One", slide("a", 8, 8), turn("b", 20, 20)), clip("Two", slide("a", 0, 0), turn("b", 140, 140)))...)
+	s.Scene().SetLocal(s.node("b"), simd.At(7, 0, 0))
+	must(s.player.Blend("One", 0.375))
+	must(s.player.Blend("Two", 0.125))
+	s.Update()
+	assert.InDelta(t, 53, s.x("a"), 1e-5)
+	assert.InDelta(t, 25, s.angle("b"), 1e-3)
+	assert.EqualValues(t, 7, s.x("b"))
+}
+
+func TestPlayingGoesOnWithoutThePak(t *testing.T) {
+	s := puppetStage(t)
+	must(s.player.Play("Slide"))
+	require.NoError(t, s.Unmount(s.Mounts()[0]))
+	s.frame(0.25)
+	s.frame(0.25)
+	assert.EqualValues(t, 4, s.x("a"))
+}
+
 func TestCrossFade(t *testing.T) {
 	s := puppetStage(t)
 	far := must(s.player.Play("Far"))
