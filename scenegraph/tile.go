@@ -1,6 +1,7 @@
 package scenegraph
 
 import (
+	"math/bits"
 	"sync/atomic"
 
 	"github.com/quarry/quarry/handle"
@@ -52,7 +53,7 @@ type tile struct {
 	// Setting a local touches only these.
 	locals  []kernel.Locals
 	dirty   []uint8       // 1 for each node whose local has been set
-	touched atomic.Uint64 // a bit for each 64 nodes of which any is dirty
+	touched atomic.Uint64 // a bit for each 64 nodes of which any may be dirty
 
 	worlds []kernel.Worlds // the imports' blocks, then the nodes'
 	plans  []kernel.Plan
@@ -143,8 +144,16 @@ func (g *Graph) markDirty(t *tile, i uint32) {
 	}
 }
 
-func (g *Graph) markTouched(t *tile, bits uint64) {
-	t.touched.Or(bits)
+// markTouched sets bits of t.touched. That takes a locked instruction, which waits
+// for every store before it, so once a tile is busy it sets them all.
+//
+//go:noinline
+func (g *Graph) markTouched(t *tile, set uint64) {
+	const busy = 6
+	if bits.OnesCount64(t.touched.Load()) >= busy {
+		set = ^uint64(0) >> (wordBits - len(t.dirty)/wordBits)
+	}
+	t.touched.Or(set)
 	g.touch()
 }
 

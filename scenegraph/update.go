@@ -131,8 +131,10 @@ func (t *tile) takeDirty() {
 		for i, eight := range &dirty[word] {
 			set |= eight * gatherBytes >> 56 << (8 * i)
 		}
-		dirty[word] = [8]uint64{}
-		t.moved.or(uint32(word), set)
+		if set != 0 {
+			dirty[word] = [8]uint64{}
+			t.moved.or(uint32(word), set)
+		}
 	}
 }
 

@@ -61,8 +61,9 @@ func (s *Stage) UpdateAll() {
 
 // SetEach is a frame that writes every local, one checked handle at a time.
 func (s *Stage) SetEach(locals []simd.Transform) {
+	g := s.Graph
 	for i, h := range s.Nodes {
-		s.Graph.SetLocal(h, locals[i])
+		g.SetLocal(h, locals[i])
 	}
 	s.Update()
 }
