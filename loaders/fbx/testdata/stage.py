@@ -1,6 +1,6 @@
 """Builds a scene in Blender, exports it as FBX in several ways, and records how Blender itself sees it.
 
-    blender -b --factory-startup --python-exit-code 1 --python stage.py -- FOLDER
+blender -b --factory-startup --python-exit-code 1 --python stage.py -- FOLDER
 """
 
 import json
@@ -38,7 +38,9 @@ def prism(name: str) -> Any:
     outline = [(0, 0), (2, 0), (2, 1), (1, 1), (1, 3), (0, 3)]
     sides = [(i, (i + 1) % 6, (i + 1) % 6 + 6, i + 6) for i in range(6)]
     mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata([(x, y, z) for z in (0, 1.5) for x, y in outline], [], [(5, 4, 3, 2, 1, 0), tuple(range(6, 12)), *sides])
+    mesh.from_pydata(
+        [(x, y, z) for z in (0, 1.5) for x, y in outline], [], [(5, 4, 3, 2, 1, 0), tuple(range(6, 12)), *sides]
+    )
     for polygon in mesh.polygons[2:]:
         polygon.use_smooth = True
     for number, layer in enumerate(("First", "Second")):
@@ -81,7 +83,7 @@ def build(folder: Path) -> None:
 
     blob = add("Blob", prism("Morphing"), location=(0, -5, 0))
     blob.shape_key_add(name="Basis")
-    for name, vertex, keys in (("Tall", 7, {0: 0, 24: 1}), ("Wide", 2, {0: 0.8, 12: 0.1})):
+    for name, vertex, keys in (("Tall", 7, {0: 0.0, 24: 1.0}), ("Wide", 2, {0: 0.8, 12: 0.1})):
         shape = blob.shape_key_add(name=name, from_mix=False)
         shape.data[vertex].co = (3, 1, 4)
         animate(shape, "value", keys)

@@ -46,13 +46,17 @@ def describe_corners(model: Object) -> list[dict[str, object]]:
     for face in mesh.polygons:
         for index in face.loop_indices:
             loop = mesh.loops[index]
-            corners.append({
-                "World": y_up(model.matrix_world @ mesh.vertices[loop.vertex_index].co),
-                "Normal": y_up(loop.normal),
-                "Tangent": [*y_up(loop.tangent), loop.bitangent_sign],
-                "UVs": [x for layer in mesh.uv_layers for x in (layer.data[index].uv.x, 1 - layer.data[index].uv.y)],
-                "Material": mesh.materials[face.material_index].name,
-            })
+            corners.append(
+                {
+                    "World": y_up(model.matrix_world @ mesh.vertices[loop.vertex_index].co),
+                    "Normal": y_up(loop.normal),
+                    "Tangent": [*y_up(loop.tangent), loop.bitangent_sign],
+                    "UVs": [
+                        x for layer in mesh.uv_layers for x in (layer.data[index].uv.x, 1 - layer.data[index].uv.y)
+                    ],
+                    "Material": mesh.materials[face.material_index].name,
+                }
+            )
     return corners
 
 

@@ -46,13 +46,26 @@ def read(name: str) -> dict[str, object]:
     for face in mesh.polygons:
         for i in face.loop_indices:
             loop, uv = mesh.loops[i], mesh.uv_layers[0].data[i].uv
-            position, color = mesh.vertices[loop.vertex_index].co, mesh.color_attributes[0].data[loop.vertex_index].color
-            corners.append({"slot": mesh.materials[face.material_index].name, "values": [*position, *loop.normal, uv.x, 1 - uv.y, *color]})
+            position, color = (
+                mesh.vertices[loop.vertex_index].co,
+                mesh.color_attributes[0].data[loop.vertex_index].color,
+            )
+            corners.append(
+                {
+                    "slot": mesh.materials[face.material_index].name,
+                    "values": [*position, *loop.normal, uv.x, 1 - uv.y, *color],
+                }
+            )
     materials = {}
     for made in mesh.materials:
         value = {i.name: i.default_value for i in made.node_tree.nodes["Principled BSDF"].inputs}
         materials[made.name] = [
-            *value["Base Color"][:3], value["Alpha"], value["Metallic"], value["Roughness"], value["IOR"], 2 * value["Specular"],
+            *value["Base Color"][:3],
+            value["Alpha"],
+            value["Metallic"],
+            value["Roughness"],
+            value["IOR"],
+            2 * value["Specular"],
             *(x * value["Emission Strength"] for x in value["Emission"][:3]),
         ]
     return {"corners": corners, "materials": materials}

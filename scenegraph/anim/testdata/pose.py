@@ -16,7 +16,7 @@ import numpy
 from bpy.types import Object
 from mathutils import Euler
 
-numpy.bool = bool  # which the glTF importer of Blender 3.4 needs
+numpy.bool = bool  # type: ignore[attr-defined]  # the glTF importer of Blender 3.4 needs it
 
 BONES = ["hips", "chest", "head"]
 
@@ -59,10 +59,10 @@ def make_body(rig: Object) -> Object:
             if (weight := 1 - abs(point[2] - 0.6 * i - 0.3) / 0.95) > 0:
                 group.add([v], weight, "REPLACE")
     body.shape_key_add(name="Basis")
-    for v in body.shape_key_add(name="Fat", from_mix=False).data:
-        v.co.x, v.co.y = 1.8 * v.co.x, 1.5 * v.co.y
-    for v in body.shape_key_add(name="Lean", from_mix=False).data:
-        v.co.y += 0.1 * v.co.z**2
+    for key in body.shape_key_add(name="Fat", from_mix=False).data:
+        key.co.x, key.co.y = 1.8 * key.co.x, 1.5 * key.co.y
+    for key in body.shape_key_add(name="Lean", from_mix=False).data:
+        key.co.y += 0.1 * key.co.z**2
     return body
 
 
@@ -80,7 +80,7 @@ def build(model: str) -> None:
                 bone.location, bone.scale = (0.05 * step, 0, 0.1 * sin), [1 + 0.15 * cos] * 3
             for path in ("location", "rotation_quaternion", "scale"):
                 bone.keyframe_insert(path, frame=frame)
-        for morph, weights in zip(morphs[1:], [(0, 1, 0.3, 0.6), (0.5, 0, 1, 0.2)]):
+        for morph, weights in zip(morphs[1:], [(0, 1, 0.3, 0.6), (0.5, 0, 1, 0.2)], strict=True):
             morph.value = weights[step]
             morph.keyframe_insert("value", frame=frame)
     scene = bpy.context.scene

@@ -7,8 +7,9 @@ import sys
 import unicodedata
 import uuid
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any
 
 BLOCK = 256 << 10
 
@@ -87,7 +88,7 @@ class Pak:
         if codec == 1:
             count = -(-size // BLOCK)
             ends, data = struct.unpack_from(f"<{count}Q", stored), b""
-            for start, end in zip((8 * count, *ends), ends):
+            for start, end in zip((8 * count, *ends), ends, strict=False):
                 block = stored[start:end]
                 data += block if len(block) == min(BLOCK, size - len(data)) else lz4_block(block)
         expect(len(data) == size and digest(data) == part_hash, "part hash")
@@ -105,24 +106,35 @@ class Pak:
             type_name = self.span(type_text)
             expect(len(record) == record_size and not any(record[:8]), "record")
             content = type_name, struct.pack("<I", version), record, tables, props
-            expect(asset_hash == digest_fields(*content, b"".join(d[0] for d in deps), b"".join(p[3] for p in parts)), "asset hash")
+            expect(
+                asset_hash == digest_fields(*content, b"".join(d[0] for d in deps), b"".join(p[3] for p in parts)),
+                "asset hash",
+            )
             path, mark, label = name.decode().partition("#")
             expect(fold.decode() == unicodedata.normalize("NFC", path.casefold() + mark + label), "folded name")
             fields += asset_id, name, asset_hash
             folded.append(fold)
-            assets.append({
-                "id": str(uuid.UUID(bytes=asset_id)), "name": name.decode(), "type": type_name.decode(),
-                "record": record.hex(), "tables": tables.hex(), "props": dict(properties(props)),
-                "deps": [[str(uuid.UUID(bytes=dep)), self.span(text).decode()] for dep, text in deps],
-                "parts": [hashlib.sha256(self.part(*part)).hexdigest() for part in parts],
-            })
+            assets.append(
+                {
+                    "id": str(uuid.UUID(bytes=asset_id)),
+                    "name": name.decode(),
+                    "type": type_name.decode(),
+                    "record": record.hex(),
+                    "tables": tables.hex(),
+                    "props": dict(properties(props)),
+                    "deps": [[str(uuid.UUID(bytes=dep)), self.span(text).decode()] for dep, text in deps],
+                    "parts": [hashlib.sha256(self.part(*part)).hexdigest() for part in parts],
+                }
+            )
         expect(entries == sorted(entries), "order of IDs")
         expect([folded[i] for (i,) in self.items(header[48:56], "<I")] == sorted(folded), "order of names")
         expect(header[64:80] == digest_fields(*fields), "pak hash")
         base = [header[80:96].hex(), self.span(header[96:104]).decode()]
         expect(not any(self.unread), "padding")
         return {
-            "main": assets[self.main - 1]["name"] if self.main else None, "base": base, "removed": removed.hex(),
+            "main": assets[self.main - 1]["name"] if self.main else None,
+            "base": base,
+            "removed": removed.hex(),
             "assets": {a["name"]: a for a in assets},
         }
 

@@ -13,7 +13,7 @@ def corners(smooth: bool, mirror: bool = False, pinch: bool = False) -> dict[str
     bpy.ops.object.modifier_apply(modifier="Triangles")
     mesh = model.data
     mesh.polygons.foreach_set("use_smooth", [smooth] * len(mesh.polygons))
-    for loop, at in zip(mesh.loops, mesh.uv_layers[0].data):
+    for at in mesh.uv_layers[0].data:
         if mirror:
             at.uv.x = abs(at.uv.x - 0.5)
         if pinch and 0.4 < at.uv.x < 0.45:
@@ -21,7 +21,7 @@ def corners(smooth: bool, mirror: bool = False, pinch: bool = False) -> dict[str
     mesh.update()
     mesh.calc_tangents()
     out: dict[str, list[float]] = {"positions": [], "normals": [], "uvs": [], "tangents": []}
-    for loop, at in zip(mesh.loops, mesh.uv_layers[0].data):
+    for loop, at in zip(mesh.loops, mesh.uv_layers[0].data, strict=True):
         out["positions"] += mesh.vertices[loop.vertex_index].co[:]
         out["normals"] += loop.normal[:]
         out["uvs"] += [at.uv.x, 1 - at.uv.y]

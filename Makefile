@@ -1,0 +1,37 @@
+# build, demo and test need only Go. docs/development.md lists what the rest need.
+
+.PHONY: build demo test bench peers generate lint clean
+
+build:
+	go build -o bin/quarry ./cmd/quarry
+
+demo: build
+	bin/quarry build testdata/demo/level.glb -o bin/demo.pak
+	bin/quarry run bin/demo.pak
+
+test:
+	go test ./...
+
+bench:
+	go test -run '^$$' -bench . ./bench/...
+
+peers:
+	go build -tags peers -o bin/peers ./bench/peers
+
+generate:
+	go generate ./...
+
+lint: bin/golangci-lint
+	go vet -tags gl,peers ./...
+	bin/golangci-lint run --build-tags gl,peers ./...
+	bin/golangci-lint run --build-tags purego ./internal/kernel/...
+	cd internal/kernel/gen && ../../../bin/golangci-lint run ./...
+	ruff check .
+	ruff format --check .
+	for script in $$(git ls-files '*.py'); do mypy $$script || exit; done
+
+bin/golangci-lint: tools/go.mod
+	go build -C tools -o ../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+clean:
+	rm -rf bin
