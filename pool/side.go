@@ -17,7 +17,7 @@ type Side struct {
 	store     *Store
 	next, end uint32 // the header slots left in the newest page
 	free      []uint32
-	live      atomic.Int64 // as of the last Reserve, for the other side to read
+	live      atomic.Int64 // count, with what is reserved, for the other side to read
 	count     int64
 }
 
@@ -126,4 +126,5 @@ func (s *Side) Free(header *Header) {
 		s.free = append(s.free, h.Header())
 	}
 	s.count--
+	s.live.Store(s.count)
 }

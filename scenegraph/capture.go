@@ -108,7 +108,7 @@ func (c *capturer) addRow(n *node, asRoot bool) {
 	if spawned && twin.of.live != n {
 		return
 	}
-	row := asset.Node{Local: c.local(n)}
+	row := asset.Node{Local: c.unposed(n)}
 	if c.header(n).Flags&hidden != 0 {
 		row.Flags = asset.Hidden
 	}
@@ -137,6 +137,25 @@ func (c *capturer) addRow(n *node, asRoot bool) {
 		}
 	}
 	c.rows[n] = c.scene.Add(row)
+}
+
+// unposed returns a node's local, but with what its scene says for the properties
+// that the described instance's own clips overwrite.
+func (c *capturer) unposed(n *node) simd.Transform {
+	local, driven := c.local(n), c.driven[n.self]
+	if instance, row := c.maker(n); instance != 0 && instance == c.expanded {
+		rest := &c.instances[instance].template.Locals[row]
+		if driven.has(asset.PositionTarget) {
+			local.Position = rest.Position
+		}
+		if driven.has(asset.RotationTarget) {
+			local.Rotation = rest.Rotation
+		}
+		if driven.has(asset.ScaleTarget) {
+			local.Scale = rest.Scale
+		}
+	}
+	return local
 }
 
 // capturedParent returns n's parent, if that is being captured too.
