@@ -2,7 +2,6 @@ package gpu_test
 
 import (
 	"fmt"
-	"log"
 	"time"
 
 	"github.com/quarry/quarry/asset"
@@ -17,11 +16,11 @@ func ExampleQueue() {
 	source, parts := gputest.Noise(gpu.TextureSpec{Format: asset.RGBA8, Width: 16, Height: 16, Layers: 1, Mips: 5}, 1)
 	u, err := q.Add(source)
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	for frame := 1; u.State() != gpu.Whole; frame++ {
 		if err := q.Update(gpu.Budget{Bytes: 512, Time: time.Second}); err != nil {
-			log.Fatal(err)
+			panic(err)
 		}
 		for _, u := range q.Changed() {
 			if u.State() == gpu.NeedsData {
@@ -47,7 +46,7 @@ func ExampleRegister() {
 	}
 	terrainType, err := asset.Register(asset.NewRegistry(), asset.Spec[Terrain]{Name: "Terrain", Version: 1, Storage: asset.GPUBacked})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	describers := gpu.Builtin()
 	gpu.Register(describers, terrainType, func(t *Terrain, _ []byte) gpu.Layout {
@@ -63,7 +62,7 @@ func ExampleRegister() {
 	defer q.Close()
 	u, err := q.Add(gpu.Source{Layout: describers[d.Type](d.Record, d.Tables)})
 	if err != nil {
-		log.Fatal(err)
+		panic(err)
 	}
 	u.SetRange(gpu.Range{First: 1})
 	u.Supply([][]byte{make([]byte, 12), nil, make([]byte, 4*4)}, nil)

@@ -25,6 +25,8 @@ func square(f asset.PixelFormat, side, mips int) gpu.TextureSpec {
 	return gpu.TextureSpec{Format: f, Width: side, Height: side, Layers: 1, Mips: mips}
 }
 
+func lacksBC7(s gpu.TextureSpec) bool { return s.Format == asset.BC7 }
+
 func texture(key byte, spec gpu.TextureSpec) sample {
 	source, parts := gputest.Noise(spec, uint64(key))
 	source.Key = gpu.Key{key}

@@ -68,7 +68,8 @@ func NewQueue(d Device, workers *jobs.Scheduler) *Queue {
 // to do it neither allocates nor calls the device.
 //
 // An asset's failure is its upload's alone. Update's error is the device's as a whole:
-// if it is ErrLost then nothing is usable, and every Update says so until Recover.
+// if it is ErrLost then nothing is usable, and until Recover every Update says so and
+// does nothing else.
 func (q *Queue) Update(b Budget) error {
 	for _, u := range q.changed {
 		u.listed = false

@@ -3,6 +3,7 @@ package gpu_test
 import (
 	"errors"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -148,7 +149,7 @@ func TestRecoveryKeepsRangesAndSuitsTheNewDevice(t *testing.T) {
 	u := r.add(texture(1, square(asset.BC7, 16, 5)))
 	u.SetRange(gpu.Range{First: 1})
 	r.settle(0)
-	r.device = &gputest.Device{Lacks: func(s gpu.TextureSpec) bool { return s.Format == asset.BC7 }}
+	r.device = &gputest.Device{Lacks: lacksBC7}
 	r.Recover(r.device)
 	require.Empty(t, levels(u))
 	r.settle(0)
@@ -168,14 +169,21 @@ func TestWorkersDoTheCopying(t *testing.T) {
 	require.Greater(t, r.Stats().Staged, r.Stats().Written*9/10)
 }
 
-func TestBusyWorkersHoldUpOnlyConversions(t *testing.T) {
+// stuckWorkers runs no upload job until it is released.
+func stuckWorkers(t *testing.T) (workers *jobs.Scheduler, release func()) {
 	workers, gate, started := newWorkers(t), make(chan struct{}), make(chan struct{})
 	workers.SetStreamers(1)
 	workers.Submit(jobs.Job{Stream: true, Run: func(*jobs.Worker, int) { close(started); <-gate }})
 	<-started
-	d := &gputest.Device{Memory: make([]byte, 1<<17), Lacks: func(s gpu.TextureSpec) bool { return s.Format == asset.BC7 }}
+	return workers, sync.OnceFunc(func() { close(gate) })
+}
+
+func TestBusyWorkersHoldUpOnlyConversions(t *testing.T) {
+	workers, release := stuckWorkers(t)
+	d := &gputest.Device{Memory: make([]byte, 1<<17), Lacks: lacksBC7}
 	r := newRig(t, d, workers)
 	defer r.close()
+	defer release()
 	s := texture(1, square(asset.RGBA8, 256, 9))
 	native, foreign := r.add(s), r.add(texture(2, square(asset.BC7, 8, 1)))
 	require.NoError(t, r.frame(1<<16))
@@ -186,9 +194,22 @@ func TestBusyWorkersHoldUpOnlyConversions(t *testing.T) {
 	r.holds(native, s)
 	require.Zero(t, r.Stats().Converted, "the context's thread has converted")
 	require.Equal(t, 2, r.pinned, "workers may yet read the data")
-	close(gate)
+	release()
 	r.settle(0)
 	require.Equal(t, gpu.Whole, foreign.State())
+}
+
+func TestAConversionThatWaitsLeavesTheBudgetToOthers(t *testing.T) {
+	workers, release := stuckWorkers(t)
+	r := newRig(t, &gputest.Device{Memory: make([]byte, 1<<22), Lacks: lacksBC7}, workers)
+	defer r.close()
+	defer release()
+	r.add(texture(1, square(asset.BC7, 512, 1)))
+	require.NoError(t, r.frame(1<<20))
+	r.add(texture(2, square(asset.R8, 1024, 1)))
+	require.NoError(t, r.frame(1<<20))
+	require.NoError(t, r.frame(1<<20))
+	require.EqualValues(t, 1<<20, r.Stats().FrameBytes)
 }
 
 func TestFramesAllocateNothing(t *testing.T) {

@@ -30,7 +30,7 @@ func TestSimulation(t *testing.T) {
 			return &gputest.Device{
 				Memory:  make([]byte, rapid.SampledFrom([]int{0, 100, 3000, 40_000}).Draw(t, "staging")),
 				Latency: rapid.IntRange(0, 3).Draw(t, "latency"),
-				Lacks:   func(s gpu.TextureSpec) bool { return s.Format == asset.BC7 },
+				Lacks:   lacksBC7,
 			}
 		}
 		r := newRig(t, newDevice(), workers)

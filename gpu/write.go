@@ -32,13 +32,14 @@ func (q *Queue) afford(s strip, used int64) strip {
 // take goes through the most pressing steps. It writes each slice now, or gives it to
 // a worker for a later frame. Workers get at most one frame's budget ahead.
 func (q *Queue) take() {
+	stage := q.stager != nil && q.ahead == 0 // or else the workers are behind
 	for len(q.ready) > 0 && !q.over() {
 		c := q.ready[0]
 		p := c.steps[0].piece()
 		s := strip{c.steps[0].object, c.steps[0].mip, p.taken, p.layerRows - p.taken%p.layerRows}
 		s = s.cut(max(maxSlice, p.dst.row))
 
-		rows := q.takeStrip(c, s)
+		rows := q.takeStrip(c, s, stage)
 		if rows == 0 {
 			return
 		}
@@ -51,7 +52,7 @@ func (q *Queue) take() {
 }
 
 // takeStrip deals with the start of s, and returns how many rows that was.
-func (q *Queue) takeStrip(c *content, s strip) int64 {
+func (q *Queue) takeStrip(c *content, s strip, stage bool) int64 {
 	now, later := q.afford(s, q.stats.FrameBytes), q.afford(s, q.ahead)
 	switch {
 	case s.object.converted() && q.jobs != nil:
@@ -60,7 +61,7 @@ func (q *Queue) takeStrip(c *content, s strip) int64 {
 		}
 		return later.rows
 	// A frame's first slice is never staged, so that it makes progress whatever the workers do.
-	case q.stager != nil && q.stats.FrameBytes > 0 && (s.size() >= minStaged || now.rows < s.rows):
+	case stage && q.stats.FrameBytes > 0 && (s.size() >= minStaged || now.rows < s.rows):
 		if later.rows == 0 {
 			return 0
 		}

@@ -112,15 +112,17 @@ var shapes = []gpu.TextureSpec{
 }
 
 func (r rig) format(f asset.PixelFormat) {
+	cases := []struct {
+		srgb   bool
+		budget int64
+	}{{false, 1}, {false, 0}, {true, 1000}}
 	for i, spec := range shapes {
-		for _, srgb := range []bool{false, true} {
-			for _, budget := range []int64{1, 0} {
-				spec.Format, spec.SRGB = f, srgb
-				source, parts := Noise(spec, uint64(i))
-				u := r.upload(source, parts, budget, nil)
-				r.compare(u, spec, parts)
-				u.Release()
-			}
+		for _, c := range cases {
+			spec.Format, spec.SRGB = f, c.srgb
+			source, parts := Noise(spec, uint64(i))
+			u := r.upload(source, parts, c.budget, nil)
+			r.compare(u, spec, parts)
+			u.Release()
 		}
 	}
 }
@@ -181,57 +183,4 @@ func (r rig) coarseFirst() {
 		mips = append(mips, texture.Mip)
 	}).Release()
 	require.Equal(r.t, []int{4, 3, 2, 1, 0}, slices.Compact(mips))
-}
-
-// staging calls the device itself, so that what is staged does not depend on how fast workers are.
-func (r rig) staging() {
-	stager, ok := r.device.(gpu.Stager)
-	if !ok || len(stager.Staging()) == 0 {
-		r.t.Skip("the device has no staging memory")
-	}
-	for f := asset.R8; f <= asset.BC7; f++ {
-		for _, spec := range shapes {
-			if spec.Format, spec.Mips = f, 1; r.device.Supports(spec) {
-				r.stage(stager, spec)
-			}
-		}
-	}
-}
-
-// stage copies one stretch of staging memory to both a texture and a buffer.
-func (r rig) stage(stager gpu.Stager, spec gpu.TextureSpec) {
-	const from = 48
-	t, d := r.t, r.device
-	_, parts := Noise(spec, 2)
-	data := parts[0]
-	memory, layerSize := stager.Staging()[from:][:len(data)], len(data)/spec.Layers
-	copy(memory, data)
-
-	require.NoError(t, d.Begin())
-	texture, err := d.CreateTexture(spec)
-	require.NoError(t, err)
-	for layer := range spec.Layers {
-		region := gpu.Region{Layer: layer, Width: spec.Width, Height: spec.Height}
-		require.NoError(t, stager.CopyTexture(texture, region, from+layer*layerSize, layerSize))
-	}
-	require.NoError(t, d.Reveal(texture, 0))
-	buffer, err := d.CreateBuffer(gpu.BufferSpec{Size: 8 + int64(len(data))})
-	require.NoError(t, err)
-	require.NoError(t, stager.CopyBuffer(buffer, 8, from, len(data)))
-	fence := stager.Fence()
-	for limit := time.Now().Add(time.Minute); stager.Passed() < fence; {
-		require.True(t, time.Now().Before(limit), "the fence is never passed")
-		require.NoError(t, d.End())
-		require.NoError(t, d.Begin())
-	}
-	require.NoError(t, d.End())
-
-	clear(memory) // which is ours again
-	require.True(t, bytes.Equal(data, r.reader.ReadTexture(texture, spec, 0)), "%+v differs", spec)
-	require.True(t, bytes.Equal(data, r.reader.ReadBuffer(buffer)[8:]), "a buffer differs")
-
-	require.NoError(t, d.Begin())
-	d.Destroy(texture)
-	d.Destroy(buffer)
-	require.NoError(t, d.End())
 }

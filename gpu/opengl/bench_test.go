@@ -23,7 +23,7 @@ func BenchmarkUpload(b *testing.B) {
 	const side = 2048
 	source, parts := gputest.Noise(gpu.TextureSpec{Format: asset.RGBA8, Width: side, Height: side, Layers: 1, Mips: 1}, 1)
 	staging := open(b, opengl.Options{})
-	plain, err := opengl.New(opengl.Options{Staging: -1, ProcAddress: egl.ProcAddress})
+	plain, err := opengl.New(egl.ProcAddress, opengl.Options{Staging: -1})
 	require.NoError(b, err)
 	queues, ratios := map[string]*gpu.Queue{"staged": newQueue(b, staging), "direct": newQueue(b, plain)}, map[string][]float64{}
 	for b.Loop() {

@@ -16,9 +16,6 @@ import (
 
 // Options configure a Device. The zero value is ready for use.
 type Options struct {
-	// ProcAddress finds OpenGL's functions, as glfw.GetProcAddress does. The default is the
-	// system's own way. Either way it initialises go-gl's v4.1-core package for the whole program.
-	ProcAddress func(name string) unsafe.Pointer
 	// Staging is the bytes of staging memory, where the driver can map it for good.
 	// The default is 32 MiB, which suits the default budget. Below zero there is none.
 	Staging int
@@ -30,6 +27,7 @@ type Options struct {
 // That context must be current in Close, and from Begin to End.
 type Device struct {
 	features
+	subImage subImage
 	textures map[gpu.Object]gpu.TextureSpec
 	staging  staging
 	saved    state
@@ -37,19 +35,16 @@ type Device struct {
 	name     uint32   // where OpenGL writes a new name, since a local would escape to the heap
 }
 
-// New returns a device for the current context.
-func New(o Options) (*Device, error) {
-	load := gl.Init
-	if o.ProcAddress != nil {
-		load = func() error { return gl.InitWithProcAddrFunc(o.ProcAddress) }
-	}
-	if err := load(); err != nil {
+// New returns a device for the current context. ProcAddress finds OpenGL's functions, as
+// glfw.GetProcAddress does; New initialises go-gl's v4.1-core package with it, for the whole program.
+func New(procAddress func(name string) unsafe.Pointer, o Options) (*Device, error) {
+	if err := gl.InitWithProcAddrFunc(procAddress); err != nil {
 		return nil, fmt.Errorf("OpenGL 4.1 is needed, and the driver lacks %w", err)
 	}
 	if gl.GetString(gl.VERSION) == nil {
 		return nil, errors.New("no OpenGL context is current on this thread")
 	}
-	d := &Device{textures: map[gpu.Object]gpu.TextureSpec{}}
+	d := &Device{subImage: loadSubImage(procAddress), textures: map[gpu.Object]gpu.TextureSpec{}}
 	if err := d.setErrorsAside(); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,9 @@ package opengl_test
 
 import (
 	"bytes"
+	"os"
+	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/go-gl/gl/v4.1-core/gl"
@@ -14,6 +17,7 @@ import (
 	"github.com/quarry/quarry/gpu/gputest"
 	"github.com/quarry/quarry/gpu/opengl"
 	"github.com/quarry/quarry/internal/egl"
+	"github.com/quarry/quarry/internal/testenv"
 	"github.com/quarry/quarry/jobs"
 )
 
@@ -31,6 +35,26 @@ func TestPlainIsWhatMacOSHas(t *testing.T) {
 		require.True(t, d.Supports(gpu.TextureSpec{Format: asset.BC3, SRGB: true}))
 		require.False(t, d.Supports(gpu.TextureSpec{Format: asset.R8, SRGB: true}))
 	})
+}
+
+// TestOldDriver has Mesa itself drop to 4.1, without S3TC too, and the device must find that out.
+func TestOldDriver(t *testing.T) {
+	d := open(t, opengl.Options{})
+	if version := gl.GoStr(gl.GetString(gl.VERSION)); !strings.Contains(version, "Mesa") {
+		testenv.Missing(t, "Mesa")
+	}
+	if os.Getenv("MESA_GL_VERSION_OVERRIDE") == "4.1" {
+		require.EqualValues(t, 1, integer(gl.MINOR_VERSION))
+		require.Empty(t, d.Staging())
+		require.False(t, d.Supports(gpu.TextureSpec{Format: asset.BC7}))
+		require.False(t, d.Supports(gpu.TextureSpec{Format: asset.BC1}))
+		return
+	}
+	child := exec.Command(os.Args[0], "-test.run=^Test(OldDriver|Conformance)$/^modern$/^(buffers|R8|BC1|BC5|BC7)$")
+	child.Env = append(os.Environ(), "MESA_GL_VERSION_OVERRIDE=4.1", "MESA_EXTENSION_OVERRIDE=-GL_ARB_buffer_storage "+
+		"-GL_ARB_texture_compression_bptc -GL_EXT_texture_compression_s3tc")
+	output, err := child.CombinedOutput()
+	require.NoError(t, err, "%s", output)
 }
 
 func newQueue(t testing.TB, d gpu.Device) *gpu.Queue {
@@ -116,8 +140,7 @@ func TestStateIsLeftAsFound(t *testing.T) {
 			}
 		}
 		gl.Enable(0) // the engine's own mistake
-		o.ProcAddress = egl.ProcAddress
-		d, err := opengl.New(o)
+		d, err := opengl.New(egl.ProcAddress, o)
 		require.NoError(t, err)
 		t.Cleanup(d.Close)
 		unchanged()
@@ -174,6 +197,6 @@ func TestWhatTheDriverRefusesFailsAlone(t *testing.T) {
 
 func TestNewNeedsAContext(t *testing.T) {
 	openContext(t).Close()
-	_, err := opengl.New(opengl.Options{ProcAddress: egl.ProcAddress})
+	_, err := opengl.New(egl.ProcAddress, opengl.Options{})
 	require.ErrorContains(t, err, "no OpenGL context")
 }

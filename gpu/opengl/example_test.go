@@ -4,6 +4,7 @@ package opengl_test
 
 import (
 	"log"
+	"unsafe"
 
 	"github.com/go-gl/gl/v4.1-core/gl"
 
@@ -14,7 +15,8 @@ import (
 )
 
 func ExampleNew() {
-	device, err := opengl.New(opengl.Options{}) // with the engine's context current
+	var procAddress func(string) unsafe.Pointer // the window library's, such as glfw.GetProcAddress
+	device, err := opengl.New(procAddress, opengl.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}

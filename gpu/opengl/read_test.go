@@ -29,8 +29,7 @@ func openContext(t testing.TB) *egl.Context {
 // open returns a device in a new context, and checks at the end that it has left nothing there.
 func open(t testing.TB, o opengl.Options) *opengl.Device {
 	openContext(t)
-	o.ProcAddress = egl.ProcAddress
-	d, err := opengl.New(o)
+	d, err := opengl.New(egl.ProcAddress, o)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		d.Close()
@@ -42,7 +41,7 @@ func open(t testing.TB, o opengl.Options) *opengl.Device {
 
 // paths runs a test with all that the driver has, and as on plain OpenGL 4.1.
 func paths(t *testing.T, test func(*testing.T, opengl.Options)) {
-	t.Run("modern", func(t *testing.T) { test(t, opengl.Options{Staging: 1 << 20}) })
+	t.Run("modern", func(t *testing.T) { test(t, opengl.Options{Staging: 32 << 20}) })
 	t.Run("plain", func(t *testing.T) { test(t, opengl.Options{Plain: true}) })
 }
 

@@ -11,10 +11,6 @@ import (
 	"github.com/quarry/quarry/gpu"
 )
 
-// lowestPointer is where staging memory starts in its buffer. go-gl takes an offset as a pointer,
-// and Go's runtime aborts when it finds one below this on a stack that it is moving.
-const lowestPointer = 4096
-
 // staging is one buffer that stays mapped, and the fences of the copies from it.
 type staging struct {
 	buffer uint32
@@ -29,8 +25,8 @@ func (s *staging) open(size int) {
 	var buffer uint32
 	gl.GenBuffers(1, &buffer)
 	gl.BindBuffer(gl.COPY_READ_BUFFER, buffer)
-	gl.BufferStorage(gl.COPY_READ_BUFFER, lowestPointer+size, nil, flags)
-	memory := gl.MapBufferRange(gl.COPY_READ_BUFFER, lowestPointer, size, flags)
+	gl.BufferStorage(gl.COPY_READ_BUFFER, size, nil, flags)
+	memory := gl.MapBufferRange(gl.COPY_READ_BUFFER, 0, size, flags)
 	if check("") != nil || memory == nil {
 		gl.DeleteBuffers(1, &buffer)
 		return
@@ -54,7 +50,7 @@ func (d *Device) Staging() []byte { return d.staging.memory }
 func (d *Device) CopyBuffer(buffer gpu.Object, offset int64, from, size int) error {
 	gl.BindBuffer(gl.COPY_READ_BUFFER, d.staging.buffer)
 	gl.BindBuffer(gl.COPY_WRITE_BUFFER, Name(buffer))
-	gl.CopyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, lowestPointer+from, int(offset), size)
+	gl.CopyBufferSubData(gl.COPY_READ_BUFFER, gl.COPY_WRITE_BUFFER, from, int(offset), size)
 	return check("copying to a buffer")
 }
 
@@ -62,7 +58,7 @@ func (d *Device) CopyBuffer(buffer gpu.Object, offset int64, from, size int) err
 func (d *Device) CopyTexture(texture gpu.Object, r gpu.Region, from, size int) error {
 	gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, d.staging.buffer)
 	defer gl.BindBuffer(gl.PIXEL_UNPACK_BUFFER, 0)
-	return d.writeTexture(texture, r, unsafe.Add(nil, lowestPointer+from), int32(size))
+	return d.writeRows(texture, r, nil, from, size)
 }
 
 // Fence implements [gpu.Stager].

@@ -5,7 +5,6 @@ package opengl
 import (
 	"fmt"
 	"math"
-	"unsafe"
 
 	"github.com/go-gl/gl/v4.1-core/gl"
 
@@ -103,26 +102,7 @@ func allocateMip(target uint32, spec gpu.TextureSpec, mip int) {
 
 // WriteTexture implements [gpu.Device].
 func (d *Device) WriteTexture(texture gpu.Object, r gpu.Region, data []byte) error {
-	return d.writeTexture(texture, r, unsafe.Pointer(&data[0]), int32(len(data)))
-}
-
-// writeTexture takes pixels from the unpack buffer if one is bound, and then they are an offset.
-func (d *Device) writeTexture(texture gpu.Object, r gpu.Region, pixels unsafe.Pointer, size int32) error {
-	spec, target := d.textures[texture], Target(texture)
-	mip, y, layer, width, height := int32(r.Mip), int32(r.Y), int32(r.Layer), int32(r.Width), int32(r.Height)
-	f := formats[spec.Format]
-	gl.BindTexture(target, Name(texture))
-	switch image, flat := imageOf(target, r.Layer); {
-	case flat && spec.Format.Compressed():
-		gl.CompressedTexSubImage2D(image, mip, 0, y, width, height, internalFormat(spec), size, pixels)
-	case flat:
-		gl.TexSubImage2D(image, mip, 0, y, width, height, f.channels, f.number, pixels)
-	case spec.Format.Compressed():
-		gl.CompressedTexSubImage3D(target, mip, 0, y, layer, width, height, 1, internalFormat(spec), size, pixels)
-	default:
-		gl.TexSubImage3D(target, mip, 0, y, layer, width, height, 1, f.channels, f.number, pixels)
-	}
-	return check("writing a texture")
+	return d.writeRows(texture, r, data, 0, len(data))
 }
 
 // Reveal implements [gpu.Device], by the texture's base level, which no sampler overrides.

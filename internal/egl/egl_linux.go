@@ -85,7 +85,7 @@ func Open() (*Context, error) {
 		return nil, fmt.Errorf("libEGL.so.1 cannot be loaded: %s", remedy)
 	}
 	runtime.LockOSThread()
-	var list [9]C.EGLDisplay
+	list := make([]C.EGLDisplay, 9)
 	status := C.EGLint(C.EGL_BAD_DISPLAY)
 	for _, display := range list[:C.displays(&list[0], C.int(len(list)))] {
 		if status = C.enter(display); status == C.EGL_SUCCESS {
