@@ -12,22 +12,37 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/scenegraph"
+	"github.com/quarry/quarry/serialize/pak"
 )
 
 // A faultReader turns the runtime's errors, which speak of assets, into blames.
 type faultReader struct {
 	*build
+	index  *pak.Reader
 	labels map[string][]string // of each file's parts
 }
 
-func newFaultReader(b *build, d *db.DB) faultReader {
-	r := faultReader{b, map[string][]string{}}
-	for _, info := range d.List("", "") {
-		if file, label := names.Split(info.Name); label != "" {
+func newFaultReader(b *build, index *pak.Reader) faultReader {
+	r := faultReader{b, index, map[string][]string{}}
+	for e := range index.Entries("") {
+		if file, label := names.Split(e.Dep().Name); label != "" {
 			r.labels[file] = append(r.labels[file], label)
 		}
 	}
 	return r
+}
+
+// absentees returns a fault for each reference to something that the pak lacks. The
+// runtime reports only an asset's first.
+func (r faultReader) absentees() (faults []db.Fault) {
+	for e := range r.index.Entries("") {
+		for _, dep := range e.Deps() {
+			if _, present := r.index.Find(dep.ID); !present && !dep.ID.IsZero() {
+				faults = append(faults, db.Fault{Err: &db.ChainError{Chain: []asset.Dep{e.Dep(), dep}, Err: db.ErrNotFound}})
+			}
+		}
+	}
+	return faults
 }
 
 // read returns nil for a fault that only follows from a source's having failed.
@@ -94,21 +109,32 @@ func (r faultReader) inScene(e *scenegraph.SceneError) *blame {
 			e = inner
 		}
 	}
-	f := &blame{culprit: e.Scene, cause: e.Err}
-	inner, nested := errors.AsType[*scenegraph.SceneError](e.Err)
+	return &blame{culprit: e.Scene, subjects: r.subjectsOf(e), cause: e.Err}
+}
+
+// subjectsOf guesses which strings of a scene's text an error concerns, the best first.
+func (r faultReader) subjectsOf(e *scenegraph.SceneError) (subjects []string) {
+	var deps []asset.Dep
+	if scene, ok := r.index.Find(e.Scene.ID); ok {
+		deps = scene.Deps()
+	}
 	if lookup, ok := errors.AsType[*scenegraph.LookupError](e.Err); ok {
-		if nested {
-			f.subjects = append(f.subjects, names.Join(inner.Scene.Name, "node/"+lookup.Name))
+		for _, dep := range deps {
+			subjects = append(subjects, names.Join(dep.Name, "node/"+lookup.Name))
 		}
-		f.subjects = append(f.subjects, lookup.Name)
+		subjects = append(subjects, lookup.Name)
 	}
-	if rule, ok := errors.AsType[*scenegraph.RuleError](e.Err); ok {
-		f.subjects = append(f.subjects, rule.Path, path.Base(rule.Path))
+	if rule, ok := errors.AsType[*scenegraph.RuleError](e.Err); ok && rule.Path != "" {
+		subjects = append(subjects, rule.Path, path.Base(rule.Path))
 	}
-	if nested {
-		f.subjects = append(f.subjects, spellings(inner.Scene)...)
+	// Failing those, it is a reference that the message names, or the only one that there is.
+	slices.SortStableFunc(deps, func(a, b asset.Dep) int { return len(b.Name) - len(a.Name) })
+	for _, dep := range deps {
+		if len(deps) == 1 || strings.Contains(e.Err.Error(), dep.String()) {
+			subjects = append(subjects, spellings(dep)...)
+		}
 	}
-	return f
+	return subjects
 }
 
 // spellings returns the ways in which a text can refer to an asset.

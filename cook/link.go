@@ -12,27 +12,32 @@ import (
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/loaders/scenetext"
 	"github.com/quarry/quarry/scenegraph/text"
+	"github.com/quarry/quarry/serialize/pak"
 )
 
 // checkLinks has the runtime follow every reference of the new pak and try each of
 // its scenes, and records what it finds as failures.
-func (b *build) checkLinks(pak io.ReaderAt, size int64, name string) error {
+func (b *build) checkLinks(file io.ReaderAt, size int64, name string) error {
 	d, err := db.Open(db.Options{Registry: b.options.Registry, Limits: b.options.Limits, Jobs: jobs.Options{Workers: 1, NoPin: true}})
 	if err != nil {
 		return err
 	}
 	defer d.Close()
-	if err := d.MountReader(name, pak, size); err != nil {
+	if err := d.MountReader(name, file, size); err != nil {
 		return err
 	}
 	faults := d.CheckLinks()
 	if len(faults) == 0 {
 		return nil
 	}
+	index, err := pak.NewReader(file, size, name, pak.Options{Limits: b.options.Limits})
+	if err != nil {
+		return err
+	}
 	// One mistake spoils every asset above it. Of those reports, the longest says most.
 	var blames []*blame
-	known, reader := map[string]*blame{}, newFaultReader(b, d)
-	for _, fault := range faults {
+	known, reader := map[string]*blame{}, newFaultReader(b, index)
+	for _, fault := range append(faults, reader.absentees()...) {
 		switch found := reader.read(fault); {
 		case found == nil:
 		case known[found.key()] == nil:
@@ -52,7 +57,7 @@ type blame struct {
 	culprit  asset.Dep
 	subjects []string // the strings of the culprit's text at which the fault may lie, the best first
 	cause    error
-	chain    []asset.Dep // the references that lead to it, if they are worth showing
+	chain    []asset.Dep // the references that lead to the fault
 }
 
 func (f *blame) key() string { return f.culprit.String() + ": " + f.cause.Error() }
@@ -60,7 +65,7 @@ func (f *blame) key() string { return f.culprit.String() + ": " + f.cause.Error(
 // charge records a fault as a failure of its culprit.
 func (b *build) charge(f *blame) {
 	placed := &loaders.Error{File: f.culprit.Name, Err: f.cause}
-	if f.chain != nil {
+	if direct := 2; len(f.chain) > direct {
 		placed.Err = fmt.Errorf("%w (%s)", f.cause, chain(f.chain))
 	}
 	if b.isText(f.culprit) {

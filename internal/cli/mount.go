@@ -76,5 +76,5 @@ func find(d *db.DB, name string) (handle.Handle, error) {
 		advice = sexpr.Suggest(name, known)
 	}
 	paks := d.Mounts()
-	return 0, fmt.Errorf("%s has no asset %q: %s", names.Printable(paks[len(paks)-1]), name, advice)
+	return 0, fmt.Errorf("%s has no asset %q (quarry ls lists them): %s", names.Printable(paks[len(paks)-1]), name, advice)
 }

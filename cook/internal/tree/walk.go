@@ -24,8 +24,8 @@ type Listing struct {
 }
 
 // companions are the endings of files that are no sources, whatever they hold: those
-// that say how to cook, those that a model or a scene reads, and paks.
-var companions = []string{".meta", ".profile", ".bin", ".mtl", ".pack", ".pak"}
+// that say how to cook, those that a model reads, and paks.
+var companions = []string{".meta", ".profile", ".bin", ".mtl", ".pak"}
 
 // List finds the sources in a folder and below it.
 func (t *Tree) List(ctx context.Context, folder string) (l Listing) {
