@@ -74,13 +74,13 @@ func (g *Graph) detach(n *node, child handle.Handle) {
 	position := g.positions[use{n.self, child}]
 	if m := g.meshInstances.Get(child); m != nil {
 		position = m.sibling
+		g.needBounds(n)
 	}
 	g.removeChild(n, position)
 	g.dropAttachment(n, child)
 }
 
 // dropAttachment ends an attachment, but leaves its node's children to the caller.
-// The node may stay marked as drawn, until an Update finds that it no longer is.
 func (g *Graph) dropAttachment(n *node, child handle.Handle) {
 	if m := g.meshInstances.Get(child); m != nil {
 		g.freeMeshInstance(m)

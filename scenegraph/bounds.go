@@ -2,139 +2,87 @@ package scenegraph
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
-	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/simd"
 )
 
-// drawables is the part of a Graph that lists mesh instances for culling.
-type drawables struct {
-	all       []handle.Handle
-	boxes     []kernel.Boxes // their world bounds
-	skinned   []handle.Handle
-	unbounded []handle.Handle // instances that need new bounds, even if nothing moves
+// A tile that has rigid mesh instances gets two more columns: the box around each
+// node's meshes, and that box in the world, which the update computes along with the
+// worlds. A skinned instance follows joints in any tile, so it is bounded afterwards.
 
-	groups      []group
-	groupIDs    map[groupKey]uint32
-	spareGroups []uint32
+// boundsTable is the part of a Graph that holds what the tiles do not.
+type boundsTable struct {
+	unbounded []handle.Handle // nodes whose instances have changed
 
+	skinned    []handle.Handle
+	skinBoxes  []kernel.Boxes
 	shareSkins func(lo, hi int)
 }
 
-// A group is all the uses of one submesh with one material.
-type group struct {
-	groupKey
-	uses int
-}
-
-type groupKey struct {
-	mesh, material handle.Handle
-	submesh        int
-}
-
-func (g *Graph) addDrawable(m *meshInstance) {
-	m.drawable = uint32(len(g.all))
-	if g.all = append(g.all, m.self); len(g.boxes) < blocksFor(len(g.all)) {
-		g.boxes = append(g.boxes, kernel.Boxes{})
-	}
-	g.setBounds(m, simd.EmptyBox())
-}
-
-func (g *Graph) removeDrawable(m *meshInstance) {
-	g.ungroup(m)
-	g.setSkinned(m, false)
-	last := g.meshInstances.Slot(g.all[len(g.all)-1].Payload())
-	center, extent := g.boxes[last.drawable/lanes].Get(last.drawable)
-	last.drawable, g.all[m.drawable] = m.drawable, last.self
-	g.boxes[last.drawable/lanes].Set(last.drawable, center, extent)
-	g.all = g.all[:len(g.all)-1]
-	g.boxes = g.boxes[:blocksFor(len(g.all))]
-}
-
-func (g *Graph) setSkinned(m *meshInstance, skinned bool) {
-	switch {
-	case skinned && m.skinned == 0:
-		g.skinned = append(g.skinned, m.self)
-		m.skinned = uint32(len(g.skinned))
-	case !skinned && m.skinned != 0:
-		last := g.skinned[len(g.skinned)-1]
-		g.skinned[m.skinned-1], g.meshInstances.Slot(last.Payload()).skinned = last, m.skinned
-		g.skinned, m.skinned = g.skinned[:len(g.skinned)-1], 0
-	}
-}
-
-// regroup files each submesh of an instance under its mesh and material.
-func (g *Graph) regroup(m *meshInstance) {
-	ids := pool.NewList[uint32](g.slab, int(g.meshes.Slot(m.mesh.Payload()).Submeshes.Count))
-	for submesh := range ids.In(g.slab) {
-		key := groupKey{m.mesh, g.material(m, submesh), submesh}
-		id, known := g.groupIDs[key]
-		if !known {
-			if last := len(g.spareGroups) - 1; last >= 0 {
-				id, g.spareGroups = g.spareGroups[last], g.spareGroups[:last]
-			} else {
-				id, g.groups = uint32(len(g.groups)), append(g.groups, group{})
-			}
-			g.groupIDs[key], g.groups[id].groupKey = id, key
-		}
-		g.groups[id].uses++
-		ids.In(g.slab)[submesh] = id
-	}
-	g.ungroup(m)
-	m.groups = ids
-}
-
-func (g *Graph) ungroup(m *meshInstance) {
-	for _, id := range m.groups.In(g.slab) {
-		if g.groups[id].uses--; g.groups[id].uses == 0 {
-			delete(g.groupIDs, g.groups[id].groupKey)
-			g.spareGroups = append(g.spareGroups, id)
-		}
-	}
-	m.groups.Free(g.slab)
-	m.groups = 0
-}
-
-// needBounds has the next Update bound an instance. A staged node is about to move anyway.
-func (g *Graph) needBounds(m *meshInstance) {
-	if !g.node(m.node).place.staged() {
-		g.unbounded = append(g.unbounded, m.self)
+// needBounds has the next Update bound a node anew, even if nothing moves.
+func (g *Graph) needBounds(n *node) {
+	if n.place.staged() {
+		g.staged.Items[n.place.position()].slot |= stagedDrawn
+	} else {
+		g.unbounded = append(g.unbounded, n.self)
 		g.touch()
 	}
 }
 
-// boundMoved bounds the rigid instances of a tile's moved nodes.
-func (g *Graph) boundMoved(t *tile) {
-	for words := t.moved.used & t.drawn.used; words != 0; words &= words - 1 {
-		word := uint32(bits.TrailingZeros64(words))
-		for set := t.moved.words[word] & t.drawn.words[word]; set != 0; set &= set - 1 {
-			i := word*wordBits + uint32(bits.TrailingZeros64(set))
-			var world simd.Affine
-			t.world(i, &world)
-			n, drawn := g.nodes.Slot(t.slots[i]), false
-			for _, child := range g.slab.Handles(g.header(n).Children) {
-				if m := g.meshInstances.Get(child); m != nil {
-					if drawn = true; m.skin == 0 {
-						g.setBounds(m, g.meshes.Slot(m.mesh.Payload()).Reach.Transform(world))
-					}
-				}
-			}
-			if !drawn {
-				g.setDrawn(n, false)
-			}
+// reach returns the box, in a node's own space, around its rigid instances.
+func (g *Graph) reach(n *node) simd.Box {
+	reach := simd.EmptyBox()
+	for _, child := range g.slab.Handles(g.header(n).Children) {
+		if m := g.meshInstances.Get(child); m != nil && m.skinned == 0 {
+			reach = reach.Union(g.meshes.Slot(m.mesh.Payload()).Reach)
+		}
+	}
+	return reach
+}
+
+// measureNode stores the reach of a tile's node, and whether it has any.
+func (g *Graph) measureNode(t *tile, i uint32) {
+	reach := g.reach(g.nodes.Slot(t.slots[i]))
+	if reach.Empty() {
+		t.drawn.remove(i)
+		return
+	}
+	if blocks := len(t.plans); t.boxes == nil {
+		t.boxMemory = g.arena.Alloc(2 * blocks * raw.Size[kernel.Boxes]())
+		columns := raw.Slice[kernel.Boxes](t.boxMemory)
+		t.reaches, t.boxes = columns[:blocks], columns[blocks:]
+	}
+	t.drawn.add(i)
+	t.reaches[i/lanes].Set(i, reach.Center(), reach.Extent())
+}
+
+// measureTile measures the nodes of a new tile that were staged as drawn.
+func (g *Graph) measureTile(t *tile) {
+	for lo, hi := t.drawn.run(0); lo < tileSize; lo, hi = t.drawn.run(hi) {
+		for i := lo; i < hi; i++ {
+			g.measureNode(t, i)
 		}
 	}
 }
 
-// updateBounds bounds the instances that boundMoved does not, once all worlds are known.
+// bound computes the world boxes of a run of blocks.
+func (t *tile) bound(first, end int) {
+	if t.boxes != nil {
+		kernel.Bound(t.boxes[first:end], t.reaches[first:], t.worlds[int(t.base)+first:])
+	}
+}
+
+// updateBounds bounds what the tiles' own updates have not, once all worlds are known.
 func (g *Graph) updateBounds() {
 	for _, h := range g.unbounded {
-		if m := g.meshInstances.Get(h); m != nil {
-			g.bound(m)
+		if n := g.nodes.Get(h); n != nil {
+			t, i := g.tiles[n.place.tile()], n.place.index()
+			g.measureNode(t, i)
+			t.bound(int(i/lanes), int(i/lanes)+1)
 		}
 	}
 	g.unbounded = g.unbounded[:0]
@@ -144,53 +92,69 @@ func (g *Graph) updateBounds() {
 	}
 }
 
+// setSkinned puts an instance on the list of skinned ones, as yet unbounded, or takes it off.
+func (g *Graph) setSkinned(m *meshInstance, skinned bool) {
+	if m.skinned != 0 {
+		i, end := m.skinned-1, uint32(len(g.skinned)-1)
+		center, extent := g.skinBoxes[end/lanes].Get(end)
+		g.skinBoxes[i/lanes].Set(i, center, extent)
+		g.skinned[i] = g.skinned[end]
+		g.meshInstances.Slot(g.skinned[i].Payload()).skinned = i + 1
+		g.skinned, m.skinned = g.skinned[:end], 0
+	}
+	if skinned {
+		g.skinned = append(g.skinned, m.self)
+		m.skinned, m.bounded = uint32(len(g.skinned)), 0
+		g.touch()
+	}
+	if g.skinBoxes = resize(g.skinBoxes, blocksFor(len(g.skinned))); skinned {
+		g.setSkinBox(m, simd.EmptyBox())
+	}
+}
+
 func (g *Graph) boundSkins(lo, hi int) {
 	stirred := func(h handle.Handle) bool { return g.HasMoved(h) || !g.Has(h) }
 	for _, h := range g.skinned[lo:hi] {
-		if m := g.meshInstances.Slot(h.Payload()); g.HasMoved(m.node) || slices.ContainsFunc(m.joints.In(g.slab), stirred) {
-			g.bound(m)
+		if m := g.meshInstances.Slot(h.Payload()); m.bounded == 0 || g.HasMoved(m.node) || slices.ContainsFunc(m.joints.In(g.slab), stirred) {
+			g.setSkinBox(m, g.skinnedBounds(m))
+			m.bounded = 1
 		}
 	}
 }
 
-func (g *Graph) bound(m *meshInstance) {
-	if mesh := g.meshes.Slot(m.mesh.Payload()); g.deforms(m) {
-		g.setBounds(m, g.skinnedBounds(m, mesh))
-	} else {
-		g.setBounds(m, mesh.Reach.Transform(g.World(m.node)))
-	}
-}
-
-// deforms reports whether an instance has both a skin and vertices that follow one.
-func (g *Graph) deforms(m *meshInstance) bool {
-	return m.skin != 0 && g.meshes.Slot(m.mesh.Payload()).JointBounds.Count > 0
-}
-
-// setBounds stores an empty box as NaN, which no frustum holds.
-func (g *Graph) setBounds(m *meshInstance, box simd.Box) {
+// setSkinBox stores an empty box as NaN, which no frustum holds.
+func (g *Graph) setSkinBox(m *meshInstance, box simd.Box) {
 	center := box.Center()
 	if box.Empty() {
 		center.X = float32(math.NaN())
 	}
-	g.boxes[m.drawable/lanes].Set(m.drawable, center, box.Extent())
+	g.skinBoxes[(m.skinned-1)/lanes].Set(m.skinned-1, center, box.Extent())
 }
 
-// Bounds returns, as of the last Update, the world box of a mesh instance, or of
-// all those at and below a transform, hidden ones too. It allows for skinning and morphs.
+// Bounds returns the box, under World, of a mesh instance, or of all those at and
+// below a transform, hidden ones too. It allows for skinning and morphs, and leaves
+// out what is not a number.
 func (g *Graph) Bounds(h handle.Handle) simd.Box {
-	bounds := simd.EmptyBox()
-	include := func(h handle.Handle) {
-		if m := g.meshInstances.Get(h); m != nil {
-			if center, extent := g.boxes[m.drawable/lanes].Get(m.drawable); center == center && extent == extent { //nolint:gocritic,staticcheck // a test for NaN
-				bounds = bounds.Union(simd.Box{Min: center.Sub(extent), Max: center.Add(extent)})
-			}
-		}
-	}
-	include(h)
+	bounds := g.instanceBounds(h)
 	for n := range g.Walk(h) {
 		for child := range g.Children(n) {
-			include(child)
+			bounds = bounds.Union(g.instanceBounds(child))
 		}
 	}
 	return bounds
+}
+
+func (g *Graph) instanceBounds(h handle.Handle) (box simd.Box) {
+	switch m := g.meshInstances.Get(h); {
+	case m == nil:
+		return simd.EmptyBox()
+	case m.skinned != 0:
+		box = g.skinnedBounds(m)
+	default:
+		box = g.meshes.Slot(m.mesh.Payload()).Reach.Transform(g.World(m.node))
+	}
+	if size := box.Extent(); math.IsNaN(float64(size.X + size.Y + size.Z)) {
+		return simd.EmptyBox()
+	}
+	return box
 }

@@ -30,10 +30,10 @@ func (g *Graph) Check() error {
 		tags -= len(s.items)
 	}
 	if transforms != g.count+1 || placed != transforms || transforms+meshes != g.store.Nodes.Len() ||
-		meshes != len(g.all) || shared != len(g.positions) || tags != 0 {
+		shared != len(g.positions) || tags != 0 {
 		return fmt.Errorf("the tree has %d transforms, %d mesh instances and %d other attachments, but %d transforms are counted, "+
-			"%d placed, %d nodes pooled, %d instances drawable, %d attachments listed and %d tags unlisted",
-			transforms, meshes, shared, g.count+1, placed, g.store.Nodes.Len(), len(g.all), len(g.positions), tags)
+			"%d placed, %d nodes pooled, %d attachments listed and %d tags unlisted",
+			transforms, meshes, shared, g.count+1, placed, g.store.Nodes.Len(), len(g.positions), tags)
 	}
 	return nil
 }
@@ -87,7 +87,7 @@ func (g *Graph) checkChildren(n *node, meshes, shared *int) string {
 		} else if c := g.nodes.Get(child); c != nil {
 			position, listed = c.sibling, c.parent == n.self.Payload()
 		} else if m := g.meshInstances.Get(child); m != nil {
-			position, listed = m.sibling, m.node == n.self && g.all[m.drawable] == child && g.store.Header(m.mesh) != nil
+			position, listed = m.sibling, m.node == n.self && (m.skinned == 0 || g.skinned[m.skinned-1] == child) && g.store.Header(m.mesh) != nil
 			*meshes++
 		} else {
 			listed = listed && g.store.Header(child) != nil

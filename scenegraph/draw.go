@@ -11,6 +11,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
+	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/pool"
 	"github.com/quarry/quarry/simd"
 )
@@ -37,7 +38,8 @@ type DrawList struct {
 	Worlds    []simd.Affine
 	Instances []handle.Handle
 
-	visible []uint8
+	frustum simd.Frustum
+	visible [tileSize / wordBits]uint64
 	seen    []sighting
 	cursors []int32 // by group and variant: a count, and then where the next draw goes
 	keys    []uint32
@@ -58,13 +60,15 @@ const (
 )
 
 // Cull fills list with the mesh instances that are not hidden and whose bounds,
-// as of the last Update, may touch the frustum.
+// as of the last Update, may touch the frustum. The rigid instances of one node
+// are tested together.
 func (g *Graph) Cull(list *DrawList, frustum simd.Frustum) {
-	list.visible = resize(list.visible, len(g.boxes))
 	list.cursors = resize(list.cursors, variants*len(g.groups))
 	clear(list.cursors)
-	kernel.Cull(list.visible, g.boxes, &frustum)
-	g.sight(list)
+	list.seen, list.keys, list.frustum = list.seen[:0], list.keys[:0], frustum
+	g.sightTiles(list)
+	g.sightStaged(list)
+	g.sightSkinned(list)
 
 	slices.SortFunc(list.keys, func(a, b uint32) int {
 		x, y := &g.groups[a/variants], &g.groups[b/variants]
@@ -91,45 +95,95 @@ func (g *Graph) Cull(list *DrawList, frustum simd.Frustum) {
 	}
 }
 
-// sight lists the instances that passed the cull, and counts the draws of each batch.
-func (g *Graph) sight(list *DrawList) {
-	list.seen, list.keys = list.seen[:0], list.keys[:0]
-	for block, mask := range list.visible {
-		for ; mask != 0; mask &= mask - 1 {
-			i := block*lanes + bits.TrailingZeros8(mask)
-			if i >= len(g.all) {
-				break
-			}
-			m := g.meshInstances.Slot(g.all[i].Payload())
-			if g.store.Live(m.node).Flags&unseen != 0 {
-				continue
-			}
-			list.seen = append(list.seen, sighting{instance: m.self, groups: m.groups})
-			s := &list.seen[len(list.seen)-1]
-			g.pose(m, s)
-			for _, group := range m.groups.In(g.slab) {
-				key := group*variants + s.variant
-				if list.cursors[key]++; list.cursors[key] == 1 {
-					list.keys = append(list.keys, key)
-				}
+// test culls up to a tile's worth of boxes, and returns a bit for each.
+func (list *DrawList) test(boxes []kernel.Boxes) []uint64 {
+	words := list.visible[:(len(boxes)*lanes+wordBits-1)/wordBits]
+	words[len(words)-1] = 0
+	kernel.Cull(raw.Bytes(words), boxes, &list.frustum)
+	return words
+}
+
+func (g *Graph) sightTiles(list *DrawList) {
+	for _, t := range g.order {
+		if t.boxes == nil {
+			continue
+		}
+		for word, set := range list.test(t.boxes) {
+			for set &= t.drawn.words[word]; set != 0; set &= set - 1 {
+				g.sightNode(list, g.nodes.Slot(t.slots[word*wordBits+bits.TrailingZeros64(set)]))
 			}
 		}
 	}
 }
 
-// pose sets a sighting's world and variant. A skinned instance is mirrored if its first joint is.
-func (g *Graph) pose(m *meshInstance, s *sighting) {
-	g.world(g.node(m.node), &s.world)
-	placed := s.world
-	if joints := m.joints.In(g.slab); len(joints) > 0 && g.deforms(m) {
-		s.variant, s.world, placed = skinned, simd.Identity().Affine(), g.jointMatrix(m, joints[0], &g.inverseBinds(m)[0])
-	}
-	if placed.Mirrors() {
-		s.variant |= mirrored
+// sightStaged covers the nodes that have been made or reparented since the last Update.
+func (g *Graph) sightStaged(list *DrawList) {
+	for _, s := range g.staged.Items {
+		if s.slot&stagedDrawn == 0 {
+			continue
+		}
+		n := g.nodes.Slot(s.slot &^ stagedFlags)
+		if box := g.reach(n).Transform(g.currentWorld(n)); !box.Empty() {
+			var boxes [1]kernel.Boxes
+			if boxes[0].Set(0, box.Center(), box.Extent()); list.test(boxes[:])[0]&1 != 0 {
+				g.sightNode(list, n)
+			}
+		}
 	}
 }
 
-func resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+// sightNode lists a node's rigid instances, unless it is hidden.
+func (g *Graph) sightNode(list *DrawList, n *node) {
+	header := g.header(n)
+	if header.Flags&unseen != 0 {
+		return
+	}
+	var world simd.Affine
+	g.world(n, &world)
+	for _, child := range g.slab.Handles(header.Children) {
+		if m := g.meshInstances.Get(child); m != nil && m.skinned == 0 {
+			g.sight(list, m, &world, variantOf(&world))
+		}
+	}
+}
+
+// sightSkinned counts a skinned instance as mirrored if its first joint is.
+func (g *Graph) sightSkinned(list *DrawList) {
+	identity := simd.Identity().Affine()
+	for first := 0; first < len(g.skinned); first += tileSize {
+		instances := g.skinned[first:min(first+tileSize, len(g.skinned))]
+		visible := list.test(g.skinBoxes[first/lanes:][:blocksFor(len(instances))])
+		for i, h := range instances {
+			if visible[i/wordBits]>>(i%wordBits)&1 == 0 {
+				continue
+			}
+			if m := g.meshInstances.Slot(h.Payload()); g.Shown(m.node) {
+				pose := g.jointMatrix(m, m.joints.In(g.slab)[0], &g.inverseBinds(m)[0])
+				g.sight(list, m, &identity, skinned|variantOf(&pose))
+			}
+		}
+	}
+}
+
+func variantOf(world *simd.Affine) uint32 {
+	if world.Mirrors() {
+		return mirrored
+	}
+	return 0
+}
+
+// sight lists an instance, and counts its draws in their batches.
+func (g *Graph) sight(list *DrawList, m *meshInstance, world *simd.Affine, variant uint32) {
+	list.seen = append(list.seen, sighting{*world, m.self, m.groups, variant})
+	for _, group := range m.groups.In(g.slab) {
+		key := group*variants + variant
+		if list.cursors[key]++; list.cursors[key] == 1 {
+			list.keys = append(list.keys, key)
+		}
+	}
+}
+
+func resize[T any](s []T, n int) []T { return slices.Grow(s, max(n-len(s), 0))[:n] }
 
 // A Draw is one submesh of one visible mesh instance.
 type Draw struct {

@@ -67,7 +67,8 @@ type Graph struct {
 	columns
 	catalog
 	instanceTable
-	drawables
+	groupTable
+	boundsTable
 
 	rules    []Rule
 	allowed  [][]bool // the default rules, by parent type and child type

@@ -121,7 +121,6 @@ func (g *Graph) buildTile() *tile {
 		}
 		if slot&stagedDrawn != 0 {
 			t.drawn.add(uint32(i))
-			t.draws++
 		}
 	}
 	t.touched.Store(touched)

@@ -16,12 +16,12 @@ import (
 type meshInstance struct {
 	self, node, mesh, skin handle.Handle
 
-	sibling  uint32
-	drawable uint32 // the position in drawables.all
-	skinned  uint32 // 1 + the position in drawables.skinned, or 0
-	groups   pool.List[uint32]
-	joints   pool.List[handle.Handle]
-	weights  pool.List[float32]
+	sibling uint32
+	skinned uint32 // 1 + the position among the skinned instances, or 0
+	bounded uint32 // 1 once a skinned one has its box
+	groups  pool.List[uint32]
+	joints  pool.List[handle.Handle]
+	weights pool.List[float32]
 }
 
 // The positions among a mesh instance's children.
@@ -37,9 +37,7 @@ func (g *Graph) newMeshInstance(n *node, mesh handle.Handle) *meshInstance {
 	m.node, m.mesh, m.sibling = n.self, mesh, g.appendChild(g.header(n), h)
 	g.assets.Acquire(mesh)
 	g.appendChild(header, mesh)
-	g.addDrawable(m)
 	g.fitToMesh(m)
-	g.setDrawn(n, true)
 	return m
 }
 
@@ -53,7 +51,14 @@ func (g *Graph) fitToMesh(m *meshInstance) {
 		old.Free(g.slab)
 	}
 	g.regroup(m)
-	g.needBounds(m)
+	g.rebound(m)
+}
+
+// rebound has an instance bounded anew. It counts as skinned if it has both a skin
+// and vertices that follow one.
+func (g *Graph) rebound(m *meshInstance) {
+	g.setSkinned(m, m.skin != 0 && g.meshes.Slot(m.mesh.Payload()).JointBounds.Count > 0)
+	g.needBounds(g.node(m.node))
 }
 
 // restWeights returns the morph weights that an instance starts with.
@@ -66,7 +71,8 @@ func (g *Graph) restWeights(m *meshInstance) (weights []float32) {
 
 func (g *Graph) freeMeshInstance(m *meshInstance) {
 	header := g.store.Live(m.self)
-	g.removeDrawable(m)
+	g.ungroup(m)
+	g.setSkinned(m, false)
 	for _, child := range g.slab.Handles(header.Children) {
 		if child != 0 {
 			g.assets.Release(child)
@@ -211,7 +217,7 @@ func (g *Graph) SetWeights(instance handle.Handle, weights []float32) {
 // Reloaded refits the instances of the meshes and skins for which changed is true.
 // The database calls it after replacing their records.
 func (g *Graph) Reloaded(changed func(handle.Handle) bool) {
-	for _, h := range g.drawables.all {
+	for h := range g.store.All(meshInstanceType) {
 		m := g.meshInstances.Slot(h.Payload())
 		if m.skin != 0 && changed(m.skin) {
 			g.findJoints(m)

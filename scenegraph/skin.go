@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/kernel"
 	"github.com/quarry/quarry/pool"
 	"github.com/quarry/quarry/simd"
 )
@@ -46,14 +46,13 @@ func (g *Graph) setSkin(m *meshInstance, h handle.Handle) error {
 func (g *Graph) bindSkin(m *meshInstance, skin handle.Handle) {
 	g.setChild(m, skinChild, skin)
 	m.skin = skin
-	g.setSkinned(m, skin != 0)
 	g.findJoints(m)
 }
 
 func (g *Graph) findJoints(m *meshInstance) {
 	m.joints.Free(g.slab)
 	m.joints = 0
-	g.needBounds(m)
+	g.rebound(m)
 	if m.skin == 0 {
 		return
 	}
@@ -114,13 +113,27 @@ func (g *Graph) jointMatrix(m *meshInstance, joint handle.Handle, inverseBind *s
 }
 
 // skinnedBounds returns the world bounds of a skinned instance's posed vertices.
-func (g *Graph) skinnedBounds(m *meshInstance, mesh *asset.Mesh) simd.Box {
-	boxes, binds := mesh.JointBounds.In(g.assets.Tables(m.mesh)), g.inverseBinds(m)
-	bounds := simd.EmptyBox()
-	for i, joint := range m.joints.In(g.slab) {
-		if i < len(boxes) && !boxes[i].Empty() {
-			bounds = bounds.Union(boxes[i].Transform(g.jointMatrix(m, joint, &binds[i])))
+func (g *Graph) skinnedBounds(m *meshInstance) simd.Box {
+	boxes, binds := g.meshes.Slot(m.mesh.Payload()).JointBounds.In(g.assets.Tables(m.mesh)), g.inverseBinds(m)
+	var worlds [1]kernel.Worlds
+	var local, posed [1]kernel.Boxes
+	bounds, n := simd.EmptyBox(), uint32(0)
+	flush := func() {
+		kernel.Bound(posed[:], local[:], worlds[:])
+		for ; n > 0; n-- {
+			center, extent := posed[0].Get(n - 1)
+			bounds = bounds.Union(simd.Box{Min: center.Sub(extent), Max: center.Add(extent)})
 		}
 	}
+	for i, joint := range m.joints.In(g.slab) {
+		if i < len(boxes) && !boxes[i].Empty() {
+			worlds[0].Set(n, new(g.jointMatrix(m, joint, &binds[i])))
+			local[0].Set(n, boxes[i].Center(), boxes[i].Extent())
+			if n++; n == lanes {
+				flush()
+			}
+		}
+	}
+	flush()
 	return bounds
 }

@@ -20,7 +20,7 @@ type stagedNode struct {
 // The flags of a staged node.
 const (
 	stagedStill = 1 << 31 // it is only being repacked, and has not moved
-	stagedDrawn = 1 << 30 // it has a mesh instance
+	stagedDrawn = 1 << 30 // it may have a mesh instance
 	stagedFlags = stagedStill | stagedDrawn
 )
 
@@ -76,7 +76,7 @@ func (g *Graph) vacate(n *node) (drawn uint32) {
 	}
 	t, i := g.tiles[n.place.tile()], n.place.index()
 	if t.drawn.has(i) {
-		g.setDrawn(n, false)
+		t.drawn.remove(i)
 		drawn = stagedDrawn
 	}
 	t.slots[i] = 0
@@ -85,23 +85,4 @@ func (g *Graph) vacate(n *node) (drawn uint32) {
 	g.thinned = true
 	g.touch()
 	return drawn
-}
-
-// setDrawn notes whether a node has a mesh instance, whose bounds follow it.
-func (g *Graph) setDrawn(n *node, drawn bool) {
-	if n.place.staged() {
-		s := &g.staged.Items[n.place.position()]
-		if s.slot &^= stagedDrawn; drawn {
-			s.slot |= stagedDrawn
-		}
-		return
-	}
-	switch t, i := g.tiles[n.place.tile()], n.place.index(); {
-	case drawn && !t.drawn.has(i):
-		t.drawn.add(i)
-		t.draws++
-	case !drawn && t.drawn.has(i):
-		t.drawn.remove(i)
-		t.draws--
-	}
 }

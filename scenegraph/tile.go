@@ -74,11 +74,13 @@ type tile struct {
 	id      uint32
 	rank    int // the position in order
 	live    int
-	draws   int // bits set in drawn
 	memory  []byte
 
 	moved bitset
-	drawn bitset // the nodes that have a mesh instance
+	drawn bitset // the nodes that have rigid mesh instances
+
+	reaches, boxes []kernel.Boxes // nil until a node is drawn
+	boxMemory      []byte
 }
 
 type imported struct {
@@ -114,6 +116,7 @@ func (g *Graph) newTile(nodes, imports int) *tile {
 // retire frees a tile's memory and its ID.
 func (g *Graph) retire(t *tile) {
 	g.arena.Free(t.memory)
+	g.arena.Free(t.boxMemory)
 	*t = tile{id: t.id, version: t.version + 1, builtAt: g.frame, sources: t.sources[:0]}
 	g.spare = append(g.spare, t.id)
 }

@@ -86,14 +86,10 @@ func (g *Graph) updateTile(t *tile) (blocks int) {
 	}
 	t.spread()
 	if rebuilt {
-		blocks = t.compute(0, uint32(len(t.slots)))
-	} else {
-		blocks = t.computeMoved()
+		g.measureTile(t)
+		return t.compute(0, uint32(len(t.slots)))
 	}
-	if t.draws > 0 {
-		g.boundMoved(t)
-	}
-	return blocks
+	return t.computeMoved()
 }
 
 // copyImports copies in the worlds of the parents that have moved, or of all of them.
@@ -171,6 +167,7 @@ func (t *tile) computeMoved() (blocks int) {
 func (t *tile) compute(lo, hi uint32) (blocks int) {
 	first, end := int(lo/lanes), blocksFor(int(hi))
 	kernel.Update(t.worlds, int(t.base)+first, t.locals[first:end], t.plans[first:end])
+	t.bound(first, end)
 	return end - first
 }
 

@@ -11,4 +11,7 @@ func updateAsm(worlds, out *Worlds, locals *Locals, plans *Plan, blocks int)
 func gatherAsm(dst *Locals, src *simd.Transform, from *uint32, blocks int)
 
 //go:noescape
+func boundAsm(dst, boxes *Boxes, worlds *Worlds, blocks int)
+
+//go:noescape
 func cullAsm(visible *uint8, boxes *Boxes, frustum *simd.Frustum, blocks int)

@@ -845,6 +845,81 @@ block:
 DATA magnitude<>+0(SB)/4, $0x7fffffff
 GLOBL magnitude<>(SB), RODATA|NOPTR, $4
 
+// func boundAsm(dst *byte, boxes *byte, worlds *byte, blocks int)
+// Requires: AVX, FMA3
+TEXT ·boundAsm(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         boxes+8(FP), CX
+	MOVQ         worlds+16(FP), DX
+	MOVQ         blocks+24(FP), BX
+	VBROADCASTSS magnitude<>+0(SB), Y0
+
+block:
+	VMOVUPS (CX), Y1
+	VMOVUPS 32(CX), Y2
+	VMOVUPS 64(CX), Y3
+	VMOVUPS 96(CX), Y4
+	VMOVUPS 128(CX), Y5
+	VMOVUPS 160(CX), Y6
+
+	// Row 0.
+	VMOVUPS     96(DX), Y7
+	VMOVUPS     (DX), Y8
+	VFMADD231PS Y1, Y8, Y7
+	VANDPS      Y0, Y8, Y8
+	VMULPS      Y4, Y8, Y8
+	VMOVUPS     32(DX), Y9
+	VFMADD231PS Y2, Y9, Y7
+	VANDPS      Y0, Y9, Y9
+	VFMADD231PS Y5, Y9, Y8
+	VMOVUPS     64(DX), Y9
+	VFMADD231PS Y3, Y9, Y7
+	VANDPS      Y0, Y9, Y9
+	VFMADD231PS Y6, Y9, Y8
+	VMOVUPS     Y7, (AX)
+	VMOVUPS     Y8, 96(AX)
+
+	// Row 1.
+	VMOVUPS     224(DX), Y7
+	VMOVUPS     128(DX), Y8
+	VFMADD231PS Y1, Y8, Y7
+	VANDPS      Y0, Y8, Y8
+	VMULPS      Y4, Y8, Y8
+	VMOVUPS     160(DX), Y9
+	VFMADD231PS Y2, Y9, Y7
+	VANDPS      Y0, Y9, Y9
+	VFMADD231PS Y5, Y9, Y8
+	VMOVUPS     192(DX), Y9
+	VFMADD231PS Y3, Y9, Y7
+	VANDPS      Y0, Y9, Y9
+	VFMADD231PS Y6, Y9, Y8
+	VMOVUPS     Y7, 32(AX)
+	VMOVUPS     Y8, 128(AX)
+
+	// Row 2.
+	VMOVUPS     352(DX), Y7
+	VMOVUPS     256(DX), Y8
+	VFMADD231PS Y1, Y8, Y7
+	VANDPS      Y0, Y8, Y8
+	VMULPS      Y4, Y8, Y1
+	VMOVUPS     288(DX), Y4
+	VFMADD231PS Y2, Y4, Y7
+	VANDPS      Y0, Y4, Y4
+	VFMADD231PS Y5, Y4, Y1
+	VMOVUPS     320(DX), Y2
+	VFMADD231PS Y3, Y2, Y7
+	VANDPS      Y0, Y2, Y2
+	VFMADD231PS Y6, Y2, Y1
+	VMOVUPS     Y7, 64(AX)
+	VMOVUPS     Y1, 160(AX)
+	ADDQ        $0x000000c0, AX
+	ADDQ        $0x000000c0, CX
+	ADDQ        $0x00000180, DX
+	DECQ        BX
+	JNZ         block
+	VZEROUPPER
+	RET
+
 // func cullAsm(visible *byte, boxes *byte, frustum *byte, blocks int)
 // Requires: AVX, FMA3
 TEXT ·cullAsm(SB), NOSPLIT, $0-32

@@ -116,6 +116,24 @@ func gatherChunk(dst []Locals, src []simd.Transform, from []uint32) {
 	gatherAsm(&dst[0], &src[0], &from[0], len(dst))
 }
 
+// Bound sets each of dst to the box that holds the same lane of boxes, transformed
+// by that of worlds (Arvo, 1990).
+func Bound(dst, boxes []Boxes, worlds []Worlds) {
+	if !accelerated {
+		boundGo(dst, boxes, worlds)
+		return
+	}
+	for i := 0; i < len(dst); i += chunk {
+		boundChunk(dst[i:min(i+chunk, len(dst))], boxes[i:], worlds[i:])
+	}
+}
+
+//go:noinline
+func boundChunk(dst, boxes []Boxes, worlds []Worlds) {
+	_, _ = boxes[len(dst)-1], worlds[len(dst)-1]
+	boundAsm(&dst[0], &boxes[0], &worlds[0], len(dst))
+}
+
 // Cull sets bit i of visible[b] if lane i of boxes[b] may touch the frustum, and
 // clears it otherwise. A box with a NaN is not visible.
 func Cull(visible []uint8, boxes []Boxes, f *simd.Frustum) {

@@ -1137,6 +1137,134 @@ block:
 	CBNZ R3, block
 	RET
 
+TEXT ·boundAsm(SB), NOSPLIT, $0-32
+	MOVD dst+0(FP), R0
+	MOVD boxes+8(FP), R1
+	MOVD worlds+16(FP), R2
+	MOVD blocks+24(FP), R3
+
+block:
+	FMOVQ 0(R1), F0
+	FMOVQ 32(R1), F1
+	FMOVQ 64(R1), F2
+	FMOVQ 96(R1), F3
+	FMOVQ 128(R1), F4
+	FMOVQ 160(R1), F5
+
+	// Half 0, row 0.
+	FMOVQ 96(R2), F7
+	FMOVQ 0(R2), F6
+	VFMLA V0.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	WORD $0x6e23dcc8 // fmul v8.4s, v6.4s, v3.4s
+	FMOVQ 32(R2), F6
+	VFMLA V1.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V4.S4, V6.S4, V8.S4
+	FMOVQ 64(R2), F6
+	VFMLA V2.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V5.S4, V6.S4, V8.S4
+	FMOVQ F7, 0(R0)
+	FMOVQ F8, 96(R0)
+
+	// Half 0, row 1.
+	FMOVQ 224(R2), F7
+	FMOVQ 128(R2), F6
+	VFMLA V0.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	WORD $0x6e23dcc8 // fmul v8.4s, v6.4s, v3.4s
+	FMOVQ 160(R2), F6
+	VFMLA V1.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V4.S4, V6.S4, V8.S4
+	FMOVQ 192(R2), F6
+	VFMLA V2.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V5.S4, V6.S4, V8.S4
+	FMOVQ F7, 32(R0)
+	FMOVQ F8, 128(R0)
+
+	// Half 0, row 2.
+	FMOVQ 352(R2), F7
+	FMOVQ 256(R2), F6
+	VFMLA V0.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	WORD $0x6e23dcc8 // fmul v8.4s, v6.4s, v3.4s
+	FMOVQ 288(R2), F6
+	VFMLA V1.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V4.S4, V6.S4, V8.S4
+	FMOVQ 320(R2), F6
+	VFMLA V2.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V5.S4, V6.S4, V8.S4
+	FMOVQ F7, 64(R0)
+	FMOVQ F8, 160(R0)
+	FMOVQ 16(R1), F0
+	FMOVQ 48(R1), F1
+	FMOVQ 80(R1), F2
+	FMOVQ 112(R1), F3
+	FMOVQ 144(R1), F4
+	FMOVQ 176(R1), F5
+
+	// Half 1, row 0.
+	FMOVQ 112(R2), F7
+	FMOVQ 16(R2), F6
+	VFMLA V0.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	WORD $0x6e23dcc8 // fmul v8.4s, v6.4s, v3.4s
+	FMOVQ 48(R2), F6
+	VFMLA V1.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V4.S4, V6.S4, V8.S4
+	FMOVQ 80(R2), F6
+	VFMLA V2.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V5.S4, V6.S4, V8.S4
+	FMOVQ F7, 16(R0)
+	FMOVQ F8, 112(R0)
+
+	// Half 1, row 1.
+	FMOVQ 240(R2), F7
+	FMOVQ 144(R2), F6
+	VFMLA V0.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	WORD $0x6e23dcc8 // fmul v8.4s, v6.4s, v3.4s
+	FMOVQ 176(R2), F6
+	VFMLA V1.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V4.S4, V6.S4, V8.S4
+	FMOVQ 208(R2), F6
+	VFMLA V2.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V5.S4, V6.S4, V8.S4
+	FMOVQ F7, 48(R0)
+	FMOVQ F8, 144(R0)
+
+	// Half 1, row 2.
+	FMOVQ 368(R2), F7
+	FMOVQ 272(R2), F6
+	VFMLA V0.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	WORD $0x6e23dcc8 // fmul v8.4s, v6.4s, v3.4s
+	FMOVQ 304(R2), F6
+	VFMLA V1.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V4.S4, V6.S4, V8.S4
+	FMOVQ 336(R2), F6
+	VFMLA V2.S4, V6.S4, V7.S4
+	WORD $0x4ea0f8c6 // fabs v6.4s, v6.4s
+	VFMLA V5.S4, V6.S4, V8.S4
+	FMOVQ F7, 80(R0)
+	FMOVQ F8, 176(R0)
+	ADD $192, R0
+	ADD $192, R1
+	ADD $384, R2
+	SUB $1, R3
+	CBNZ R3, block
+	RET
+
 TEXT ·cullAsm(SB), NOSPLIT, $0-32
 	MOVD visible+0(FP), R0
 	MOVD boxes+8(FP), R1

@@ -13,5 +13,6 @@ const (
 var (
 	updateAsm func(worlds, out *Worlds, locals *Locals, plans *Plan, blocks int)
 	gatherAsm func(dst *Locals, src *simd.Transform, from *uint32, blocks int)
+	boundAsm  func(dst, boxes *Boxes, worlds *Worlds, blocks int)
 	cullAsm   func(visible *uint8, boxes *Boxes, frustum *simd.Frustum, blocks int)
 )

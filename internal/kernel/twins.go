@@ -23,8 +23,22 @@ func gatherGo(dst []Locals, src []simd.Transform, from []uint32) {
 	}
 }
 
+func abs(x float32) float32 { return math.Float32frombits(math.Float32bits(x) &^ (1 << 31)) }
+
+func boundGo(dst, boxes []Boxes, worlds []Worlds) {
+	for b := range dst {
+		box := &boxes[b]
+		for r := range 3 {
+			row := &worlds[b][r]
+			for i := range Lanes {
+				dst[b][r][i] = row[3][i] + row[0][i]*box[0][i] + row[1][i]*box[1][i] + row[2][i]*box[2][i]
+				dst[b][3+r][i] = abs(row[0][i])*box[3][i] + abs(row[1][i])*box[4][i] + abs(row[2][i])*box[5][i]
+			}
+		}
+	}
+}
+
 func cullGo(visible []uint8, boxes []Boxes, f *simd.Frustum) {
-	abs := func(x float32) float32 { return float32(math.Abs(float64(x))) }
 	for b := range boxes {
 		visible[b] = 1<<Lanes - 1
 		for lane := range uint32(Lanes) {

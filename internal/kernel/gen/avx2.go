@@ -14,7 +14,9 @@ func writeAVX2(path string) error {
 	ConstraintExpr("!purego,!race")
 	avx2Update()
 	avx2Gather()
-	avx2Cull()
+	magnitude := ConstData("magnitude", U32(1<<31-1))
+	avx2Bound(magnitude)
+	avx2Cull(magnitude)
 	if err := flag.Set("out", path); err != nil { // avo takes its settings only as flags
 		return err
 	}
@@ -96,18 +98,47 @@ func avx2Gather() {
 	endBlock(blocks, stride{dst, localsSize}, stride{from, 4 * lanes})
 }
 
+// avx2Bound transforms eight boxes: the centre as a point, and the extent by the
+// magnitudes of the matrix.
+func avx2Bound(magnitude Mem) {
+	TEXT("boundAsm", NOSPLIT, "func(dst, boxes, worlds *byte, blocks int)")
+	dst, boxes, worlds, blocks := argument("dst"), argument("boxes"), argument("worlds"), argument("blocks")
+	unsigned := broadcast(magnitude)
+	Label("block")
+	box := loadBoxes(boxes)
+	for row := range 3 {
+		Commentf("Row %d.", row)
+		center, extent := load(columnOf(worlds, 4*row+3)), YMM()
+		for axis := range 3 {
+			m := load(columnOf(worlds, 4*row+axis))
+			VFMADD231PS(box[axis], m, center)
+			if VANDPS(unsigned, m, m); axis == 0 {
+				VMULPS(box[3], m, extent)
+			} else {
+				VFMADD231PS(box[3+axis], m, extent)
+			}
+		}
+		VMOVUPS(center, columnOf(dst, row))
+		VMOVUPS(extent, columnOf(dst, 3+row))
+	}
+	endBlock(blocks, stride{dst, boxesSize}, stride{boxes, boxesSize}, stride{worlds, worldsSize})
+}
+
+func loadBoxes(boxes reg.Register) (box [6]vector) {
+	for c := range box {
+		box[c] = load(columnOf(boxes, c))
+	}
+	return box
+}
+
 // avx2Cull tests eight boxes against six planes.
-func avx2Cull() {
-	magnitude := ConstData("magnitude", U32(1<<31-1))
+func avx2Cull(magnitude Mem) {
 	TEXT("cullAsm", NOSPLIT, "func(visible, boxes, frustum *byte, blocks int)")
 	visible, boxes, frustum, blocks := argument("visible"), argument("boxes"), argument("frustum"), argument("blocks")
 	unsigned, zero := broadcast(magnitude), YMM()
 	VXORPS(zero, zero, zero)
 	Label("block")
-	var box [6]vector
-	for c := range box {
-		box[c] = load(columnOf(boxes, c))
-	}
+	box := loadBoxes(boxes)
 	var inside vector
 	for p := range 6 {
 		Commentf("Plane %d: the distance of the corner that lies furthest along its normal.", p)

@@ -14,6 +14,7 @@ func writeNEON(path string) error {
 	a.WriteString(neonPreamble)
 	a.update()
 	a.gather()
+	a.bound()
 	a.cull()
 	return os.WriteFile(path, a.Bytes(), 0o666)
 }
@@ -52,6 +53,39 @@ func (a *neon) gather() {
 		}
 	}
 	a.endBlock(blocks, place{dst, localsSize}, place{from, 4 * lanes})
+}
+
+// bound transforms eight boxes: the centre as a point, and the extent by the
+// magnitudes of the matrix.
+func (a *neon) bound() {
+	const (
+		dst, boxes, worlds, blocks = "R0", "R1", "R2", "R3"
+
+		box, m, center, extent quad = 0, 6, 7, 8
+	)
+	a.function("boundAsm", "dst", "boxes", "worlds", "blocks")
+	a.label("block")
+	for half := range 2 {
+		for c := range 6 {
+			a.load(box+quad(c), halfOf(boxes, c, half))
+		}
+		for row := range 3 {
+			a.comment("Half %d, row %d.", half, row)
+			a.load(center, halfOf(worlds, 4*row+3, half))
+			for axis := range quad(3) {
+				a.load(m, halfOf(worlds, 4*row+int(axis), half))
+				a.fmla(center, m, box+axis)
+				if a.fabs(m, m); axis == 0 {
+					a.fmul(extent, m, box+3)
+				} else {
+					a.fmla(extent, m, box+3+axis)
+				}
+			}
+			a.store(halfOf(dst, row, half), center)
+			a.store(halfOf(dst, 3+row, half), extent)
+		}
+	}
+	a.endBlock(blocks, place{dst, boxesSize}, place{boxes, boxesSize}, place{worlds, worldsSize})
 }
 
 // cull tests eight boxes against six planes, which stay in registers.
