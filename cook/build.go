@@ -54,17 +54,12 @@ type source struct {
 	failed   bool
 }
 
-func newBuild(ctx context.Context, first string, o Options) (b *build, err error) {
+func newBuild(ctx context.Context, o Options) (*build, error) {
 	if o.Jobs <= 0 {
 		o.Jobs = runtime.GOMAXPROCS(0)
 	}
 	o.Profile = cmp.Or(o.Profile, new(profile.Desktop()))
 	o.Registry = cmp.Or(o.Registry, asset.NewRegistry())
-	if o.Root == "" {
-		if o.Root, err = tree.FindRoot(first); err != nil {
-			return nil, err
-		}
-	}
 	t, err := tree.Open(o.Root, builtinLoaders, o.Loaders, o.Limits)
 	if err != nil {
 		return nil, err

@@ -81,6 +81,14 @@ func TestEveryFailureIsReportedAndOutIsUntouched(t *testing.T) {
 	requireOnlyOld(t, folder)
 }
 
+func TestAPanicInSniffFailsOneSource(t *testing.T) {
+	o := with(".x", asData)
+	o.Loaders[0].Sniff = func(head []byte) bool { return head[3] == 'x' }
+	_, r, err := build(t, files{"long.txt": "long", "short.txt": "s"}.write(t), o)
+	require.ErrorContains(t, err, "short.txt: a loader crashed")
+	require.Equal(t, [2]int{1, 1}, [2]int{r.Converted, r.Failed})
+}
+
 func requireOnlyOld(t *testing.T, folder string) {
 	t.Helper()
 	entries, err := os.ReadDir(folder)

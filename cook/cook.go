@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook/internal/tree"
 	"github.com/quarry/quarry/internal/atomicfile"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/profile"
@@ -98,9 +99,16 @@ func start(ctx context.Context, sources []string, o Options, finish func(*build)
 	if len(sources) == 0 {
 		return Report{}, errors.New("there are no sources: name a file, a folder or a pak")
 	}
+	if o.Root == "" {
+		root, err := tree.FindRoot(sources[0])
+		if err != nil {
+			return Report{Failed: 1}, err
+		}
+		o.Root = root
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	b, err := newBuild(ctx, sources[0], o)
+	b, err := newBuild(ctx, o)
 	if err != nil {
 		return Report{}, err
 	}

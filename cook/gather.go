@@ -134,15 +134,15 @@ func chain(deps []asset.Dep) string {
 
 // protect refuses an output that is, or could be, part of somebody's sources.
 func (b *build) protect(out string) error {
-	info, err := os.Stat(out)
-	if err != nil || !info.Mode().IsRegular() || isPak(out) {
+	target, err := filepath.EvalSymlinks(out) // which is what would be replaced
+	if err != nil {
 		return nil
 	}
-	name, err := b.tree.Name(out)
-	if target, linkErr := filepath.EvalSymlinks(out); err != nil && linkErr == nil {
-		name, err = b.tree.Name(target)
+	info, err := os.Stat(target)
+	if err != nil || !info.Mode().IsRegular() || isPak(target) {
+		return nil
 	}
-	if err == nil && (info.Size() > 0 || b.byName[names.FoldPath(name)] != nil) {
+	if name, err := b.tree.Name(target); err == nil && (info.Size() > 0 || b.byName[names.FoldPath(name)] != nil) {
 		return &loaders.Error{File: out, Err: errors.New("the pak would overwrite this file of the project: choose another output")}
 	}
 	return nil

@@ -103,6 +103,10 @@ func TestOutputMayNotOverwriteASource(t *testing.T) {
 		after, _ := os.ReadFile(out)
 		require.Equal(t, content, string(after))
 	}
+	if link := filepath.Join(t.TempDir(), "link.pak"); os.Symlink(filepath.Join(root, "a.gltf"), link) == nil {
+		_, err := cook.Build(t.Context(), link, []string{root}, cook.Options{})
+		require.ErrorContains(t, err, "would overwrite")
+	}
 	for range 2 { // its own last output is neither a source nor in the way
 		r, err := cook.Build(t.Context(), filepath.Join(root, "game.pak"), []string{root}, cook.Options{})
 		require.NoError(t, err)

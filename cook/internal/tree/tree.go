@@ -73,6 +73,16 @@ func Open(folder string, builtin, preferred loaders.Set, limits asset.Limits) (*
 // Close lets go of the root. Later reads fail.
 func (t *Tree) Close() { t.root.Close() }
 
+// LoaderFor is the project's, with a panic in a loader's Sniff as an error.
+func (t *Tree) LoaderFor(file string) (loader *loaders.Loader, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a loader crashed on its first bytes: %v", cause)
+		}
+	}()
+	return t.Project.LoaderFor(file)
+}
+
 // Name returns the root-relative name of a path of the OS, which is "." for the root.
 func (t *Tree) Name(path string) (string, error) {
 	absolute, err := filepath.Abs(path)

@@ -73,8 +73,9 @@ func (t *Tree) listFile(l *Listing, name string, entry fs.DirEntry) {
 }
 
 func (t *Tree) isCompanion(name string) bool {
-	claimed := t.Preferred.For(name, nil) != nil
-	return strings.EqualFold(path.Base(name), ProjectFile) || !claimed && slices.Contains(companions, strings.ToLower(path.Ext(name)))
+	extension := strings.ToLower(path.Ext(name))
+	claimed := slices.ContainsFunc(t.Preferred, func(l *loaders.Loader) bool { return slices.Contains(l.Extensions, extension) })
+	return strings.EqualFold(path.Base(name), ProjectFile) || !claimed && slices.Contains(companions, extension)
 }
 
 // checkLink returns why a link, or anything else unusual, cannot be read as a file.
