@@ -10,7 +10,6 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/internal/names"
-	"github.com/quarry/quarry/serialize/pak"
 )
 
 type infoCommand struct {
@@ -70,11 +69,10 @@ type typeSummary struct {
 }
 
 func (c *infoCommand) summarize(d *db.DB) (*pakSummary, error) {
-	r, err := pak.Open(c.Pak, pak.Options{NoMap: true})
+	r, err := readIndex(c.Pak)
 	if err != nil {
 		return nil, err
 	}
-	defer r.Close()
 	base, _ := r.Base()
 	s := &pakSummary{Pak: c.Pak, Bytes: r.Size(), Hash: r.Hash().String(), Base: base.Name, Types: map[string]*typeSummary{}, Scenes: []sceneTree{}}
 	if s.Main, err = c.mainAsset(); err != nil {

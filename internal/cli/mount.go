@@ -42,15 +42,23 @@ func (in *invocation) mount(o db.Options, paks []string) (*db.DB, error) {
 	return d, nil
 }
 
+// readIndex returns a closed reader of a pak, which can tell all but its bulk data.
+func readIndex(path string) (*pak.Reader, error) {
+	r, err := pak.Open(path, pak.Options{NoMap: true})
+	if err != nil {
+		return nil, err
+	}
+	return r, r.Close()
+}
+
 // mainAsset returns the name of the pak's main asset, or "" if it has none.
 // A patch that has none takes that of the pak below it.
 func (f *pakFlags) mainAsset() (string, error) {
 	for _, path := range slices.Backward(f.paths()) {
-		r, err := pak.Open(path, pak.Options{NoMap: true})
+		r, err := readIndex(path)
 		if err != nil {
 			return "", err
 		}
-		r.Close() // its index stays readable
 		if main, ok := r.Main(); ok {
 			return main.Dep().Name, nil
 		}

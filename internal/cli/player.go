@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"maps"
 	"math"
 	"time"
 
@@ -33,57 +32,33 @@ func newPlayer(in *invocation, d *db.DB, minFrames int, o db.Options) *player {
 	return &player{invocation: in, d: d, trace: o.Jobs.Trace, budget: o.Budget, minFrames: minFrames, ready: map[handle.ID]bool{}}
 }
 
-// A round is the scenes that run at the same time.
-type round struct {
-	cast  []handle.Handle
-	needs map[handle.Handle]int64 // the bytes of each asset that they reach
-	bytes int64
-}
-
 // play runs the cast in order, as many at a time as fit the budget.
 func (p *player) play(cast []db.Info) error {
-	r := round{needs: map[handle.Handle]int64{}}
+	var found []handle.Handle
 	for _, info := range cast {
-		h, err := p.d.FindID(info.ID)
-		if err != nil {
+		if h, err := p.d.FindID(info.ID); err != nil {
 			p.fail(info.ID, err)
-			continue
+		} else {
+			found = append(found, h)
 		}
-		more, bytes := p.reach(h, r.needs)
-		if r.cast != nil && r.bytes+bytes > p.budget {
-			if err := p.playRound(r); err != nil {
-				return err
-			}
-			r = round{needs: map[handle.Handle]int64{}}
-			more, bytes = p.reach(h, nil)
-		}
-		maps.Copy(r.needs, more)
-		r.cast, r.bytes = append(r.cast, h), r.bytes+bytes
 	}
-	return p.playRound(r)
+	rounds, err := plan(p.d, found, p.budget)
+	if err != nil {
+		return err
+	}
+	for _, r := range rounds {
+		if err := p.playRound(r); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *player) fail(id handle.ID, err error) {
 	p.ready[id], p.failures = false, append(p.failures, err)
 }
 
-// reach returns the assets that h needs, itself included, beyond those that are known.
-func (p *player) reach(h handle.Handle, known map[handle.Handle]int64) (found map[handle.Handle]int64, bytes int64) {
-	found = map[handle.Handle]int64{}
-	for queue := []handle.Handle{h}; len(queue) > 0; queue = queue[1:] {
-		_, old := known[queue[0]]
-		_, again := found[queue[0]]
-		if info, ok := p.d.Info(queue[0]); ok && !old && !again {
-			found[queue[0]], bytes = info.Bytes, bytes+info.Bytes
-			for dep := range p.d.Scene().Children(queue[0]) {
-				queue = append(queue, dep)
-			}
-		}
-	}
-	return found, bytes
-}
-
-func (p *player) playRound(r round) error {
+func (p *player) playRound(r *round) error {
 	start, g := time.Now(), p.d.Scene()
 	request, err := p.request(r)
 	if err != nil {
@@ -113,21 +88,15 @@ func (p *player) playRound(r round) error {
 }
 
 // request starts loading a round, having first made room for it, as a game does between levels.
-func (p *player) request(r round) (*db.Request, error) {
+func (p *player) request(r *round) (*db.Request, error) {
 	ids := make([]string, len(r.cast))
 	for i, h := range r.cast {
 		ids[i] = p.d.Identify(h).ID.String()
 	}
-	absent := int64(0)
-	for h, bytes := range r.needs {
-		if p.d.State(h) != db.Ready {
-			absent += bytes
-		}
-	}
 	p.d.SetStreaming(false)
 	defer p.d.SetStreaming(true)
 	request, err := p.d.Request(p.ctx, jobs.Normal, ids...) // which keeps what the last round shares with this one
-	p.d.SetBudget(max(p.budget-absent, 1))
+	p.d.SetBudget(max(p.budget-r.absent(p.d), 1))
 	p.d.Update()
 	p.d.SetBudget(p.budget)
 	return request, err

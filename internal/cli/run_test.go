@@ -25,15 +25,26 @@ func TestRun(t *testing.T) {
 	require.Subset(t, decode[object](t, succeeds(t, "run sound.pak --frames 0 --json")), object{"nodes": 0.0, "ready": 1.0})
 }
 
-func TestRunKeepsToTheBudget(t *testing.T) {
+// writeScenes makes a.pak, with a scene for each seed that needs 100 KiB of data from that seed.
+func writeScenes(t *testing.T, seeds ...uint64) {
+	t.Helper()
 	t.Chdir(t.TempDir())
-	const scenes, each, budget = 6, 100 << 10, 250 << 10
 	var drafts []*asset.Draft
-	for i := range uint64(scenes) {
+	for i, seed := range seeds {
 		data := fmt.Sprintf("%d.dat", i)
-		drafts = append(drafts, dbtest.Data(data, dbtest.Bytes(i, each)), dbtest.Text(t, data+".scene", `(scene (transform "t" (asset "`+data+`")))`)[0])
+		drafts = append(drafts, dbtest.Data(data, dbtest.Bytes(seed, 100<<10)), dbtest.Text(t, data+".scene", `(scene (transform "t" (asset "`+data+`")))`)[0])
 	}
 	require.NoError(t, pak.WriteFile("a.pak", pak.LZ4, drafts...))
+}
+
+func TestRunCountsSharedDataOnce(t *testing.T) {
+	writeScenes(t, 1, 2, 1, 2, 1, 2)
+	require.Subset(t, decode[object](t, succeeds(t, "run a.pak --budget 250KiB --json")), object{"rounds": 1.0, "evictions": 0.0})
+}
+
+func TestRunKeepsToTheBudget(t *testing.T) {
+	const scenes, budget = 6, 250 << 10
+	writeScenes(t, 1, 2, 3, 4, 5, 6)
 	result := decode[runResult](t, succeeds(t, "run a.pak --budget 250KiB --json"))
 	require.Equal(t, [3]int{3, 2 * scenes, 2 * scenes}, [3]int{result.Rounds, result.Ready, result.Nodes})
 	require.Positive(t, result.Evictions)
