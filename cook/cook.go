@@ -34,6 +34,12 @@ type Options struct {
 	Registry *asset.Registry
 	Limits   asset.Limits
 
+	// Cache is the folder that keeps what has been converted, for any number of projects
+	// and concurrent builds. The default is to keep nothing.
+	Cache string
+	// Farm, if set, is asked for what the cache lacks, and to convert what it lacks too.
+	Farm Farm
+
 	// Progress, if set, is called on the caller's goroutine as sources are finished.
 	Progress func(Progress)
 }
@@ -49,8 +55,8 @@ type Report struct {
 	Root string // as an absolute path
 
 	// Each source file, a pak included, counts as one of these.
-	Converted, Failed int
-	Skipped           Skipped
+	Converted, Cached, Failed int
+	Skipped                   Skipped
 
 	Assets int   // in the pak
 	Bytes  int64 // the size of the pak
