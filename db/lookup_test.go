@@ -94,7 +94,7 @@ func TestBadGraphsAreRefused(t *testing.T) {
 
 func TestStaleHandlesFailAfterAnyReuse(t *testing.T) {
 	f := newFixture(t, db.Options{})
-	stale := make([]handle.Handle, 3) // zero, the first and the latest
+	stale := make([]handle.Handle, 3)     // zero, the first and the latest
 	for i := range handle.MaxReuse + 10 { // enough to retire a slot
 		draft := note("", "live")
 		if i%3 == 0 {

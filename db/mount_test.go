@@ -199,6 +199,16 @@ func TestARequestFollowsAnOverlay(t *testing.T) {
 	assert.Equal(t, "new", f.text(r.Handle()))
 }
 
+func TestARequestStopsWaitingForWhatOnlyOthersNeed(t *testing.T) {
+	f := fixtureOf(t, note("level", "old", "dropped"), note("dropped", "d"))
+	f.SetStreaming(false)
+	f.request(jobs.Low, "dropped")
+	r := f.request(jobs.Normal, "level")
+	f.overlay(note("level", "new"))
+	f.must(r.Wait(f.ctx))
+	assert.Equal(t, []db.State{db.Ready, db.Loading}, f.states("level", "dropped"))
+}
+
 func TestWhatHasArrivedStaysReadyUnderAnOverlay(t *testing.T) {
 	f := fixtureOf(t, note("a", "old"))
 	r := f.request(jobs.Normal, "a")

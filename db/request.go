@@ -24,6 +24,7 @@ type Request struct {
 	// Guarded by the database's lock:
 	roots       []*entry // nil once released
 	waiting     int
+	watched     []*entry      // those whose waiters it has joined
 	listed      *list.Element // among those that are waiting; nil once all have arrived
 	done        bool
 	err         error
@@ -203,7 +204,7 @@ func (r *Request) Wait(ctx context.Context) error {
 	}
 	defer d.refit()
 	defer d.mu.Unlock()
-	if r.listed != nil {
+	if r.rewatch(); r.listed != nil {
 		r.block(ctx)
 	}
 	if d.closed {

@@ -107,7 +107,9 @@ func TestAnyOrderOfCalls(t *testing.T) {
 		require.NoError(rt, err)
 		defer d.Close()
 		require.NoError(rt, d.Mount(layers[0].path))
-		f := &fixture{d, t, t.Context()}
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		defer cancel()
+		f := &fixture{d, t, ctx}
 		var requests []*db.Request
 		var held []handle.Handle
 		name := func() string { return layerName(rapid.IntRange(0, layerAssets-1).Draw(rt, "asset")) }
@@ -138,7 +140,7 @@ func TestAnyOrderOfCalls(t *testing.T) {
 			"release": func(*rapid.T) { d.Release(some()) },
 			"cancel":  request((*db.Request).Release),
 			"raise":   request(func(r *db.Request) { r.Raise(priority()) }),
-			"wait":    request(func(r *db.Request) { _ = r.Wait(t.Context()) }),
+			"wait":    request(func(r *db.Request) { require.NotErrorIs(rt, r.Wait(ctx), context.DeadlineExceeded) }),
 			"toggle": func(*rapid.T) {
 				require.NoError(rt, layers[rapid.IntRange(0, len(layers)-1).Draw(rt, "layer")].toggle(d))
 			},

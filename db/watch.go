@@ -30,13 +30,14 @@ func (e *entry) pending() bool { return e.load != nil && !e.load.finished }
 func (r *Request) watch() {
 	var failures []error
 	published := true
+	r.watched = nil
 	r.walk(func(e *entry, chain []*entry) {
 		err := e.err
 		if e.load != nil {
 			err, published = e.load.err, false
 		}
 		if e.pending() {
-			e.waiters = append(e.waiters, r)
+			e.waiters, r.watched = append(e.waiters, r), append(r.watched, e)
 			r.waiting++
 		} else if err != nil {
 			for _, step := range slices.Backward(chain) {
@@ -61,12 +62,23 @@ func (d *DB) notify(e *entry) {
 	waiters := e.waiters
 	e.waiters = nil
 	for _, r := range waiters {
-		r.countDown()
+		if r.waiting--; r.waiting == 0 {
+			r.watch()
+		}
 	}
 }
 
-func (r *Request) countDown() {
-	if r.waiting--; r.waiting == 0 && r.listed != nil {
+func (r *Request) unwatch() {
+	for _, e := range r.watched {
+		e.waiters = slices.DeleteFunc(e.waiters, func(waiter *Request) bool { return waiter == r })
+	}
+	r.watched, r.waiting = nil, 0
+}
+
+// rewatch stops a request from waiting for what, since a reload, it no longer needs.
+func (r *Request) rewatch() {
+	if r.listed != nil {
+		r.unwatch()
 		r.watch()
 	}
 }
@@ -77,12 +89,12 @@ func (d *DB) deferRequests() (resume func()) {
 	var deferred []*Request
 	for at := d.requests.Front(); at != nil; at = at.Next() {
 		r := at.Value.(*Request)
-		r.waiting++
+		r.unwatch()
 		deferred = append(deferred, r)
 	}
 	return func() {
 		for _, r := range deferred {
-			r.countDown()
+			r.watch()
 		}
 	}
 }
@@ -122,9 +134,7 @@ func (r *Request) cancel(cause error, always bool) {
 	}
 	r.final = r.progress()
 	if r.listed != nil {
-		r.walk(func(e *entry, _ []*entry) {
-			e.waiters = slices.DeleteFunc(e.waiters, func(waiter *Request) bool { return waiter == r })
-		})
+		r.unwatch()
 		r.end(cause)
 	}
 	roots := r.roots
