@@ -43,6 +43,7 @@ type Mesh struct {
 	Morphs      Span[Morph]
 	JointBounds Span[simd.Box] // for each joint, the Reach of the vertices that it moves
 	Variants    Span[MaterialVariant]
+	Unweighted  Span[simd.Box] // with JointBounds, the Reach of the vertices that no joint moves, if there are any
 }
 
 // A Submesh is the primitives of a mesh that share a material.
@@ -102,7 +103,7 @@ const maxStride = 2048
 func (m *Mesh) check(shape Shape) error {
 	t := shape.Tables
 	err := checkSpans("mesh", m.Attributes.Fits(t), m.Submeshes.Fits(t), m.Levels.Fits(t),
-		m.Morphs.Fits(t), m.JointBounds.Fits(t), m.Variants.Fits(t))
+		m.Morphs.Fits(t), m.JointBounds.Fits(t), m.Variants.Fits(t), m.Unweighted.Fits(t))
 	switch position, placed := m.Attribute(t, Position, 0); {
 	case err != nil:
 		return err

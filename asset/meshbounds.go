@@ -28,17 +28,21 @@ func (g *Geometry) measure(d *Draft, mesh *Mesh) {
 		mesh.Reach = mesh.Reach.Union(reach[v])
 		mesh.Sphere.Radius = max(mesh.Sphere.Radius, p.Sub(mesh.Sphere.Center).Length())
 	}
-	mesh.JointBounds = Append(&d.Tables, g.jointBounds(reach))
+	joints, unweighted := g.jointBounds(reach)
+	if mesh.JointBounds = Append(&d.Tables, joints); len(joints) > 0 && !unweighted.Empty() {
+		mesh.Unweighted = Append(&d.Tables, []simd.Box{unweighted})
+	}
 }
 
-// jointBounds returns a box for each joint. A skinned vertex is an average of
-// where its joints would take it, so the boxes of the posed joints hold it.
-func (g *Geometry) jointBounds(reach []simd.Box) []simd.Box {
-	var boxes []simd.Box
+// jointBounds returns a box for each joint, and one for the vertices that have none.
+// A skinned vertex is an average of where its joints would take it, so the boxes of
+// the posed joints hold it.
+func (g *Geometry) jointBounds(reach []simd.Box) (boxes []simd.Box, unweighted simd.Box) {
+	weighted := make([]bool, len(reach))
 	for set := 0; ; set++ {
 		joints, weights := g.Stream(Joints, set), g.Stream(Weights, set)
 		if joints == nil || weights == nil || joints.Width != weights.Width {
-			return boxes
+			break
 		}
 		for i, weight := range weights.Values {
 			if weight == 0 {
@@ -49,6 +53,14 @@ func (g *Geometry) jointBounds(reach []simd.Box) []simd.Box {
 				boxes = append(boxes, simd.EmptyBox())
 			}
 			boxes[joint] = boxes[joint].Union(reach[i/weights.Width])
+			weighted[i/weights.Width] = true
 		}
 	}
+	unweighted = simd.EmptyBox()
+	for v, box := range reach {
+		if !weighted[v] {
+			unweighted = unweighted.Union(box)
+		}
+	}
+	return boxes, unweighted
 }
