@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/serialize/sexpr"
 	"github.com/quarry/quarry/simd"
@@ -48,6 +49,36 @@ func packTransforms(nodes []asset.Node) []byte {
 	pack := binary.LittleEndian.AppendUint32([]byte(packMagic), packVersion)
 	pack = binary.LittleEndian.AppendUint32(pack, crc32.ChecksumIEEE(raw.Bytes(entries)))
 	return append(pack, raw.Bytes(entries)...)
+}
+
+// namesakes marks each row that makes a node which only its position tells from a
+// sibling. It considers only the rows for which counts is true.
+func namesakes(nodes []asset.Node, counts func(row int) bool) []bool {
+	type place struct {
+		under    int
+		name     string
+		override bool
+	}
+	marked, first := make([]bool, len(nodes)), make(map[place]int, len(nodes))
+	scopes := make([]int, len(nodes)) // overrides of one name share theirs
+	for row := 1; row < len(nodes); row++ {
+		n := &nodes[row]
+		p := place{scopes[n.Parent], n.Name, n.Kind == asset.OverrideNode}
+		if n.Kind == asset.PrefabNode && n.Details != nil {
+			p.name = names.Fold(n.Details.Prefab.Name)
+		}
+		scopes[row] = row
+		switch earlier, repeated := first[p]; {
+		case !p.override && !counts(row):
+		case !repeated:
+			first[p] = row
+		case p.override:
+			scopes[row] = earlier
+		default:
+			marked[earlier], marked[row] = true, true
+		}
+	}
+	return marked
 }
 
 func checksumOf(pack []byte) uint32 { return binary.LittleEndian.Uint32(pack[12:]) }
@@ -101,12 +132,15 @@ func (p *parser) transformPack() *transformPack {
 
 // apply gives the rows, which have their keys, each part of their locals that the text has not.
 func (pack *transformPack) apply(nodes []asset.Node, sources []rowSource) error {
-	used := 0
+	used, ambiguous := 0, namesakes(nodes, func(row int) bool { return !sources[row].keyed })
 	for row := 1; row < len(nodes); row++ {
 		n := &nodes[row]
 		i, found := slices.BinarySearchFunc(pack.entries, n.Key, func(e packEntry, key asset.Key) int { return cmp.Compare(e.key, key) })
 		if !found || n.Kind == asset.OverrideNode {
 			continue
+		}
+		if ambiguous[row] {
+			return fmt.Errorf("%v has a transform for one of several siblings named %q, and cannot tell which: give the new ones other names", pack.file, n.Name)
 		}
 		used++
 		packed, given := &pack.entries[i].local, sources[row].given

@@ -60,3 +60,14 @@ func FuzzPack(f *testing.F) {
 		}
 	})
 }
+
+func TestNamesakesKeepTheirOwnTransforms(t *testing.T) {
+	source, pack := packed(t, `(scene (transform "a" (position 1 0 0)) (transform "a" (position 2 0 0)) (transform "b" (position 3 0 0)))`)
+	lines, project := strings.Split(source, "\n"), files{"p": pack}
+	lines[2], lines[3] = lines[3], lines[2]
+	s := project.scene(t, strings.Join(lines, "\n"))
+	assert.Equal(t, []simd.Transform{simd.At(2, 0, 0), simd.At(1, 0, 0)}, []simd.Transform{s.Nodes[1].Local, s.Nodes[2].Local})
+
+	inserted := strings.Replace(source, `(transform "b"`, `(transform "b") (transform "b"`, 1)
+	assert.ErrorContains(t, project.fault(inserted), `p has a transform for one of several siblings named "b"`)
+}

@@ -50,6 +50,7 @@ type sceneParser struct {
 type rowSource struct {
 	pos   sexpr.Pos
 	given asset.NodeFlags // which parts of the local are written
+	keyed bool            // whether its key is
 }
 
 // scene reads the rest of (scene ...). Data serves only to guess how many rows there are.
@@ -134,6 +135,7 @@ func (s *sceneParser) checkNotRoot(row uint32, keyword string) {
 func (s *sceneParser) rowSetting(row uint32, keyword string) {
 	switch n := &s.Nodes[row]; keyword {
 	case "key":
+		s.sources[row].keyed = true
 		if n.Key = asset.Key(s.hexadecimal(64)); n.Key == 0 {
 			s.Failf("a key cannot be zero")
 		}

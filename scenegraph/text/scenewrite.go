@@ -33,7 +33,7 @@ func WriteScene(out io.Writer, s *asset.SceneData, o WriteOptions) error {
 		if o.PackName == "" {
 			return errors.New("a transform pack needs a name: set WriteOptions.PackName")
 		}
-		pack = packTransforms(w.Nodes)
+		pack, w.namesakes = packTransforms(w.Nodes), namesakes(w.Nodes, func(int) bool { return true })
 		w.transformPack(o.PackName, pack)
 	}
 	if err := w.rows(); err != nil {
@@ -53,6 +53,7 @@ type sceneWriter struct {
 	options          *WriteOptions
 	derived          []asset.Key
 	labels           map[uint32]string // of the rows that moves name
+	namesakes        []bool            // with a pack, the rows whose keys must not depend on their order
 }
 
 // rows writes every row, and leaves only the scene's own form open.
@@ -103,7 +104,7 @@ func (w *sceneWriter) row(row uint32) {
 	if label, ok := w.labels[row]; ok {
 		w.texts("label", label)
 	}
-	if row > 0 && n.Key != w.derived[row] {
+	if row > 0 && (n.Key != w.derived[row] || (w.namesakes != nil && w.namesakes[row])) {
 		w.words("key", hexadecimal(uint64(n.Key), 64))
 	}
 	for i := range n.Assets {
