@@ -69,8 +69,8 @@ func (d *DB) madeAtRunTime(id handle.ID) (handle.Handle, bool) {
 
 // Restore brings back under parent what Save wrote to path, against the paks that
 // are mounted now. What those no longer have is left out, and listed in the result.
-// A run-time asset that still exists gets its saved content back. A damaged save
-// changes nothing. Only the owner may call it.
+// A run-time asset that still exists gets its saved content back. A save that is
+// damaged or refused changes nothing. Only the owner may call it.
 func (d *DB) Restore(path string, parent handle.Handle) (scenegraph.Restored, error) {
 	if d.closed {
 		return scenegraph.Restored{}, ErrClosed
@@ -79,13 +79,32 @@ func (d *DB) Restore(path string, parent handle.Handle) (scenegraph.Restored, er
 	if err != nil {
 		return scenegraph.Restored{}, err
 	}
+	replaced, err := d.currentDrafts(others)
+	if err != nil {
+		return scenegraph.Restored{}, fmt.Errorf("%s: %w", names.Printable(path), err)
+	}
 	vanished := d.restoreAssets(others)
 	restored, err := d.graph.Restore(parent, main)
 	if err != nil {
+		d.restoreAssets(replaced)
 		return restored, fmt.Errorf("%s: %w", names.Printable(path), err)
 	}
 	restored.Vanished = append(vanished, restored.Vanished...)
 	return restored, nil
+}
+
+// currentDrafts returns copies of the run-time assets that restoring these would replace.
+func (d *DB) currentDrafts(saved []*asset.Draft) (drafts []*asset.Draft, err error) {
+	for _, s := range saved {
+		if h, made := d.madeAtRunTime(s.ID); made {
+			draft, err := d.Draft(h)
+			if err != nil {
+				return nil, err
+			}
+			drafts = append(drafts, draft)
+		}
+	}
+	return drafts, nil
 }
 
 func (d *DB) readSave(path string) (main *asset.Draft, others []*asset.Draft, err error) {

@@ -28,6 +28,9 @@ func (d *DB) ReadText(name string, data []byte, files fs.FS) (handle.Handle, err
 // are written in place. Any other asset made at run time is only referred to, so use
 // Save to keep those. The options may be zero. Only the owner may call it.
 func (d *DB) WriteText(w io.Writer, node handle.Handle, o text.WriteOptions) error {
+	if d.closed {
+		return ErrClosed
+	}
 	scene, err := d.graph.Describe(node)
 	if err != nil {
 		return err

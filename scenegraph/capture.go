@@ -12,6 +12,7 @@ import (
 // Snapshot returns a transform and all below it as a scene for [Graph.Restore]. An
 // instance is kept as a reference to its scene, with what differs from that, by
 // key, and its animation state; so a snapshot follows later changes to the scene.
+// Like Describe it counts as an edit, since it spawns scenes to compare with.
 func (g *Graph) Snapshot(h handle.Handle) (*asset.SceneData, error) { return g.capture(h, true) }
 
 // Describe returns a transform and all below it as a scene that a person might

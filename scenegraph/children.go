@@ -99,7 +99,8 @@ func (g *Graph) transformFrom(parent *node, position uint32) *node {
 
 // collect returns the transforms of a subtree, breadth-first, in scratch memory.
 func (g *Graph) collect(h handle.Handle) []handle.Handle {
-	all := append(g.scratch[:0], h)
+	all := g.scratch[:0]
+	all = append(all, h)
 	for i := 0; i < len(all); i++ {
 		for _, child := range g.slab.Handles(g.store.Live(all[i]).Children) {
 			if g.nodes.Get(child) != nil {

@@ -35,12 +35,13 @@ func (c *capturer) findReferences() (references []*reference, err error) {
 	for _, n := range c.subtree {
 		instance := c.header(n).Origin
 		outer := c.instances[instance].outer
-		if !c.isInstanceRoot(n) || instance == c.expanded || (outer != c.expanded && c.inside[c.rowNode(outer, 0)]) {
+		nested := n != c.subtree[0] && outer != c.expanded && c.inside[c.rowNode(outer, 0)]
+		if !c.isInstanceRoot(n) || instance == c.expanded || nested {
 			continue
 		}
 		t := c.instances[instance].template
 		if c.pristine[t] == nil {
-			root, err := c.spawn(t, c.root, strict)
+			root, err := c.spawn(t, c.root, lenient) // a reload may have taken a slot or a clip from it
 			if err != nil {
 				return nil, err
 			}
@@ -57,7 +58,7 @@ func (c *capturer) findReferences() (references []*reference, err error) {
 func (c *capturer) pair(r *reference, live, pristine uint32) {
 	for row, kind := range c.instances[pristine].template.Kinds {
 		p, l := c.rowNode(pristine, uint32(row)), c.rowNode(live, uint32(row))
-		if !c.inside[l] {
+		if !c.inside[l] || (l == c.subtree[0] && l != r.live) { // the top needs a row of its own, even if its instance is below it
 			l = nil
 		}
 		switch {

@@ -115,7 +115,7 @@ func (g *Graph) Reparent(h, parent handle.Handle, keep Keep) error {
 		return &RuleError{Rule: noCycles, Path: g.Path(h), Err: fmt.Errorf("it cannot go under %q, which it contains", g.Path(parent))}
 	}
 	if keep == KeepLocal {
-		return g.move(n, p)
+		return g.move(n, p, g.local(n))
 	}
 	inverse, ok := g.currentWorld(p).Inverse()
 	if !ok {
@@ -129,25 +129,35 @@ func (g *Graph) Reparent(h, parent handle.Handle, keep Keep) error {
 		}
 		p, local = g.node(between), inner
 	}
-	if err := g.move(n, p); err != nil {
-		if sheared {
-			g.destroy(p)
-		}
-		return err
+	err := g.move(n, p, local)
+	if err != nil && sheared {
+		g.destroy(p)
 	}
-	g.SetLocal(h, local)
-	return nil
+	return err
+}
+
+// swapLocal gives a node a local for the rules to see, without marking it as moved.
+func (g *Graph) swapLocal(n *node, local simd.Transform) (old simd.Transform) {
+	if old = g.local(n); n.place.staged() {
+		g.stagedLocals.Items[n.place.position()] = local
+	} else {
+		i := n.place.index()
+		g.tiles[n.place.tile()].locals[i/lanes].Set(i, &local)
+	}
+	g.touch()
+	return old
 }
 
 // move links n under parent, asks the rules, and either finishes or goes back.
-func (g *Graph) move(n, parent *node) error {
-	old, position := g.nodes.Slot(n.parent), n.sibling
+func (g *Graph) move(n, parent *node, local simd.Transform) error {
+	old, position, oldLocal := g.nodes.Slot(n.parent), n.sibling, g.swapLocal(n, local)
 	g.slab.Handles(g.header(old).Children)[position] = 0
 	n.parent, n.sibling = parent.self.Payload(), g.appendChild(g.header(parent), n.self)
 	if err := g.checkSubtree(n); err != nil {
 		g.header(parent).Children.Len--
 		g.slab.Handles(g.header(old).Children)[position] = n.self
 		n.parent, n.sibling = old.self.Payload(), position
+		g.swapLocal(n, oldLocal)
 		return err
 	}
 	g.removeChild(old, position)

@@ -3,7 +3,8 @@
 //
 // One goroutine at a time owns Update, spawning and every edit. Methods that only
 // read may overlap each other, but not those calls. SetLocal, Binding.Set and
-// SetWeights may overlap each other for different nodes, and may overlap World.
+// SetWeights may overlap each other for different nodes, and may overlap World for
+// a node that has not been made or reparented since the last Update.
 //
 // Methods that take a node and return no error give a zero result for a handle
 // that is stale, or is not a transform's.

@@ -16,6 +16,7 @@ type groupTable struct {
 type group struct {
 	groupKey
 	uses int
+	slot string // the submesh's, kept to outlast a reload of the mesh
 }
 
 type groupKey struct {
@@ -35,7 +36,7 @@ func (g *Graph) regroup(m *meshInstance) {
 			} else {
 				id, g.groups = uint32(len(g.groups)), append(g.groups, group{})
 			}
-			g.groupIDs[key], g.groups[id].groupKey = id, key
+			g.groupIDs[key], g.groups[id] = id, group{groupKey: key, slot: g.slot(m, submesh)}
 		}
 		g.groups[id].uses++
 		ids.In(g.slab)[submesh] = id

@@ -175,6 +175,19 @@ func (g *Graph) Instance(h handle.Handle) (root, scene handle.Handle) {
 	return root, g.instances[i].template.key.scene
 }
 
+// Source returns the scene of the instance that a node belongs to, as it was spawned:
+// neither a reload nor an unmount affects it. Instances of the same rows give the same
+// pointer. It is read-only, and lasts until done is called, once and as an edit.
+// For a node made at run time both results are nil.
+func (g *Graph) Source(h handle.Handle) (columns *asset.SceneColumns, done func()) {
+	if !g.Has(h) || g.store.Live(h).Origin == 0 {
+		return nil, nil
+	}
+	t := g.instances[g.store.Live(h).Origin].template
+	t.users++
+	return &t.SceneColumns, func() { g.closeTemplate(t) }
+}
+
 // Clips returns what the instance that a node belongs to can play by name.
 func (g *Graph) Clips(h handle.Handle) []asset.Clip {
 	if !g.Has(h) || g.store.Live(h).Origin == 0 {

@@ -54,10 +54,10 @@ func (g *Graph) fitToMesh(m *meshInstance) {
 	g.rebound(m)
 }
 
-// rebound has an instance bounded anew. It counts as skinned if it has both a skin
-// and vertices that follow one.
+// rebound has an instance bounded anew. It counts as skinned if it has both joints
+// and vertices that follow them.
 func (g *Graph) rebound(m *meshInstance) {
-	g.setSkinned(m, m.skin != 0 && g.meshes.Slot(m.mesh.Payload()).JointBounds.Count > 0)
+	g.setSkinned(m, m.joints != 0 && g.meshes.Slot(m.mesh.Payload()).JointBounds.Count > 0)
 	g.needBounds(g.node(m.node))
 }
 
@@ -182,10 +182,14 @@ func (g *Graph) override(m *meshInstance, o materialOverride) error {
 	return nil
 }
 
-func (g *Graph) slots(m *meshInstance) (slots []string) {
+func (g *Graph) slot(m *meshInstance, submesh int) string {
 	tables := g.assets.Tables(m.mesh)
-	for _, s := range g.meshes.Slot(m.mesh.Payload()).Submeshes.In(tables) {
-		slots = append(slots, s.Slot.Text(tables))
+	return g.meshes.Slot(m.mesh.Payload()).Submeshes.In(tables)[submesh].Slot.Text(tables)
+}
+
+func (g *Graph) slots(m *meshInstance) (slots []string) {
+	for submesh := range int(g.meshes.Slot(m.mesh.Payload()).Submeshes.Count) {
+		slots = append(slots, g.slot(m, submesh))
 	}
 	return slots
 }
@@ -217,13 +221,45 @@ func (g *Graph) SetWeights(instance handle.Handle, weights []float32) {
 // Reloaded refits the instances of the meshes and skins for which changed is true.
 // The database calls it after replacing their records.
 func (g *Graph) Reloaded(changed func(handle.Handle) bool) {
+	var refitted []*meshInstance
 	for h := range g.store.All(meshInstanceType) {
 		m := g.meshInstances.Slot(h.Payload())
 		if m.skin != 0 && changed(m.skin) {
 			g.findJoints(m)
 		}
 		if changed(m.mesh) {
-			g.fitToMesh(m)
+			g.followSlots(m)
+			g.ungroup(m)
+			refitted = append(refitted, m)
 		}
+	}
+	for _, m := range refitted { // no group remembers an old slot any more
+		g.fitToMesh(m)
+	}
+}
+
+// followSlots moves an instance's overrides to the submeshes that now have their
+// slots. Submeshes that share a slot keep their order, and further ones copy the last.
+func (g *Graph) followSlots(m *meshInstance) {
+	header := g.store.Live(m.self)
+	if header.Children.Len <= firstOverride {
+		return
+	}
+	bySlot, first := map[string][]handle.Handle{}, g.child(m, firstOverride)
+	for i, id := range m.groups.In(g.slab) {
+		slot := g.groups[id].slot
+		bySlot[slot] = append(bySlot[slot], g.child(m, firstOverride+i))
+	}
+	slots := g.slots(m)
+	for i := range max(len(slots), int(header.Children.Len)-firstOverride) {
+		var material handle.Handle
+		if i < len(slots) {
+			if old := bySlot[slots[i]]; len(old) > 0 {
+				material, bySlot[slots[i]] = old[0], old[min(1, len(old)-1):]
+			} else if header.Flags&oneLook != 0 {
+				material = first
+			}
+		}
+		g.setChild(m, firstOverride+i, material)
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/simd"
 )
 
 // Restored is what came back from a snapshot.
@@ -20,6 +21,7 @@ type Restored struct {
 // Restore brings back, under parent, the Scene draft of a [Graph.Snapshot], with
 // its IDs. A snapshot of the root that is restored under the root also gives it
 // back its local, tags, properties and scripts; elsewhere it becomes a new node.
+// Restore only adds nodes: unless those that were saved are gone, two have each ID.
 func (g *Graph) Restore(parent handle.Handle, snapshot *asset.Draft) (Restored, error) {
 	var r Restored
 	record := asset.SceneType.Record(snapshot)
@@ -44,29 +46,30 @@ func (g *Graph) Restore(parent handle.Handle, snapshot *asset.Draft) (Restored, 
 	}
 	ofRoot := !g.instances[g.header(top).Origin].id.IsZero()
 	g.disown(top, ofRoot)
-	if ofRoot && parent != g.root {
-		r.Nodes = append(r.Nodes, top.self)
-	} else {
-		r.Nodes = g.hoist(top)
+	saved := g.stateOf(top)
+	if r.Nodes = []handle.Handle{top.self}; !ofRoot || parent == g.root {
+		r.Nodes = g.dissolve(top)
 	}
-	for _, h := range r.Nodes {
-		if err == nil {
-			err = g.checkSubtree(g.node(h))
+	check := func() error {
+		for _, h := range r.Nodes {
+			if err := g.checkSubtree(g.node(h)); err != nil {
+				return err
+			}
 		}
+		return nil
 	}
-	switch {
-	case err != nil:
+	if ofRoot && parent == g.root {
+		err = g.restoreRoot(saved, check)
+	} else {
+		err = check()
+	}
+	if err != nil {
 		for _, h := range r.Nodes {
 			g.destroy(g.node(h))
 		}
-		r, err = Restored{}, &SceneError{t.dep, err}
-	case ofRoot && parent == g.root:
-		g.restoreRoot(top)
+		return Restored{}, &SceneError{t.dep, err}
 	}
-	if !ofRoot || parent == g.root {
-		g.destroy(top)
-	}
-	return r, err
+	return r, nil
 }
 
 // disown makes the nodes of top's instance stand alone, as if made at run time,
@@ -108,26 +111,55 @@ func (g *Graph) disown(top *node, identified bool) {
 	}
 }
 
-// hoist moves the transforms under n to its parent, without asking the rules.
-func (g *Graph) hoist(n *node) (children []handle.Handle) {
+// dissolve destroys n, but moves the transforms under it to its parent, without asking the rules.
+func (g *Graph) dissolve(n *node) (children []handle.Handle) {
 	rules := g.rules
 	g.rules = nil
-	for child := g.transformFrom(n, 0); child != nil; child = g.transformFrom(n, child.sibling+1) {
+	for _, child := range g.transforms(n) {
+		_ = g.move(child, g.nodes.Slot(n.parent), g.local(child)) // only a rule could refuse
 		children = append(children, child.self)
 	}
-	for _, child := range children {
-		_ = g.move(g.node(child), g.nodes.Slot(n.parent)) // only a rule could refuse
-	}
 	g.rules = rules
+	g.destroy(n)
 	return children
 }
 
-func (g *Graph) restoreRoot(saved *node) {
+// rootState is what a snapshot keeps of the root.
+type rootState struct {
+	local   simd.Transform
+	details details
+	hidden  bool
+	scripts []handle.Handle
+}
+
+func (g *Graph) stateOf(n *node) rootState {
+	return rootState{g.local(n), g.details[n.self], g.Hidden(n.self), g.attachments(n)}
+}
+
+// restoreRoot gives the root a saved state, and takes it back if the rules or check refuse.
+func (g *Graph) restoreRoot(saved rootState, check func() error) error {
 	root := g.node(g.root)
-	g.SetLocal(g.root, g.local(saved))
-	g.setDetails(root, g.details[saved.self])
-	g.setHidden(root, g.Hidden(saved.self))
-	for _, script := range g.attachments(saved) {
+	apply := func(s rootState) {
+		g.swapLocal(root, s.local)
+		g.setDetails(root, s.details)
+		g.setHidden(root, s.hidden)
+	}
+	old := g.stateOf(root)
+	apply(saved)
+	for _, script := range saved.scripts {
 		_, _ = g.attach(root, script, true) // it passed this rule just now, and may be there already
 	}
+	err := check()
+	if err == nil {
+		err = g.checkAround(root)
+	}
+	if err != nil {
+		apply(old)
+		for _, script := range g.attachments(root)[len(old.scripts):] {
+			g.detach(root, script)
+		}
+		return err
+	}
+	g.SetLocal(g.root, saved.local)
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
 	"github.com/quarry/quarry/pool"
@@ -51,13 +52,14 @@ func (g *Graph) bindSkin(m *meshInstance, skin handle.Handle) {
 
 func (g *Graph) findJoints(m *meshInstance) {
 	m.joints.Free(g.slab)
-	m.joints = 0
-	g.rebound(m)
-	if m.skin == 0 {
+	var keys []asset.Key
+	if m.skin != 0 {
+		keys = g.skins.Slot(m.skin.Payload()).Joints.In(g.assets.Tables(m.skin))
+	}
+	m.joints = pool.NewList[handle.Handle](g.slab, len(keys))
+	if g.rebound(m); len(keys) == 0 {
 		return
 	}
-	keys := g.skins.Slot(m.skin.Payload()).Joints.In(g.assets.Tables(m.skin))
-	m.joints = pool.NewList[handle.Handle](g.slab, len(keys))
 	joints := m.joints.In(g.slab)
 	for h, tried := m.node, uint32(0); h != 0; h = g.Parent(h) {
 		instance := g.store.Live(h).Origin
@@ -114,7 +116,8 @@ func (g *Graph) jointMatrix(m *meshInstance, joint handle.Handle, inverseBind *s
 
 // skinnedBounds returns the world bounds of a skinned instance's posed vertices.
 func (g *Graph) skinnedBounds(m *meshInstance) simd.Box {
-	boxes, binds := g.meshes.Slot(m.mesh.Payload()).JointBounds.In(g.assets.Tables(m.mesh)), g.inverseBinds(m)
+	mesh, tables := g.meshes.Slot(m.mesh.Payload()), g.assets.Tables(m.mesh)
+	boxes, binds := mesh.JointBounds.In(tables), g.inverseBinds(m)
 	var worlds [1]kernel.Worlds
 	var local, posed [1]kernel.Boxes
 	bounds, n := simd.EmptyBox(), uint32(0)
@@ -135,5 +138,11 @@ func (g *Graph) skinnedBounds(m *meshInstance) simd.Box {
 		}
 	}
 	flush()
+	// Vertices without a weight are rigid, and so are those whose joints a reload has taken from the skin.
+	for _, rigid := range [...][]simd.Box{mesh.Unweighted.In(tables), boxes[min(len(binds), len(boxes)):]} {
+		for _, box := range rigid {
+			bounds = bounds.Union(box.Transform(g.World(m.node)))
+		}
+	}
 	return bounds
 }

@@ -166,7 +166,7 @@ func (s *spawner) makePrefab(row uint32, prefab *template) (*node, error) {
 		s.lose(row)
 		return n, nil
 	}
-	inner := spawner{Graph: s.Graph, template: prefab, missing: strict, later: s.later}
+	inner := spawner{Graph: s.Graph, template: prefab, missing: s.missing, later: s.later}
 	root, err := inner.run(parent, local, s.instance, row)
 	s.slots[row] = root.self.Payload()
 	s.reserveStaging(len(s.slots) - int(row)) // moves within the prefab may have used the room
@@ -252,7 +252,9 @@ func (s *spawner) dress(n *node, children []handle.Handle, l *look) error {
 			applied = applied || err == nil
 		}
 		if !applied {
-			return err
+			if err = s.missing(err); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -24,6 +24,7 @@ type template struct {
 	key   templateKey
 	users int
 	done  func()
+	held  []handle.Handle // what it refers to, which a later version of its scene may not
 
 	indexKeys sync.Once
 	byKey     []uint32 // the rows that make nodes, in order of key
@@ -68,6 +69,7 @@ func (e *SceneError) Unwrap() error { return e.Err }
 type tolerance func(error) error
 
 func strict(err error) error { return err }
+func lenient(error) error    { return nil }
 
 // openTemplate returns the template of a scene, or of one subtree of it, for
 // closeTemplate to let go of.
@@ -77,7 +79,7 @@ func (g *Graph) openTemplate(scene handle.Handle, subtree string) (*template, er
 		return nil, fmt.Errorf("spawning a scene: %w", ErrStale)
 	}
 	key := templateKey{scene, header.Revision, subtree}
-	if t := g.templates[key]; t != nil {
+	if t := g.templates[key]; t != nil && g.current(t) {
 		t.users++
 		return t, nil
 	}
@@ -99,13 +101,20 @@ func (g *Graph) openTemplate(scene handle.Handle, subtree string) (*template, er
 	if err != nil {
 		return nil, err
 	}
+	key.revision = header.Revision // opening the scene may have completed a reload
 	t.key, g.templates[key] = key, t
 	return t, nil
 }
 
+// current reports whether neither a template's scene nor any of its prefabs has been reloaded.
+func (g *Graph) current(t *template) bool {
+	return g.store.Live(t.key.scene).Revision == t.key.revision &&
+		!slices.ContainsFunc(t.details, func(d rowDetails) bool { return d.prefab != nil && !g.current(d.prefab) })
+}
+
 func (g *Graph) newTemplate(dep asset.Dep, columns asset.SceneColumns, done func(), missing tolerance) (*template, error) {
 	t := &template{SceneColumns: columns, dep: dep, users: 1, done: done}
-	r := resolver{g, missing, map[handle.ID]handle.Handle{}, nil}
+	r := resolver{graph: g, missing: missing, known: map[handle.ID]handle.Handle{}}
 	for row, a := range t.Attachments() {
 		if resolved, ok := r.attachment(row, a); ok {
 			t.attachments = append(t.attachments, resolved)
@@ -117,7 +126,7 @@ func (g *Graph) newTemplate(dep asset.Dep, columns asset.SceneColumns, done func
 			t.details[len(t.details)-1].prefab = r.prefab(d.Prefab, t.Name(row))
 		}
 	}
-	if r.err == nil {
+	if t.held = r.held; r.err == nil {
 		r.err = g.measure(t)
 	}
 	if r.err != nil {
@@ -131,7 +140,12 @@ func (g *Graph) closeTemplate(t *template) {
 	if t.users--; t.users > 0 {
 		return
 	}
-	delete(g.templates, t.key)
+	if g.templates[t.key] == t {
+		delete(g.templates, t.key)
+	}
+	for _, h := range t.held {
+		g.assets.Release(h)
+	}
 	for _, d := range t.details {
 		if d.prefab != nil {
 			g.closeTemplate(d.prefab)
@@ -184,11 +198,12 @@ func (t *template) row(key asset.Key) (uint32, bool) {
 	return t.byKey[i], true
 }
 
-// A resolver finds what a template refers to, and remembers the first failure.
+// A resolver finds and acquires what a template refers to, and remembers the first failure.
 type resolver struct {
 	graph   *Graph
 	missing tolerance
 	known   map[handle.ID]handle.Handle
+	held    []handle.Handle
 	err     error
 }
 
@@ -198,6 +213,8 @@ func (r *resolver) find(dep asset.Dep) handle.Handle {
 		var err error
 		if h, err = r.graph.assets.Resolve(dep); err != nil {
 			r.err = r.missing(err)
+		} else if r.graph.assets.Acquire(h) {
+			r.held = append(r.held, h)
 		}
 		r.known[dep.ID] = h
 	}

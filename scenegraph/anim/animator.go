@@ -46,7 +46,7 @@ type Animator struct {
 	banked  float64 // seconds, for the next Update
 	players []*Player
 	byRoot  map[handle.Handle]*Player
-	rigs    map[version]*rig
+	rigs    map[*asset.SceneColumns]*rig
 	union   []propertyID // scratch for refit
 
 	// The work of one Update.
@@ -75,7 +75,7 @@ func New(c Config) *Animator {
 		graphs:     pool.ViewOf[asset.AnimationGraph](c.Store, asset.AnimationGraphType.ID()),
 		meshes:     pool.ViewOf[asset.Mesh](c.Store, asset.MeshType.ID()),
 		byRoot:     map[handle.Handle]*Player{},
-		rigs:       map[version]*rig{},
+		rigs:       map[*asset.SceneColumns]*rig{},
 	}
 	a.master = jobs.Job{Name: "animate", Run: a.submitBatches, Priority: jobs.Critical, Fence: &a.fence}
 	a.sub = jobs.Job{Name: "pose", Run: a.poseBatch, Fence: &a.fence}
@@ -174,7 +174,7 @@ func (a *Animator) Player(node handle.Handle) (*Player, error) {
 	if root == 0 {
 		return nil, fmt.Errorf("%q has no player: it is not part of a spawned scene, nor the parent of exactly one", a.graph.Path(node))
 	}
-	return a.playerOf(root)
+	return a.playerOf(root), nil
 }
 
 // meant returns the root of the instance that a node stands for, or zero.
@@ -213,20 +213,16 @@ func (a *Animator) hasClips(root handle.Handle) bool {
 	return len(a.graph.Clips(root)) > 0
 }
 
-func (a *Animator) playerOf(root handle.Handle) (*Player, error) {
+func (a *Animator) playerOf(root handle.Handle) *Player {
 	if p := a.byRoot[root]; p != nil {
-		return p, nil
+		return p
 	}
-	_, scene := a.graph.Instance(root)
-	r, err := a.openRig(scene)
-	if err != nil {
-		return nil, err
-	}
+	r := a.openRig(root)
 	if len(a.players) == cap(a.players) { // a tool may spawn and destroy, and never update
 		a.dropDestroyed()
 		a.players = slices.Grow(a.players, len(a.players))
 	}
 	p := &Player{root: root, rig: r}
 	a.players, a.byRoot[root] = append(a.players, p), p
-	return p, nil
+	return p
 }

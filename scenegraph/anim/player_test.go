@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/dbtest"
 	"github.com/quarry/quarry/scenegraph"
@@ -88,6 +89,28 @@ func TestPlayingGoesOnWithoutThePak(t *testing.T) {
 	s.frame(0.25)
 	s.frame(0.25)
 	assert.EqualValues(t, 4, s.x("a"))
+}
+
+func TestRestIsTheSceneAsItWasSpawned(t *testing.T) {
+	halfway := func(d *db.DB, root handle.Handle) float32 {
+		must(must(d.Animator().Player(root)).Blend("Slide", 0.5))
+		d.Update()
+		return d.Scene().Local(dbtest.Node(t, d, root, "a")).Position.X
+	}
+	drafts := puppet(clip("Slide", slide("a", 0, 8)))
+	d := dbtest.With(t, drafts...)
+	load(t, d, "puppet.scene")
+	first, second := dbtest.Spawn(t, d, "puppet.scene"), dbtest.Spawn(t, d, "puppet.scene")
+	require.NoError(t, d.Unmount(d.Mounts()[0]))
+	d.Update()
+	assert.EqualValues(t, 50, halfway(d, first), "without the pak")
+
+	patch := must(asset.ReadScene(drafts[0]))
+	patch.Nodes[1].Local = simd.At(20, 0, 0)
+	require.NoError(t, d.Mount(dbtest.Pak(t, pak.Raw, must(patch.Draft()).As(drafts[0].Dep()), drafts[1])))
+	load(t, d, "puppet.scene")
+	assert.EqualValues(t, 10, halfway(d, dbtest.Spawn(t, d, "puppet.scene")))
+	assert.EqualValues(t, 50, halfway(d, second), "after a reload")
 }
 
 func TestCrossFade(t *testing.T) {

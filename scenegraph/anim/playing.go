@@ -50,10 +50,7 @@ func (a *Animator) Resume(root handle.Handle, playing asset.Playing) error {
 		}
 		root = hosted
 	}
-	p, err := a.playerOf(root)
-	if err == nil {
-		err = p.resume(&playing)
-	}
+	err := a.playerOf(root).resume(&playing)
 	if path := a.graph.Path(root); err != nil && path != "" {
 		return fmt.Errorf("animating %q: %w", path, err)
 	}

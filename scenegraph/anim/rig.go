@@ -41,8 +41,8 @@ func (p *property) in(numbers pose) []float32 { return numbers[p.at:][:p.width] 
 // nodes that each new clip drives, and never moves what it has laid out.
 type rig struct {
 	*Animator
-	scene   version
-	columns asset.SceneColumns
+	scene   handle.Handle
+	columns *asset.SceneColumns
 	done    func()
 	users   int
 
@@ -55,27 +55,27 @@ type rig struct {
 	rest       pose // as the scene has it, so that it is the same after a saved game
 }
 
-// openRig returns a scene's rig, for release to let go of.
-func (a *Animator) openRig(scene handle.Handle) (*rig, error) {
-	r := a.rigs[a.versionOf(scene)]
-	if r == nil {
-		columns, done, err := a.assets.OpenScene(scene)
-		if err != nil {
-			return nil, fmt.Errorf("reading the rest pose: %w", err)
-		}
+// openRig returns the rig for an instance, for release to let go of.
+func (a *Animator) openRig(root handle.Handle) *rig {
+	columns, done := a.graph.Source(root)
+	r := a.rigs[columns]
+	if r != nil {
+		done()
+	} else {
+		_, scene := a.graph.Instance(root)
 		r = &rig{
-			Animator: a, scene: a.versionOf(scene), columns: columns, done: done, names: columns.Clips(),
+			Animator: a, scene: scene, columns: columns, done: done, names: columns.Clips(),
 			clips: map[handle.Handle]*clip{}, charts: map[version]*chart{}, ids: map[subject]propertyID{},
 		}
-		a.rigs[r.scene] = r
+		a.rigs[columns] = r
 	}
 	r.users++
-	return r, nil
+	return r
 }
 
 func (r *rig) release() {
 	if r.users--; r.users == 0 {
-		delete(r.rigs, r.scene)
+		delete(r.rigs, r.columns)
 		r.done()
 	}
 }
@@ -132,7 +132,7 @@ func (r *rig) restWeights(wanted map[asset.Key]int) map[asset.Key][]float32 {
 		if wanted[key] == 0 || weights[key] != nil {
 			continue
 		}
-		h, _ := r.assets.Resolve(attached.Asset) // what is not found is not a mesh
+		h, _ := r.resolve(attached.Asset) // what is not found is not a mesh
 		if mesh := r.meshes.Get(h); mesh != nil {
 			for _, morph := range mesh.Morphs.In(r.assets.Tables(h)) {
 				weights[key] = append(weights[key], morph.Weight)
@@ -155,10 +155,10 @@ func (r *rig) find(s source) (handle.Handle, error) {
 	if h == 0 {
 		i := slices.IndexFunc(r.names, func(c asset.Clip) bool { return c.Name == s.name })
 		if i < 0 {
-			return 0, unknown("clip", s.name, r.clipNames(), r.assets.Identify(r.scene.asset))
+			return 0, unknown("clip", s.name, r.clipNames(), r.assets.Identify(r.scene))
 		}
 		var err error
-		if h, err = r.assets.Resolve(r.names[i].Animation); err != nil {
+		if h, err = r.resolve(r.names[i].Animation); err != nil {
 			return 0, fmt.Errorf("the clip %q: %w", s.name, err)
 		}
 	}
@@ -166,6 +166,19 @@ func (r *rig) find(s source) (handle.Handle, error) {
 		return 0, r.notA("an Animation", h)
 	}
 	return h, nil
+}
+
+// resolve finds an asset, also one that is in no mounted pak while the scene still holds it.
+func (r *rig) resolve(dep asset.Dep) (handle.Handle, error) {
+	h, err := r.assets.Resolve(dep)
+	if err != nil {
+		for held := range r.graph.Children(r.scene) {
+			if r.assets.Identify(held).ID == dep.ID {
+				return held, nil
+			}
+		}
+	}
+	return h, err
 }
 
 func (r *rig) clipNames() (names []string) {
