@@ -92,7 +92,8 @@ func fly(b *testing.B, path string, side int) []time.Duration {
 			z := lane*laneWidth + flyRadius
 			f.moveTo(x, z)
 			// On a machine that cannot keep up, the camera slows down rather than skip a cell.
-			for frame := 1; !f.frame(x, z) || frame < framesPerCell; frame++ {
+			for frame, complete := 0, false; frame < framesPerCell || !complete; frame++ {
+				complete = f.frame(x, z)
 			}
 		}
 	}

@@ -82,7 +82,7 @@ func TestUnloadAndCollect(t *testing.T) {
 }
 
 func TestAStrayReleaseTakesNothingFromTheGraph(t *testing.T) {
-	f := fixtureOf(t, dbtest.Mesh(t, "rock.glb"), sceneOf(t, "level.scene", "rock.glb"))
+	f := fixtureOf(t, dbtest.Mesh(t, "rock.glb"), levelOf(t, "rock.glb"))
 	root := dbtest.Spawn(t, f.DB, "level.scene")
 	f.settle()
 	assert.False(t, f.Release(f.find("rock.glb")))

@@ -158,13 +158,13 @@ func bulk(n, size int) (drafts []*asset.Draft, names []string) {
 	return drafts, names
 }
 
-// sceneOf returns a scene with one node, called rock, that has a mesh.
-func sceneOf(t *testing.T, name, mesh string) *asset.Draft {
+// levelOf returns level.scene, whose one node, rock, has a mesh.
+func levelOf(t *testing.T, mesh string) *asset.Draft {
 	scene := asset.NewScene()
 	scene.Add(asset.Node{Name: "rock", Local: simd.Identity(), Assets: []asset.Attachment{{Asset: asset.Named(mesh)}}})
 	d, err := scene.Draft()
 	require.NoError(t, err)
-	return d.As(asset.Named(name))
+	return d.As(asset.Named("level.scene"))
 }
 
 func liesIn(part, whole []byte) bool {

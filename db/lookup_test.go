@@ -259,7 +259,7 @@ func TestCreateAndReplace(t *testing.T) {
 func TestInfoAndList(t *testing.T) {
 	mesh := dbtest.Mesh(t, "models/rock.glb", "models/more/stone.material")
 	path := dbtest.Pak(t, pak.LZ4, mesh, dbtest.Material("models/more/stone.material"),
-		dbtest.Data("models.bin", make([]byte, 10_000)), sceneOf(t, "level.scene", "models/rock.glb"))
+		dbtest.Data("models.bin", make([]byte, 10_000)), levelOf(t, "models/rock.glb"))
 	f := newFixture(t, db.Options{}, path)
 	list := func(folder, typeName string) string {
 		var names []string
@@ -286,7 +286,7 @@ func TestInfoAndList(t *testing.T) {
 }
 
 func TestSteadyWorkAllocatesNothing(t *testing.T) {
-	f := fixtureOf(t, dbtest.Mesh(t, "rock.glb"), sceneOf(t, "level.scene", "rock.glb"))
+	f := fixtureOf(t, dbtest.Mesh(t, "rock.glb"), levelOf(t, "rock.glb"))
 	dbtest.Spawn(t, f.DB, "level.scene")
 	f.settle()
 	h, meshes := f.find("rock.glb"), db.View(f.DB, asset.MeshType)

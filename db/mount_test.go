@@ -105,7 +105,7 @@ func TestAnOverlayReloadsJustWhatItChanges(t *testing.T) {
 }
 
 func TestAnOverlayRefitsInstances(t *testing.T) {
-	f := fixtureOf(t, dbtest.Mesh(t, "rock.glb", "a"), dbtest.Material("a"), dbtest.Material("b"), dbtest.Material("c"), sceneOf(t, "level.scene", "rock.glb"))
+	f := fixtureOf(t, dbtest.Mesh(t, "rock.glb", "a"), dbtest.Material("a"), dbtest.Material("b"), dbtest.Material("c"), levelOf(t, "rock.glb"))
 	root, g := dbtest.Spawn(t, f.DB, "level.scene"), f.Scene()
 	f.settle()
 	var instance handle.Handle

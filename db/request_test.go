@@ -210,7 +210,7 @@ func TestPreloadingAFolder(t *testing.T) {
 }
 
 func TestPausing(t *testing.T) {
-	f := fixtureOf(t, note("a", "a"), note("b", "b"), dbtest.Mesh(t, "rock.glb"), sceneOf(t, "level.scene", "rock.glb"))
+	f := fixtureOf(t, note("a", "a"), note("b", "b"), dbtest.Mesh(t, "rock.glb"), levelOf(t, "rock.glb"))
 	f.SetStreaming(false)
 	f.request(jobs.High, "a")
 	f.load("b")
