@@ -62,7 +62,7 @@ func (b *Binding) Set(locals []simd.Transform) {
 		switch {
 		case t == nil || t.version != run.version:
 			for _, position := range from {
-				b.graph.SetLocal(b.nodes[position], locals[position])
+				b.graph.setLocal(b.nodes[position], &locals[position])
 			}
 			b.slow += len(from)
 			continue

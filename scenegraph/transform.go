@@ -25,25 +25,22 @@ func (g *Graph) local(n *node) simd.Transform {
 // whether h is a live transform. The rotation must be a unit quaternion.
 // For many nodes each frame, a [Binding] is faster.
 func (g *Graph) SetLocal(h handle.Handle, local simd.Transform) bool {
-	return g.setLocal(h, local.Position, local.Rotation, local.Scale)
+	return g.setLocal(h, &local) // inlined, this spares the local a trip through ten registers
 }
 
-// setLocal takes a transform in three pieces, which the compiler keeps in registers.
-// A whole one would pass through the stack twice, and cost half as much again.
-func (g *Graph) setLocal(h handle.Handle, p simd.Vec3, q simd.Quat, s simd.Vec3) bool {
+func (g *Graph) setLocal(h handle.Handle, local *simd.Transform) bool {
 	n := g.nodes.Get(h)
 	if n == nil {
 		return false
 	}
 	if n.place.staged() {
-		g.stagedLocals.Items[n.place.position()] = simd.Transform{Position: p, Rotation: q, Scale: s}
+		g.stagedLocals.Items[n.place.position()] = *local
 		return true
 	}
 	t, i := g.tiles[n.place.tile()], n.place.index()
-	b, lane := &t.locals[i/lanes], i%lanes
-	b[0][lane], b[1][lane], b[2][lane] = p.X, p.Y, p.Z
-	b[3][lane], b[4][lane], b[5][lane], b[6][lane] = q.X, q.Y, q.Z, q.W
-	b[7][lane], b[8][lane], b[9][lane] = s.X, s.Y, s.Z
+	block := &t.locals[i/lanes]
+	block.SetFront(i, local)
+	block.SetBack(i, local)
 	g.markDirty(t, i)
 	return true
 }

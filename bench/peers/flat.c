@@ -20,10 +20,10 @@ static void *allocate(size_t size) {
 	return memset(p, 0, size);
 }
 
-flat *flat_new(size_t count) {
+flat *flat_new(size_t count, bool plain) {
 	flat *f = malloc(sizeof *f);
 	if (!f) abort();
-	*f = (flat){count, allocate(count * sizeof(uint32_t)), allocate(count * 10 * sizeof(float)), allocate((count + 1) * sizeof(mat4))};
+	*f = (flat){count, plain, allocate(count * sizeof(uint32_t)), allocate(count * 10 * sizeof(float)), allocate((count + 1) * sizeof(mat4))};
 	glm_mat4_identity((vec4 *)f->worlds);
 	return f;
 }
@@ -54,7 +54,7 @@ static inline void store_column(mat4 *m, int column, lanes a, lanes b, lanes c, 
 }
 
 // Composes eight locals at a time. That is several times as fast as glm_quat_mat4, or as
-// what the compiler makes of a plain loop. It may read up to seven floats past the last.
+// compose_plain. It may read up to seven floats past the last.
 static void compose(mat4 *restrict m, const float *restrict locals, size_t stride, size_t count) {
 	for (size_t i = 0; i < count; i += 8) {
 		lanes c[10], zero = {0};
@@ -67,12 +67,27 @@ static void compose(mat4 *restrict m, const float *restrict locals, size_t strid
 	}
 }
 
+// The same as most C programs would have it, leaving the vectors to the compiler.
+static void compose_plain(mat4 *restrict m, const float *restrict c, size_t stride, size_t count) {
+	for (size_t i = 0; i < count; i++) {
+		float x = c[3 * stride + i], y = c[4 * stride + i], z = c[5 * stride + i], w = c[6 * stride + i];
+		float sx = c[7 * stride + i], sy = c[8 * stride + i], sz = c[9 * stride + i], x2 = x + x, y2 = y + y, z2 = z + z;
+		glm_vec4_copy((vec4){(1 - y * y2 - z * z2) * sx, (x * y2 + w * z2) * sx, (x * z2 - w * y2) * sx, 0}, m[i][0]);
+		glm_vec4_copy((vec4){(x * y2 - w * z2) * sy, (1 - x * x2 - z * z2) * sy, (y * z2 + w * x2) * sy, 0}, m[i][1]);
+		glm_vec4_copy((vec4){(x * z2 + w * y2) * sz, (y * z2 - w * x2) * sz, (1 - x * x2 - y * y2) * sz, 0}, m[i][2]);
+		glm_vec4_copy((vec4){c[i], c[stride + i], c[2 * stride + i], 1}, m[i][3]);
+	}
+}
+
 void flat_update(flat *f) {
 	mat4 *worlds = (mat4 *)f->worlds, locals[BATCH];
 	const uint32_t *parents = f->parents;
 	for (size_t first = 0, total = f->count; first < total; first += BATCH) {
 		size_t count = total - first < BATCH ? total - first : BATCH;
-		compose(locals, f->locals + first, total, count);
+		if (f->plain)
+			compose_plain(locals, f->locals + first, total, count);
+		else
+			compose(locals, f->locals + first, total, count);
 		for (size_t i = 0; i < count; i++) glm_mul(worlds[parents[first + i]], locals[i], worlds[first + i + 1]);
 	}
 }

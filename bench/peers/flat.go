@@ -20,9 +20,9 @@ type flatTree struct {
 	place []int // of each of the tree's nodes in the arrays
 }
 
-func newFlatTree(t shapes.Tree) *flatTree {
+func newFlatTree(t shapes.Tree, plain bool) *flatTree {
 	n := len(t.Parents)
-	f := &flatTree{C.flat_new(C.size_t(n)), make([]int, n)}
+	f := &flatTree{C.flat_new(C.size_t(n), C.bool(plain)), make([]int, n)}
 	parents := unsafe.Slice(f.c.parents, n)
 	for at, i := range t.BreadthFirst() {
 		if f.place[i] = at; t.Parents[i] >= 0 {

@@ -24,7 +24,8 @@ func graphContests() (contests []contest) {
 	}
 	for _, n := range []int{1000, 10_000, 100_000, million} {
 		for _, shape := range shapes.Names {
-			add("update", shape, n, "cglm", 1, againstCglm)
+			add("update", shape, n, "cglm", 1, againstCglm(false))
+			add("update", shape, n, "plain-c", 1, againstCglm(true))
 			if n < million {
 				add("update", shape, n, "go-tree", 1, againstGoTree)
 			} else {
@@ -32,8 +33,13 @@ func graphContests() (contests []contest) {
 			}
 		}
 	}
-	add("frame-bound", "rigs", 100_000, "cglm", 1, func(s *stage.Stage) (*match, error) { return frameMatch(s, true), nil })
-	add("frame-each", "rigs", 100_000, "cglm", 1, func(s *stage.Stage) (*match, error) { return frameMatch(s, false), nil })
+	for _, kind := range []string{"frame-bound", "frame-each"} {
+		for _, peer := range []string{"cglm", "plain-c"} {
+			add(kind, "rigs", 100_000, peer, 1, func(s *stage.Stage) (*match, error) {
+				return frameMatch(s, newFlatTree(s.Tree, peer == "plain-c"), kind == "frame-bound"), nil
+			})
+		}
+	}
 	for _, shape := range shapes.Names {
 		add("parallel", shape, 100_000, "self", 2, func(s *stage.Stage) (*match, error) {
 			return onStage(shape, len(s.Nodes), 1, func(one *stage.Stage) (*match, error) {
@@ -94,9 +100,11 @@ func identical(a, b *stage.Stage) error {
 	return nil
 }
 
-func againstCglm(s *stage.Stage) (*match, error) {
-	f := newFlatTree(s.Tree)
-	return &match{ours: s.UpdateAll, theirs: f.update, check: func() error { return agree(s, f.world) }, close: f.free}, nil
+func againstCglm(plain bool) func(*stage.Stage) (*match, error) {
+	return func(s *stage.Stage) (*match, error) {
+		f := newFlatTree(s.Tree, plain)
+		return &match{ours: s.UpdateAll, theirs: f.update, check: func() error { return agree(s, f.world) }, close: f.free}, nil
+	}
 }
 
 func againstGoTree(s *stage.Stage) (*match, error) {
@@ -118,7 +126,7 @@ func againstCopy(s *stage.Stage) (*match, error) {
 		if to[len(to)-17] != from[len(from)-1] {
 			return errors.New("the copy is incomplete")
 		}
-		f := newFlatTree(s.Tree)
+		f := newFlatTree(s.Tree, false)
 		defer f.free()
 		return agree(s, f.world)
 	}}, nil
@@ -126,8 +134,8 @@ func againstCopy(s *stage.Stage) (*match, error) {
 
 // frameMatch writes every local and updates. Quarry is given the locals rig by rig,
 // as an animation system makes them; the peer has them in its own layout, ready to copy.
-func frameMatch(s *stage.Stage, bound bool) *match {
-	f, locals := newFlatTree(s.Tree), shapes.Locals(len(s.Nodes), 1)
+func frameMatch(s *stage.Stage, f *flatTree, bound bool) *match {
+	locals := shapes.Locals(len(s.Nodes), 1)
 	columns, binding := f.columns(locals), s.Graph.Bind(s.Nodes)
 	m := &match{ours: func() { s.SetEach(locals) }, theirs: func() { f.frame(columns) }, check: func() error { return agree(s, f.world) }, close: f.free}
 	if bound {

@@ -750,41 +750,48 @@ next:
 	VZEROUPPER
 	RET
 
-// func gatherAsm(dst *byte, src *byte, from *byte, blocks int)
-// Requires: AVX
-TEXT ·gatherAsm(SB), NOSPLIT, $0-32
-	MOVQ dst+0(FP), AX
-	MOVQ src+8(FP), CX
-	MOVQ from+16(FP), DX
-	MOVQ blocks+24(FP), BX
+// func gatherAsm(dst *byte, src *byte, from *byte, blocks int, ahead int)
+// Requires: AVX, MMX+
+TEXT ·gatherAsm(SB), NOSPLIT, $0-40
+	MOVQ   dst+0(FP), AX
+	MOVQ   src+8(FP), CX
+	MOVQ   from+16(FP), DX
+	MOVQ   blocks+24(FP), BX
+	MOVQ   ahead+32(FP), SI
+	IMUL3Q $0x28, SI, SI
 
 block:
-	MOVL (DX), SI
-	LEAQ (SI)(SI*4), SI
-	MOVL 4(DX), DI
-	LEAQ (DI)(DI*4), DI
-	MOVL 8(DX), R8
-	LEAQ (R8)(R8*4), R8
-	MOVL 12(DX), R9
-	LEAQ (R9)(R9*4), R9
-	MOVL 16(DX), R10
-	LEAQ (R10)(R10*4), R10
-	MOVL 20(DX), R11
-	LEAQ (R11)(R11*4), R11
-	MOVL 24(DX), R12
-	LEAQ (R12)(R12*4), R12
-	MOVL 28(DX), R13
-	LEAQ (R13)(R13*4), R13
+	PREFETCHT1 (CX)(SI*1)
+	PREFETCHT1 64(CX)(SI*1)
+	PREFETCHT1 128(CX)(SI*1)
+	PREFETCHT1 192(CX)(SI*1)
+	PREFETCHT1 256(CX)(SI*1)
+	MOVL       (DX), DI
+	LEAQ       (DI)(DI*4), DI
+	MOVL       4(DX), R8
+	LEAQ       (R8)(R8*4), R8
+	MOVL       8(DX), R9
+	LEAQ       (R9)(R9*4), R9
+	MOVL       12(DX), R10
+	LEAQ       (R10)(R10*4), R10
+	MOVL       16(DX), R11
+	LEAQ       (R11)(R11*4), R11
+	MOVL       20(DX), R12
+	LEAQ       (R12)(R12*4), R12
+	MOVL       24(DX), R13
+	LEAQ       (R13)(R13*4), R13
+	MOVL       28(DX), R14
+	LEAQ       (R14)(R14*4), R14
 
 	// Columns 0 to 3.
-	VMOVUPS     (CX)(SI*8), X0
-	VINSERTF128 $0x01, (CX)(R10*8), Y0, Y0
-	VMOVUPS     (CX)(DI*8), X1
-	VINSERTF128 $0x01, (CX)(R11*8), Y1, Y1
-	VMOVUPS     (CX)(R8*8), X2
-	VINSERTF128 $0x01, (CX)(R12*8), Y2, Y2
-	VMOVUPS     (CX)(R9*8), X3
-	VINSERTF128 $0x01, (CX)(R13*8), Y3, Y3
+	VMOVUPS     (CX)(DI*8), X0
+	VINSERTF128 $0x01, (CX)(R11*8), Y0, Y0
+	VMOVUPS     (CX)(R8*8), X1
+	VINSERTF128 $0x01, (CX)(R12*8), Y1, Y1
+	VMOVUPS     (CX)(R9*8), X2
+	VINSERTF128 $0x01, (CX)(R13*8), Y2, Y2
+	VMOVUPS     (CX)(R10*8), X3
+	VINSERTF128 $0x01, (CX)(R14*8), Y3, Y3
 	VUNPCKLPS   Y1, Y0, Y4
 	VUNPCKLPS   Y3, Y2, Y5
 	VUNPCKLPD   Y5, Y4, Y6
@@ -799,14 +806,14 @@ block:
 	VMOVUPS     Y4, 96(AX)
 
 	// Columns 4 to 7.
-	VMOVUPS     16(CX)(SI*8), X7
-	VINSERTF128 $0x01, 16(CX)(R10*8), Y7, Y7
-	VMOVUPS     16(CX)(DI*8), X8
-	VINSERTF128 $0x01, 16(CX)(R11*8), Y8, Y8
-	VMOVUPS     16(CX)(R8*8), X9
-	VINSERTF128 $0x01, 16(CX)(R12*8), Y9, Y9
-	VMOVUPS     16(CX)(R9*8), X10
-	VINSERTF128 $0x01, 16(CX)(R13*8), Y10, Y10
+	VMOVUPS     16(CX)(DI*8), X7
+	VINSERTF128 $0x01, 16(CX)(R11*8), Y7, Y7
+	VMOVUPS     16(CX)(R8*8), X8
+	VINSERTF128 $0x01, 16(CX)(R12*8), Y8, Y8
+	VMOVUPS     16(CX)(R9*8), X9
+	VINSERTF128 $0x01, 16(CX)(R13*8), Y9, Y9
+	VMOVUPS     16(CX)(R10*8), X10
+	VINSERTF128 $0x01, 16(CX)(R14*8), Y10, Y10
 	VUNPCKLPS   Y8, Y7, Y4
 	VUNPCKLPS   Y10, Y9, Y5
 	VUNPCKLPD   Y5, Y4, Y6
@@ -821,14 +828,14 @@ block:
 	VMOVUPS     Y4, 224(AX)
 
 	// Columns 8 to 9.
-	VMOVUPS     24(CX)(SI*8), X11
-	VINSERTF128 $0x01, 24(CX)(R10*8), Y11, Y11
-	VMOVUPS     24(CX)(DI*8), X12
-	VINSERTF128 $0x01, 24(CX)(R11*8), Y12, Y12
-	VMOVUPS     24(CX)(R8*8), X13
-	VINSERTF128 $0x01, 24(CX)(R12*8), Y13, Y13
-	VMOVUPS     24(CX)(R9*8), X14
-	VINSERTF128 $0x01, 24(CX)(R13*8), Y14, Y14
+	VMOVUPS     24(CX)(DI*8), X11
+	VINSERTF128 $0x01, 24(CX)(R11*8), Y11, Y11
+	VMOVUPS     24(CX)(R8*8), X12
+	VINSERTF128 $0x01, 24(CX)(R12*8), Y12, Y12
+	VMOVUPS     24(CX)(R9*8), X13
+	VINSERTF128 $0x01, 24(CX)(R13*8), Y13, Y13
+	VMOVUPS     24(CX)(R10*8), X14
+	VINSERTF128 $0x01, 24(CX)(R14*8), Y14, Y14
 	VUNPCKHPS   Y12, Y11, Y4
 	VUNPCKHPS   Y14, Y13, Y5
 	VUNPCKLPD   Y5, Y4, Y6
@@ -837,6 +844,7 @@ block:
 	VMOVUPS     Y4, 288(AX)
 	ADDQ        $0x00000140, AX
 	ADDQ        $0x00000020, DX
+	ADDQ        $0x00000140, SI
 	DECQ        BX
 	JNZ         block
 	VZEROUPPER

@@ -1011,11 +1011,12 @@ done1:
 	CBNZ R4, block
 	RET
 
-TEXT ·gatherAsm(SB), NOSPLIT, $0-32
+TEXT ·gatherAsm(SB), NOSPLIT, $0-40
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD from+16(FP), R2
 	MOVD blocks+24(FP), R3
+	MOVD ahead+32(FP), R4
 	MOVD $40, R4
 
 block:

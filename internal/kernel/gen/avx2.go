@@ -68,9 +68,14 @@ func endBlock(blocks reg.Register, strides ...stride) {
 
 // avx2Gather transposes eight transforms of ten floats into ten columns.
 func avx2Gather() {
-	TEXT("gatherAsm", NOSPLIT, "func(dst, src, from *byte, blocks int)")
+	TEXT("gatherAsm", NOSPLIT, "func(dst, src, from *byte, blocks, ahead int)")
 	dst, src, from, blocks := argument("dst"), argument("src"), argument("from"), argument("blocks")
+	ahead := argument("ahead")
+	IMUL3Q(Imm(transformSize), ahead, ahead)
 	Label("block")
+	for line := 0; line < localsSize; line += cacheLine {
+		PREFETCHT1(Mem{Base: src, Index: ahead, Scale: 1, Disp: line})
+	}
 	var source [lanes]Mem
 	for i := range source {
 		offset := GP64()
@@ -95,7 +100,7 @@ func avx2Gather() {
 			VMOVUPS(into(VUNPCKHPD, high, low), columnOf(dst, group.start+c+1))
 		}
 	}
-	endBlock(blocks, stride{dst, localsSize}, stride{from, 4 * lanes})
+	endBlock(blocks, stride{dst, localsSize}, stride{from, 4 * lanes}, stride{ahead, localsSize})
 }
 
 // avx2Bound transforms eight boxes: the centre as a point, and the extent by the

@@ -10,6 +10,7 @@ import (
 
 // The layout of the kernel package's types, in bytes.
 const (
+	cacheLine     = 64
 	lanes         = 8
 	column        = 4 * lanes
 	localsSize    = 10 * column

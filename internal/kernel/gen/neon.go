@@ -27,7 +27,7 @@ func (a *neon) gather() {
 		rows, low, high, result quad = 0, 4, 5, 6
 	)
 	sources := [quadLanes]string{"R5", "R6", "R7", "R8"}
-	a.function("gatherAsm", "dst", "src", "from", "blocks")
+	a.function("gatherAsm", "dst", "src", "from", "blocks", "ahead") // the hint is not used
 	a.op("MOVD $%d, %s", transformSize, size)
 	a.label("block")
 	for half := range 2 {
