@@ -92,10 +92,11 @@ func (c *capturer) overrideRow(r *reference, p *node) uint32 {
 	return r.rows[p]
 }
 
-// selector returns the name or path that finds n, or "" if it has to go by key.
+// selector returns the name or path that finds n, or "" if it has to go by key. A
+// snapshot prefers the key, which finds nothing once a scene has removed the root of n's prefab.
 func (c *capturer) selector(p *pristine, n *node) string {
 	name := c.Name(n.self)
-	if c.exact || name == "" {
+	if instance, _ := c.maker(n); name == "" || (c.exact && c.rowNode(instance, 0) != nil) {
 		return ""
 	}
 	if p.names == nil {

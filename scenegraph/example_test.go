@@ -65,7 +65,7 @@ func ExampleGraph_AddRule() {
 		return nil
 	}))
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	_, err = g.Create(must(g.Create(g.Root(), "hall", simd.Identity())), "", simd.Identity())
 	fmt.Println(err)

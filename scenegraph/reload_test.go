@@ -188,6 +188,15 @@ func TestSavingANodeThatHoldsItsOwnInstance(t *testing.T) {
 	}
 }
 
+func TestSavingANodeThatOutlivesItsPrefab(t *testing.T) {
+	d := dbtest.With(t, library(t, "lamp.prefab", lampPrefab, "bare.scene",
+		`(scene (transform "t" (prefab "lamp.prefab" (at "bulb" (label "bulb")) (at "" (removed)))) (move "bulb"))`)...)
+	top := dbtest.Spawn(t, d, "bare.scene")
+	restored := saveAndRestore(t, d, top, d)
+	require.Empty(t, restored.Vanished)
+	assert.Equal(t, dump(d, top, true), dump(d, restored.Nodes[0], true))
+}
+
 func TestAClosedDatabaseWritesNoText(t *testing.T) {
 	d, err := db.Open(db.Options{})
 	require.NoError(t, err)
