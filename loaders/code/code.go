@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/charset"
 	"github.com/quarry/quarry/loaders"
 )
 
@@ -23,7 +24,7 @@ var Loader = &loaders.Loader{
 		if isSPIRV(head) || isDXBC(head) {
 			return true
 		}
-		text, _ := toUTF8(head)
+		text, _ := charset.Narrow(head)
 		return interpreterLanguage(text) != "" || glslVersion.Match(text)
 	},
 	Load: load,

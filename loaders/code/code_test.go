@@ -14,6 +14,8 @@ import (
 	"github.com/quarry/quarry/loaders"
 )
 
+const byteOrderMark = "\ufeff"
+
 // tree maps paths to contents.
 type tree map[string]string
 

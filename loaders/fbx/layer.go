@@ -7,6 +7,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders/fbx/internal/object"
 	"github.com/quarry/quarry/loaders/fbx/internal/tree"
+	"github.com/quarry/quarry/loaders/internal/srgb"
 )
 
 // maxSets is the most UV sets, and the most colour sets, that a mesh keeps.
@@ -67,7 +68,7 @@ func (s *surface) readLayers() error {
 		}
 		s.expand(colors, element, colorLayer)
 		for color := range slices.Chunk(colors, 4) {
-			color[0], color[1], color[2] = linear(color[0]), linear(color[1]), linear(color[2])
+			color[0], color[1], color[2] = srgb.Linear(color[0]), srgb.Linear(color[1]), srgb.Linear(color[2])
 		}
 	}
 	return nil

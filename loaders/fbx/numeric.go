@@ -69,20 +69,3 @@ func atan(x float64) float64 {
 	}
 	return float64(sum * x * (1 << halvings * 180 / math.Pi))
 }
-
-// linear undoes the sRGB curve. Values above 1 are light, not colour, and are kept.
-func linear(encoded float32) float32 {
-	if encoded <= 0.04045 {
-		return encoded / 12.92
-	}
-	if encoded >= 1 {
-		return encoded
-	}
-	// x^2.4 is x² times the fifth root of x², which Newton's method finds.
-	x := (float64(encoded) + 0.055) / 1.055
-	root := math.Sqrt(x)
-	for range 5 {
-		root = (float64(4*root) + x*x/(root*root*root*root)) / 5
-	}
-	return float32(x * x * root)
-}

@@ -3,6 +3,8 @@ package obj
 import (
 	"math"
 	"slices"
+
+	"github.com/quarry/quarry/loaders/internal/srgb"
 )
 
 var white = [4]float32{1, 1, 1, 1}
@@ -24,23 +26,9 @@ func linearizeColors(colors [][4]float32) {
 			case channel == 3:
 				x = min(x/full, 1)
 			default:
-				x = linear(float64(min(x/full, 1)))
+				x = srgb.Linear(min(x/full, 1))
 			}
 			colors[i][channel] = x
 		}
 	}
-}
-
-// linear decodes an sRGB value from 0 to 1. It takes the power 2.4 by Newton's
-// method for a fifth root, because math.Pow differs between machines.
-func linear(x float64) float32 {
-	if x <= 0.04045 {
-		return float32(x / 12.92)
-	}
-	x = (x + 0.055) / 1.055
-	root := math.Sqrt(x)
-	for range 5 {
-		root = (float64(4*root) + x*x/(root*root*root*root)) / 5
-	}
-	return float32(x * x * root)
 }

@@ -10,25 +10,18 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
-	utf16 "golang.org/x/text/encoding/unicode"
 
+	"github.com/quarry/quarry/internal/charset"
 	"github.com/quarry/quarry/internal/raw"
 )
 
 // decode returns a file as UTF-8 with line feeds, in place if it is that already.
 func decode(data []byte) (string, error) {
-	var err error
-	switch {
-	case len(data) < 2:
-	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
-		data, err = utf16.UTF16(utf16.LittleEndian, utf16.UseBOM).NewDecoder().Bytes(data)
-	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
-		data, err = utf16.UTF16(utf16.BigEndian, utf16.UseBOM).NewDecoder().Bytes(data)
+	data, intact := charset.Narrow(data)
+	if !intact {
+		return "", errors.New("this is binary data, or UTF-16 text that is damaged or cut short")
 	}
 	data = bytes.TrimRight(data, "\x00\x1a") // padding, and DOS's end of file
-	if err != nil {
-		return "", err
-	}
 	text := strings.ReplaceAll(raw.String(data), "\ufeff", "")
 	if strings.Contains(text, "\r") {
 		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)

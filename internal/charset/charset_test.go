@@ -1,0 +1,24 @@
+package charset
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestNarrow(t *testing.T) {
+	for _, saved := range []string{
+		"aé", "\xef\xbb\xbfaé", "a\x00\xe9\x00", "\xff\xfea\x00\xe9\x00", "\x00a\x00\xe9", "\xfe\xff\x00a\x00\xe9",
+		"a\x00\x00\x00\xe9\x00\x00\x00", "\xff\xfe\x00\x00a\x00\x00\x00\xe9\x00\x00\x00", "\x00\x00\x00a\x00\x00\x00\xe9",
+	} {
+		text, intact := Narrow([]byte(saved))
+		assert.Equal(t, "aé", string(text), "%q", saved)
+		assert.True(t, intact, "%q", saved)
+	}
+	_, intact := Narrow([]byte("a\x00\x00\xd8b\x00"))
+	assert.False(t, intact, "half a surrogate pair")
+}
+
+func TestMend(t *testing.T) {
+	assert.Equal(t, "é€é", string(Mend([]byte("\xe9\x80é"))))
+}
