@@ -12,7 +12,7 @@ var (
 		Name: "MeshInstance", Storage: RuntimeOnly, Under: onNodes, Holds: []string{"Mesh", "Skin", "Material"},
 	})
 	MeshType = define(Spec[Mesh]{
-		Name: "Mesh", Version: 2, Storage: GPUBacked, Under: onNodes, Holds: []string{"Material"},
+		Name: "Mesh", Storage: GPUBacked, Under: onNodes, Holds: []string{"Material"},
 		Check: (*Mesh).check, CheckData: (*Mesh).checkData,
 	})
 	MaterialType = define(Spec[Material]{

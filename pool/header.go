@@ -44,7 +44,7 @@ type Header struct {
 	Type     asset.TypeID
 	Storage  asset.Storage
 	Flags    uint8
-	Revision uint32
+	Revision uint32 // a node has none, and uses this as Leading
 
 	Origin, Item uint32
 
@@ -59,6 +59,9 @@ var _ = [1]struct{}{}[unsafe.Sizeof(Header{})-cacheLine]
 
 // Handle returns the handle that leads to h.
 func (h *Header) Handle() handle.Handle { return handle.Handle(h.handle) }
+
+// Leading points to the number of gaps with which a node's children begin.
+func (h *Header) Leading() *uint32 { return &h.Revision }
 
 // State returns the asset's state. It is safe at any time.
 func (h *Header) State() State { return State(atomic.LoadUint32(&h.state)) }

@@ -3,6 +3,8 @@ package scenegraph
 import (
 	"fmt"
 	"slices"
+
+	"github.com/quarry/quarry/handle"
 )
 
 // Check looks at every node and returns an error if the graph's own structures
@@ -97,7 +99,7 @@ func (g *Graph) checkChildren(n *node, meshes, shared *int) string {
 			return fmt.Sprintf("child %d does not know its place", i)
 		}
 	}
-	if gaps != header.Gaps {
+	if gaps != header.Gaps || slices.ContainsFunc(g.slab.Handles(header.Children)[:*header.Leading()], func(h handle.Handle) bool { return h != 0 }) {
 		return "its gaps are miscounted"
 	}
 	return ""

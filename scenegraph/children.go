@@ -52,10 +52,10 @@ func (g *Graph) Children(h handle.Handle) iter.Seq[handle.Handle] {
 	}
 }
 
-// childrenOf returns a header's range of children, gaps included.
+// childrenOf returns a header's children, with any gaps after the first.
 func (g *Graph) childrenOf(header *pool.Header) []handle.Handle {
 	if header.Type == transformType || header.Type == meshInstanceType {
-		return g.slab.Handles(header.Children)
+		return g.slab.Handles(header.Children)[*header.Leading():]
 	}
 	return g.store.Assets.Slab.Handles(header.Children)
 }
@@ -89,7 +89,8 @@ func (g *Graph) following(n, top *node, descend bool) *node {
 
 // transformFrom returns the first transform among parent's children from a position on.
 func (g *Graph) transformFrom(parent *node, position uint32) *node {
-	for _, child := range g.slab.Handles(g.header(parent).Children)[position:] {
+	header := g.header(parent)
+	for _, child := range g.slab.Handles(header.Children)[max(position, *header.Leading()):] {
 		if n := g.nodes.Get(child); n != nil {
 			return n
 		}
@@ -127,6 +128,9 @@ func (g *Graph) removeChild(parent *node, position uint32) {
 	children := g.slab.Handles(header.Children)
 	children[position] = 0
 	if header.Gaps++; 2*header.Gaps < header.Children.Len {
+		for leading := header.Leading(); children[*leading] == 0; { // so that a queue of children is not quadratic
+			*leading++
+		}
 		return
 	}
 	kept := uint32(0)
@@ -137,7 +141,7 @@ func (g *Graph) removeChild(parent *node, position uint32) {
 			kept++
 		}
 	}
-	header.Children.Len, header.Gaps = kept, 0
+	header.Children.Len, header.Gaps, *header.Leading() = kept, 0, 0
 	if kept == 0 || 4*kept < header.Children.Cap {
 		g.slab.Resize(&header.Children, int(2*kept))
 	}

@@ -41,7 +41,7 @@ func TestBytesAreTheSameEverywhere(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []string{
-		"23249f87db800d57", "90e79d2758cac7fb", "f6d06852eeb13170", "b6d7eaff93290f28", "358c996cb9efa5f3", "e142be2b0b66d3a7",
+		"66cefe0e0a29e872", "44d5d0584f80e257", "dcb4523a3b1e696b", "aea431a352cc24a7", "2cf9400318fbf9ae", "d722dd512d98e959",
 	}, got)
 }
 
