@@ -1,0 +1,154 @@
+package sexpr
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
+
+	"github.com/quarry/quarry/asset"
+)
+
+// A Literal is one string of a file, and where it stands.
+type Literal struct {
+	Value string
+	Forms []string // the keywords of the forms around it, in lower case, the innermost last
+	Index int      // how many strings precede it within that form
+}
+
+// Rewrite gives each string of a file the value that change returns for it. All other
+// bytes stay as they are, in the file's encoding. Change must not keep the literal's
+// Forms. The error is an [*Error].
+func Rewrite(file string, data []byte, change func(Literal) string) ([]byte, error) {
+	r := NewReader(file, data, asset.Limits{Depth: deepest})
+	text, tokens := r.text, r.tokens()
+	if r.err != nil {
+		return nil, r.err
+	}
+	var edits []edit
+	var forms []string
+	var counts []int
+	for i, t := range tokens {
+		switch inner := len(forms) - 1; t.kind {
+		case Form:
+			forms, counts = append(forms, keywordAfter(tokens, i)), append(counts, 0)
+		case End:
+			forms, counts = forms[:inner], counts[:inner]
+		case String:
+			if value := change(Literal{t.text, forms, counts[inner]}); value != t.text {
+				old := Reader{text: text, at: int(t.start)}
+				old.scanString()
+				edits = append(edits, edit{int(t.start), old.at, quote(value), "#" + strconv.QuoteToASCII(value)})
+			}
+			counts[inner]++
+		}
+	}
+	return applyEdits(file, data, text, edits)
+}
+
+// Insert adds a form, which must be ASCII, to a file: first within the outermost form
+// that has the keyword, or else on a line of its own at the end. All other bytes stay
+// as they are, in the file's encoding. The error is an [*Error].
+func Insert(file string, data []byte, keyword, form string) ([]byte, error) {
+	r := NewReader(file, data, asset.Limits{Depth: deepest})
+	text, tokens := r.text, r.tokens()
+	if r.err != nil {
+		return nil, r.err
+	}
+	depth := 0
+	for i, t := range tokens {
+		if t.kind == End {
+			depth--
+		} else if t.kind == Form {
+			if depth++; depth == 1 && keywordAfter(tokens, i) == keyword {
+				word := tokens[i+slices.IndexFunc(tokens[i:], func(t token) bool { return t.kind == Word })]
+				at := int(word.start) + len(word.text)
+				return applyEdits(file, data, text, []edit{{at, at, " " + form, " " + form}})
+			}
+		}
+	}
+	lineEnd := "\n"
+	if strings.Contains(text, "\r\n") {
+		lineEnd = "\r\n"
+	}
+	if form += lineEnd; text != "" && !strings.HasSuffix(text, "\n") {
+		form = lineEnd + form
+	}
+	return applyEdits(file, data, text, []edit{{len(text), len(text), form, form}})
+}
+
+// keywordAfter returns the keyword of the form that token i opens, or "" if it has none.
+func keywordAfter(tokens []token, i int) string {
+	for i++; tokens[i].kind == comment; {
+		i++
+	}
+	if tokens[i].kind != Word {
+		return ""
+	}
+	return strings.ToLower(tokens[i].text)
+}
+
+func quote(value string) string {
+	var quoted strings.Builder
+	w := NewWriter(&quoted, nil)
+	w.Text(value)
+	_ = w.Flush() // a Builder takes everything
+	return strings.TrimSpace(quoted.String())
+}
+
+// An edit replaces a span of the decoded text. Ascii means the same as text, for a
+// file whose encoding cannot hold that.
+type edit struct {
+	start, end  int
+	text, ascii string
+}
+
+// applyEdits returns the file that has text with the edits made, encoded as data is.
+func applyEdits(file string, data []byte, text string, edits []edit) ([]byte, error) {
+	if len(edits) == 0 {
+		return data, nil
+	}
+	var plain, ascii strings.Builder
+	at := 0
+	for _, e := range edits {
+		plain.WriteString(text[at:e.start] + e.text)
+		ascii.WriteString(text[at:e.start] + e.ascii)
+		at = e.end
+	}
+	for _, wanted := range [...]string{plain.String() + text[at:], ascii.String() + text[at:]} {
+		edited := encodeLike(data, text, wanted)
+		if again, err := decode(edited); err == nil && again == wanted {
+			return edited, nil
+		}
+	}
+	return nil, &Error{file, 1, 1, errors.New("it cannot be changed in its encoding: save it as UTF-8")}
+}
+
+// encodings are those that decode reads.
+var encodings = [...]encoding.Encoding{
+	encoding.Nop, charmap.Windows1252,
+	unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+	utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
+}
+
+// encodeLike encodes text as data encodes old, after the same byte-order mark if that has
+// one. It returns nil for text that the encoding cannot hold.
+func encodeLike(data []byte, old, text string) []byte {
+	const longestMark = 4
+	for _, e := range encodings {
+		body, err := e.NewEncoder().Bytes([]byte(old))
+		if mark, ok := bytes.CutSuffix(data, body); err == nil && ok && len(mark) <= longestMark {
+			if body, err = e.NewEncoder().Bytes([]byte(text)); err == nil {
+				return slices.Concat(mark, body)
+			}
+			break
+		}
+	}
+	return nil
+}
