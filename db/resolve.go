@@ -107,12 +107,18 @@ func (d *DB) lookup(name string) (asset.Dep, bool) {
 		}
 	}
 	for _, m := range slices.Backward(d.mounts) {
-		if e, ok := m.reader.Lookup(name); ok {
+		if e, ok := m.reader.Lookup(name); ok && !d.renamed(e) {
 			return e.Dep(), true
 		}
 	}
 	id, err := handle.ParseID(name)
 	return asset.Dep{ID: id}, err == nil
+}
+
+// renamed reports whether a higher pak has the asset under another name.
+func (d *DB) renamed(e pak.Entry) bool {
+	m, top := d.locate(e.Dep().ID)
+	return m != nil && top != e && names.Fold(top.Dep().Name) != names.Fold(e.Dep().Name)
 }
 
 // locate returns the topmost pak's copy of an asset.
