@@ -19,6 +19,9 @@ func (s *Skin) check(shape Shape) error {
 	if s.Joints.Count != s.InverseBinds.Count {
 		return fmt.Errorf("%d joints have %d inverse bind matrices", s.Joints.Count, s.InverseBinds.Count)
 	}
+	if err := checkFinite(floatsOf(s.InverseBinds.In(shape.Tables))...); err != nil {
+		return fmt.Errorf("an inverse bind matrix: %w", err)
+	}
 	return checkSpans("skin", s.Joints.Fits(shape.Tables), s.InverseBinds.Fits(shape.Tables))
 }
 
@@ -137,6 +140,9 @@ func (c *Channel) check(data []byte) error {
 		if notFinite(t) || (i > 0 && t < times[i-1]) {
 			return fmt.Errorf("key %d, at %g s, is out of order", i, t)
 		}
+	}
+	if i := firstNotFinite(values); i >= 0 {
+		return fmt.Errorf("key %d: %w", i/(len(values)/len(times)), checkFinite(values[i]))
 	}
 	return nil
 }

@@ -41,5 +41,5 @@ func (c *Camera) check(Shape) error {
 	if c.Projection > Orthographic {
 		return fmt.Errorf("unknown projection %d", c.Projection)
 	}
-	return nil
+	return checkFinite(c.FieldOfView, c.HalfHeight, c.Aspect, c.Near, c.Far)
 }

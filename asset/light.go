@@ -27,5 +27,5 @@ func (l *Light) check(Shape) error {
 	if l.Kind > DirectionalLight {
 		return fmt.Errorf("unknown kind of light %d", l.Kind)
 	}
-	return nil
+	return checkFinite(l.Color[0], l.Color[1], l.Color[2], l.Intensity, l.Range, l.InnerCone, l.OuterCone)
 }

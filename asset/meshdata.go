@@ -140,8 +140,6 @@ func (m *MeshData) checkLevel(g *Geometry) error {
 	return nil
 }
 
-func notFinite(x float32) bool { return x-x != 0 }
-
 // packNames stores the submeshes, with their materials, and the morphs.
 func (m *MeshData) packNames(d *Draft, mesh *Mesh) {
 	var submeshes []Submesh

@@ -40,6 +40,7 @@ func (c *Collider) check(shape Shape) error {
 		return fmt.Errorf("unknown collider shape %d", c.Shape)
 	}
 	return firstError(shape.CheckRef("physics material", c.Material),
+		checkFinite(c.Extent.X, c.Extent.Y, c.Extent.Z, c.Radius, c.HalfHeight),
 		shape.CheckPart("vertices", c.Vertices, 12*int64(c.VertexCount)),
 		shape.CheckPart("indices", c.Indices, 12*int64(c.TriangleCount)))
 }
@@ -48,7 +49,7 @@ func (c *Collider) checkData(_ Shape, parts [][]byte) error {
 	if indices := raw.Slice[uint32](c.Indices.In(parts)); len(indices) > 0 && slices.Max(indices) >= c.VertexCount {
 		return fmt.Errorf("index %d is beyond the %d vertices", slices.Max(indices), c.VertexCount)
 	}
-	return nil
+	return checkFinite(raw.Slice[float32](c.Vertices.In(parts))...)
 }
 
 // A PhysicsMaterial says how a collider's surface behaves.

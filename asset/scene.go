@@ -83,7 +83,20 @@ func (s *Scene) checkData(shape Shape, parts [][]byte) error {
 		return err
 	}
 	c := s.Columns(parts, nil)
-	return firstError(c.checkRows(), c.checkAttachments(shape), c.checkDetails(shape), c.checkLists(shape))
+	if err := c.checkRows(); err != nil {
+		return err
+	}
+	return firstError(c.checkLocals(), c.checkAttachments(shape), c.checkDetails(shape), c.checkLists(shape))
+}
+
+func (c *SceneColumns) checkLocals() error {
+	numbers := floatsOf(c.Locals)
+	i := firstNotFinite(numbers)
+	if i < 0 {
+		return nil
+	}
+	row := i / (len(numbers) / len(c.Locals))
+	return fmt.Errorf("the transform of node %d, %q: %w", row, c.Name(uint32(row)), checkFinite(numbers[i]))
 }
 
 func (c *SceneColumns) checkRows() error {
@@ -118,6 +131,9 @@ func (c *SceneColumns) checkAttachments(shape Shape) (err error) {
 		}
 		err = firstError(err, shape.CheckRef("attachment", a.asset), shape.CheckRef("skin", a.skin),
 			checkSpans("attachment", a.materials.Fits(c.data), a.weights.Fits(c.data)))
+		if fault := checkFinite(a.weights.In(c.data)...); fault != nil {
+			return fmt.Errorf("the morph weights of node %d: %w", a.row, fault)
+		}
 		for _, m := range a.materials.In(c.data) {
 			err = firstError(err, shape.CheckRef("material", m.material), checkSpans("material", m.slot.Fits(c.data)))
 		}

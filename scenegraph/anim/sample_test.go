@@ -99,8 +99,8 @@ func TestRotationsFollowTheShorterArc(t *testing.T) {
 }
 
 func TestOddRotationsStayInTheirNode(t *testing.T) {
-	nan, huge := float32(math.NaN()), float32(math.MaxFloat32)
-	for _, x := range []float32{0, 1e-30, huge, nan} {
+	huge := float32(math.MaxFloat32)
+	for _, x := range []float32{0, 1e-30, huge} {
 		s := newStage(t, puppet(clip("Clip", ramp("b", asset.RotationTarget, x, x, 0, 0, 0, -x, x, 0), slide("a", 0, 2)))...)
 		must(s.player.Blend("Clip", 0.5))
 		s.frame(0.5)
