@@ -157,7 +157,7 @@ func (d *DB) uncache(e *entry) {
 func (d *DB) unload(e *entry) {
 	d.uncache(e)
 	d.releaseBlobs(e.blobs)
-	e.blobs, e.parts, e.err = nil, nil, nil
+	e.blobs, e.parts, e.err, e.dropped = nil, nil, nil, false
 	if e.header.State() == Ready {
 		e.wasEvicted = true
 		d.emit(AssetEvicted, e)
@@ -165,21 +165,38 @@ func (d *DB) unload(e *entry) {
 	d.setState(e, e.absent())
 }
 
-func (d *DB) evict() {
-	evict := func(e *entry) {
-		d.cancel(e)
-		d.unload(e)
-		if d.metrics.Evictions++; e.wanted != nil {
-			d.adopt(e)
+func (d *DB) evictAsset(e *entry) {
+	d.cancel(e)
+	d.unload(e)
+	if d.metrics.Evictions++; e.wanted != nil {
+		d.adopt(e)
+	}
+}
+
+// cachedAssets yields the assets that can be evicted, the least recently used first.
+// The one that is yielded may be evicted.
+func (d *DB) cachedAssets(yield func(*entry) bool) {
+	for at := d.idle.Front(); at != nil; {
+		e := at.Value.(*entry)
+		if at = at.Next(); !yield(e) {
+			return
 		}
 	}
+}
+
+func (d *DB) evict() {
 	for _, e := range d.unloads {
 		if e.cached != nil {
-			evict(e)
+			d.evictAsset(e)
 		}
 	}
-	for d.idle.Len() > 0 && (d.collect || d.metrics.Bytes > d.metrics.Budget) {
-		evict(d.idle.Front().Value.(*entry))
+	for e := range d.cachedAssets {
+		if !d.collect && d.metrics.Bytes <= d.metrics.Budget {
+			break
+		}
+		if d.collect || !e.dropped {
+			d.evictAsset(e)
+		}
 	}
 	d.unloads, d.collect = nil, false
 }

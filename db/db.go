@@ -8,6 +8,11 @@
 // Methods that only read a loaded asset may overlap each other, but not those
 // calls. Methods that are marked "safe at any time" may overlap everything, Close too.
 //
+// # Drawing
+//
+// [DB.AttachGPU] has Update upload meshes and textures, [DB.SetProfile] sets the budgets,
+// and [GPU.See] turns what a camera sees into draws.
+//
 // # Memory
 //
 // Records, tables and parts are borrowed. They are read-only, and stay valid until
@@ -25,6 +30,7 @@ import (
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/jobs"
 	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/scenegraph"
 	"github.com/quarry/quarry/scenegraph/anim"
 )
@@ -63,6 +69,8 @@ type DB struct {
 	graph    *scenegraph.Graph
 	animator *anim.Animator
 	jobs     *jobs.Scheduler
+	gpu      *GPU // nil without a device; the owner sets it, under the lock
+	profile  profile.Budget
 
 	// entries is indexed by a header's Item. It is replaced when it grows, so that
 	// readers need no lock.
@@ -119,6 +127,9 @@ func (d *DB) Close() error {
 	for _, e := range *d.entries.Load() {
 		if e != nil {
 			d.cancel(e)
+			if e.resident != nil && e.resident.reread != nil {
+				d.stop(e.resident.reread)
+			}
 		}
 	}
 	sources := d.sources()
@@ -128,13 +139,16 @@ func (d *DB) Close() error {
 		_ = source.Close() // ends the reads that stopStreaming waits for; the error comes again below
 	}
 	d.stopStreaming()
+	var errs []error
+	if d.gpu != nil {
+		errs = append(errs, d.gpu.queue.Close())
+	}
 	d.jobs.Close()
 	d.entries.Store(new([]*entry))
 	d.graph.Close()
 	d.store.Close()
 	d.memory.Close()
 	d.scratch.Close()
-	var errs []error
 	for m := range d.open {
 		errs = append(errs, m.close())
 	}

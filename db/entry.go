@@ -42,6 +42,11 @@ type entry struct {
 	visited    uint64
 	hidden     bool // a placeholder
 	wasEvicted bool
+
+	resident         *resident // nil unless a GPU has it, or is to
+	touched, renewed bool      // whether the GPU has yet to hear of a change, and of new data
+	dropped          bool      // whether it is Ready on the GPU alone
+	keepParts        bool
 }
 
 // A version is one content of an asset, checked and with its dependencies found.
@@ -238,6 +243,7 @@ func (d *DB) setState(e *entry, s State) {
 	d.metrics.States[e.header.State()]--
 	d.metrics.States[s]++
 	e.header.SetState(s)
+	d.touch(e)
 }
 
 // isNode reports whether a type is one that only the scene graph makes.

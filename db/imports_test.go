@@ -17,7 +17,7 @@ func TestTheRuntimeStaysSmall(t *testing.T) {
 	const module = "github.com/quarry/quarry/"
 	allowed := []string{
 		module + "asset", module + "db", module + "gpu", module + "handle", module + "internal", module + "jobs",
-		module + "pool", module + "scenegraph", module + "serialize", module + "simd",
+		module + "pool", module + "profile", module + "scenegraph", module + "serialize", module + "simd",
 		"github.com/edsrzf/mmap-go", "github.com/google/uuid", "github.com/klauspost/cpuid", "github.com/pierrec/lz4",
 		"golang.org/x/sys", "golang.org/x/text",
 	}

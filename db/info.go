@@ -21,7 +21,7 @@ type Info struct {
 	Handle handle.Handle // zero until it has been found
 
 	State State
-	Err   error // why it failed, or why its last reload did
+	Err   error // why it failed, or why its last reload or upload did
 	Refs  int
 
 	Bytes         int64 // its parts, decoded
@@ -47,7 +47,10 @@ func (e *entry) describe() Info {
 	for _, size := range e.current.shape.PartSizes {
 		info.Bytes += size
 	}
-	if info.State == Ready {
+	if r := e.resident; r != nil {
+		info.Err = cmp.Or(info.Err, r.err)
+	}
+	if info.State == Ready && !e.dropped {
 		info.CPUBytes = info.Bytes
 	}
 	if e.info.Storage == asset.GPUBacked {

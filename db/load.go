@@ -22,6 +22,7 @@ type load struct {
 	info    *asset.TypeInfo
 	version version // a copy, since the mounts may change under the entry
 	parts   []pak.Part
+	only    []asset.Part // which those are, if they are being read again for the GPU
 
 	priority  jobs.Priority
 	queued    *list.Element
@@ -71,6 +72,14 @@ func (d *DB) cancel(e *entry) {
 		return
 	}
 	e.load = nil
+	d.stop(l)
+	if e.header.State() == Loading {
+		e.err = nil // of the try before this one
+		d.setState(e, e.absent())
+	}
+}
+
+func (d *DB) stop(l *load) {
 	l.cancelled.Store(true)
 	if l.queued != nil {
 		d.dequeue(l)
@@ -79,10 +88,6 @@ func (d *DB) cancel(e *entry) {
 	if l.finished {
 		d.releaseBlobs(l.blobs)
 		l.blobs = nil
-	}
-	if e.header.State() == Loading {
-		e.err = nil // of the try before this one
-		d.setState(e, e.absent())
 	}
 }
 
@@ -168,7 +173,7 @@ func (d *DB) decode(l *load, fresh []int, parallel forLoop) (err error) {
 				return err
 			}
 		}
-		if l.info.Name != l.version.typeName {
+		if l.info.Name != l.version.typeName || l.only != nil {
 			return nil
 		}
 		defer d.trace("post-process", "post-process", l)()
@@ -246,7 +251,7 @@ func (d *DB) finish(l *load, fresh []int, err error) {
 		d.releaseBlobs(l.blobs)
 		l.blobs = nil
 	}
-	if !l.cancelled.Load() {
+	if !l.cancelled.Load() && l.only == nil {
 		d.finished = append(d.finished, l)
 		d.chores.Store(true)
 		d.metrics.noteLoad(time.Since(l.began))
@@ -264,7 +269,7 @@ func (d *DB) publish(e *entry) {
 		d.fail(e, l.err)
 	} else {
 		d.releaseBlobs(e.blobs)
-		e.blobs, e.parts = l.blobs, dataOf(l.blobs)
+		e.blobs, e.parts, e.dropped = l.blobs, dataOf(l.blobs), false
 		if e.wanted == e.current && e.header.State() == Ready {
 			e.header.Revision++
 		}
@@ -282,6 +287,7 @@ func (d *DB) publishAll() {
 }
 
 func (d *DB) succeed(e *entry) {
+	d.renew(e)
 	if e.err = nil; e.header.State() == Ready {
 		d.emit(AssetReloaded, e)
 		return

@@ -56,7 +56,8 @@ func (d *DB) Tables(h handle.Handle) []byte {
 	return nil
 }
 
-// Parts returns an asset's bulk data, or nil unless it is Ready. What a pak stores
+// Parts returns an asset's bulk data, or nil unless it is Ready. It is also nil once
+// the asset is on a [GPU] alone. What a pak stores
 // uncompressed is used in place, in the mapping.
 func (d *DB) Parts(h handle.Handle) [][]byte {
 	if e := d.entry(h); e != nil {
@@ -97,6 +98,7 @@ func (d *DB) Props(h handle.Handle) (asset.Props, error) {
 }
 
 // Draft returns a Ready asset as a draft. Its tables and parts are borrowed.
+// If the asset is on a [GPU] alone, Draft waits while it reads a copy from the pak.
 func (d *DB) Draft(h handle.Handle) (*asset.Draft, error) {
 	props, err := d.Props(h)
 	if err != nil {
@@ -105,6 +107,9 @@ func (d *DB) Draft(h handle.Handle) (*asset.Draft, error) {
 	e := d.entry(h)
 	if state := e.header.State(); state != Ready {
 		return nil, fmt.Errorf("%v is %v", e.Dep, state)
+	}
+	if e.dropped {
+		return e.resident.source.Draft()
 	}
 	v := e.current
 	draft := &asset.Draft{

@@ -35,9 +35,15 @@ func (d *DB) Release(h handle.Handle) (released bool) {
 // depends on, for what has yet to be read. It is safe at any time.
 func (d *DB) Raise(h handle.Handle, p jobs.Priority) { d.with(h, func(e *entry) { d.raise(e, p) }) }
 
-// Reload loads an asset that has references again, which gives a failed one another
-// try. It is safe at any time.
-func (d *DB) Reload(h handle.Handle) { d.with(h, d.reload) }
+// Reload loads an asset that has references again, which gives a failed one, or a
+// failed upload, another try. It is safe at any time.
+func (d *DB) Reload(h handle.Handle) {
+	d.with(h, func(e *entry) {
+		if d.reload(e); e.runtime() {
+			d.renew(e)
+		}
+	})
+}
 
 // with calls do under the lock, if h is an asset, and reports whether it did.
 func (d *DB) with(h handle.Handle, do func(*entry)) bool {
@@ -59,6 +65,7 @@ func (d *DB) acquire(e *entry, p jobs.Priority) {
 	}
 	e.priority = clampPriority(p)
 	d.uncache(e)
+	d.touch(e)
 	if e.header.State() != Ready {
 		d.metrics.Misses++
 	} else if !e.runtime() {
@@ -78,6 +85,7 @@ func (d *DB) release(e *entry) {
 	}
 	d.hold(e)
 	d.cacheIfIdle(e)
+	d.touch(e)
 	d.mayFree(e)
 }
 

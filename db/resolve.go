@@ -181,6 +181,7 @@ func (d *DB) resolve(dep asset.Dep) (*entry, error) {
 // they hold none. It returns false if that is of another type, and needs another handle.
 func (d *DB) refresh(e *entry, v *version, err error) bool {
 	e.epoch = d.epoch
+	d.touch(e)
 	switch {
 	case err != nil && e.wanted == nil: // no news
 		if e.broken = err; e.err != nil {

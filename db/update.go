@@ -8,8 +8,9 @@ import (
 )
 
 // Update is the once-a-frame call. It publishes the loads that have finished,
-// evicts down to the budget, runs the callbacks of requests, poses what is animated,
-// and updates the scene graph. It ends the life of all memory that was borrowed before
+// evicts down to the budget, runs the callbacks of requests, uploads to the GPU if there
+// is one, poses what is animated, and updates the scene graph.
+// It ends the life of all memory that was borrowed before
 // it. It never waits for a load, and in a steady frame it allocates nothing.
 func (d *DB) Update() {
 	if d.closed { // only the owner sets it
@@ -18,6 +19,9 @@ func (d *DB) Update() {
 	d.events = d.events[:0]
 	if d.chores.Load() {
 		d.doChores()
+	}
+	if d.gpu != nil && !d.closed {
+		d.gpu.update()
 	}
 	if trace := d.options.Jobs.Trace; trace != nil {
 		defer func(start time.Time) { trace.Span("frame", "scene graph", "", start, time.Now()) }(time.Now())
@@ -64,22 +68,30 @@ type EventKind uint8
 const (
 	AssetLoaded   EventKind = iota + 1
 	AssetReloaded           // it was Ready, and now has new data
-	AssetFailed             // Info has the error; after a failed reload it is still Ready
+	AssetFailed             // Info has the error; after a failed reload or upload it is still Ready
 	AssetEvicted            // its data is gone; so is its handle, if no pak has it
 	OverBudget              // the assets that have references no longer fit the budget
+
+	DetailLowered  // a budget now costs detail; GPU.Stats says which
+	DetailRestored // all detail is allowed again
+	OverGPUBudget  // even the least detail exceeds the GPU memory or the triangles
+	DeviceLost     // nothing can be drawn until GPU.Recover
 )
 
 func (k EventKind) String() string {
-	if k < AssetLoaded || k > OverBudget {
+	if k < AssetLoaded || k > DeviceLost {
 		return fmt.Sprintf("EventKind(%d)", uint8(k))
 	}
-	return [...]string{"loaded", "reloaded", "failed", "evicted", "over budget"}[k-AssetLoaded]
+	return [...]string{
+		"loaded", "reloaded", "failed", "evicted", "over budget",
+		"detail lowered", "detail restored", "over GPU budget", "device lost",
+	}[k-AssetLoaded]
 }
 
 // An Event tells an engine what to upload, replace or free.
 type Event struct {
 	Kind  EventKind
-	Asset handle.Handle // zero for OverBudget
+	Asset handle.Handle // zero for OverBudget and the kinds after it
 }
 
 // Events returns, in order, what happened in the last Update and since the one
