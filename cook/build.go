@@ -6,24 +6,23 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
+	"sync"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/cook/internal/convert"
 	"github.com/quarry/quarry/cook/internal/textures"
 	"github.com/quarry/quarry/cook/internal/tree"
 	"github.com/quarry/quarry/handle"
-	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
 // A build is the state of one call to Build or Check. Only that call's goroutine
 // touches it: workers are given a job, and give back a result.
 type build struct {
-	ctx       context.Context
-	options   Options // with the defaults filled in
-	tree      *tree.Tree
-	converter *convert.Converter
+	ctx      context.Context
+	options  Options // with the defaults filled in
+	tree     *tree.Tree
+	supplier *supplier
+	closing  sync.Once
 
 	sources  []*source             // in the order found
 	byName   map[string]*source    // the files among them, by folded name
@@ -38,6 +37,7 @@ type build struct {
 	progress      Progress
 
 	writer  *pak.Writer
+	header  pakHeader // of the pak that was written last
 	main    handle.ID
 	written map[handle.ID]bool
 
@@ -52,28 +52,30 @@ type source struct {
 	neededBy *source // the first to refer to it; nil if the caller asked for it
 	pending  int     // its tasks that have yet to finish
 	failed   bool
+	work     Work
 }
 
 func newBuild(ctx context.Context, o Options) (*build, error) {
-	if o.Jobs <= 0 {
-		o.Jobs = runtime.GOMAXPROCS(0)
-	}
-	o.Profile = cmp.Or(o.Profile, new(profile.Desktop()))
-	o.Registry = cmp.Or(o.Registry, asset.NewRegistry())
+	o = o.withDefaults()
 	t, err := tree.Open(o.Root, builtinLoaders, o.Loaders, o.Limits)
 	if err != nil {
 		return nil, err
 	}
 	return &build{
-		ctx: ctx, options: o, tree: t, converter: convert.New(t.Project, o.Registry, o.Jobs),
+		ctx: ctx, options: o, tree: t, supplier: newSupplier(newEngine(o), t),
 		byName: map[string]*source{}, byID: map[handle.ID]*source{}, usages: map[handle.ID]textures.Usage{},
 		written: map[handle.ID]bool{}, reported: map[string]bool{}, report: Report{Root: t.Root},
 	}, nil
 }
 
-func (b *build) close() {
-	b.closePaks()
-	b.tree.Close()
+// close ends the build's context by cancel, and lets go of all else. It may be called again.
+func (b *build) close(cancel func()) {
+	b.closing.Do(func() {
+		cancel()
+		b.supplier.close()
+		b.closePaks()
+		b.tree.Close()
+	})
 }
 
 // write cooks everything into an empty file and checks it. Name is what messages call it.
@@ -91,7 +93,8 @@ func (b *build) write(f *os.File, name string) error {
 	if err != nil {
 		return err
 	}
-	if err := b.checkLinks(f, info.Size(), name); err != nil {
+	b.header = headerOf(f)
+	if err := b.checkLinksOnce(f, info.Size(), name); err != nil {
 		return err
 	}
 	if err := cmp.Or(b.ctx.Err(), errors.Join(b.failures...)); err != nil {
@@ -141,8 +144,13 @@ func (b *build) summary() Report {
 	for _, s := range b.sources {
 		if s.failed {
 			r.Failed++
+		} else if s.pending == 0 && s.work.Cached {
+			r.Cached++
 		} else if s.pending == 0 {
 			r.Converted++
+		}
+		if s.work.Source = s.Name; s.work.Converter != "" {
+			r.Work = append(r.Work, s.work)
 		}
 	}
 	return r

@@ -37,8 +37,16 @@ type Options struct {
 	// Cache is the folder that keeps what has been converted, for any number of projects
 	// and concurrent builds. The default is to keep nothing.
 	Cache string
+	// CacheLimit is the most bytes that a build leaves there. The default is DefaultCacheLimit.
+	CacheLimit int64
+	// Processes, if set, runs converters outside this process.
+	Processes *Processes
 	// Farm, if set, is asked for what the cache lacks, and to convert what it lacks too.
 	Farm Farm
+
+	// PatchOf, if set, is a pak and then its patches so far. Build writes only how the
+	// new pak differs from those, as a patch to be mounted over them.
+	PatchOf []string
 
 	// Progress, if set, is called on the caller's goroutine as sources are finished.
 	Progress func(Progress)
@@ -61,6 +69,11 @@ type Report struct {
 	Assets int   // in the pak
 	Bytes  int64 // the size of the pak
 
+	Removed int // the assets that a patch takes from its base
+
+	// Work has an element for each source that reached a converter, in the order found.
+	Work []Work
+
 	// Warnings say what was left out or mended. Their order is the same in every run.
 	Warnings []error
 }
@@ -73,35 +86,30 @@ type Skipped struct {
 }
 
 // Build cooks files, folders and paks, and all that they refer to, into a pak at out.
-// The same sources and options always give the same bytes.
+// The same sources and options always give the same bytes, and a file that has those
+// already is left alone.
 //
 // It goes on after a source fails, and its error joins every failure. After any
 // error, what was at out is untouched and no temporary file remains. When the context
 // ends Build returns that error without waiting for loaders that are running.
 func Build(ctx context.Context, out string, sources []string, o Options) (Report, error) {
-	return start(ctx, sources, o, func(b *build) error {
+	return start(ctx, out, sources, o, func(b *build) error {
 		if err := b.protect(out); err != nil {
 			return err
 		}
-		return atomicfile.Write(out, func(f *os.File) error { return b.write(f, out) })
+		return b.deliver(out, sources)
 	})
 }
 
 // Check does all that [Build] does, but keeps no pak.
 func Check(ctx context.Context, sources []string, o Options) (Report, error) {
-	return start(ctx, sources, o, func(b *build) error {
-		f, err := os.CreateTemp("", "quarry-check-*.pak")
-		if err != nil {
-			return err
-		}
-		defer os.Remove(f.Name())
-		defer f.Close()
-		return b.write(f, "the checked pak")
+	return start(ctx, "", sources, o, func(b *build) error {
+		return atomicfile.Scratch(func(f *os.File) error { return b.write(f, "the checked pak") })
 	})
 }
 
-// start finds the sources, and has finish write them.
-func start(ctx context.Context, sources []string, o Options, finish func(*build) error) (Report, error) {
+// start finds the sources and has finish write them, unless out is up to date.
+func start(ctx context.Context, out string, sources []string, o Options, finish func(*build) error) (Report, error) {
 	if len(sources) == 0 {
 		return Report{}, errors.New("there are no sources: name a file, a folder or a pak")
 	}
@@ -118,8 +126,16 @@ func start(ctx context.Context, sources []string, o Options, finish func(*build)
 	if err != nil {
 		return Report{}, err
 	}
-	defer b.close()
-	b.gather(sources)
-	err = finish(b)
+	defer b.close(cancel)
+	if key := b.receiptKey(out, sources); !b.upToDate(key, out) {
+		b.supplier.ledger.Load(ctx, b.supplier.cache)
+		b.gather(sources)
+		if err = b.traceRenames(finish(b)); err == nil {
+			b.leaveReceipt(key, out)
+		}
+		b.supplier.ledger.Save(ctx, b.supplier.cache)
+	}
+	b.close(cancel)
+	b.warn(b.supplier.noticed())
 	return b.summary(), err
 }

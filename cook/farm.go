@@ -14,7 +14,7 @@ import (
 // ride out a short outage itself, and give up on a long one.
 type Farm interface {
 	// Get returns what was put under a key, or an error that is an fs.ErrNotExist.
-	// Each value ends in a hash of itself and its key, and the build takes a damaged
+	// Each value starts with a hash of itself and its key, and the build takes a damaged
 	// one as missing.
 	Get(ctx context.Context, key Key) ([]byte, error)
 	// Put stores a value of any size. If the key has one already, it keeps that and

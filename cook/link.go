@@ -6,6 +6,8 @@ import (
 	"io"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook/internal/tree"
+	"github.com/quarry/quarry/cook/internal/wire"
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/jobs"
@@ -14,6 +16,19 @@ import (
 	"github.com/quarry/quarry/scenegraph/text"
 	"github.com/quarry/quarry/serialize/pak"
 )
+
+// checkLinksOnce is checkLinks, unless this program has found the same pak sound before.
+func (b *build) checkLinksOnce(file io.ReaderAt, size int64, name string) error {
+	key := wire.Hash("links", program(), b.supplier.rules, b.header)
+	if _, sound := b.supplier.cache.Get(b.ctx, key); sound {
+		return nil
+	}
+	err := b.checkLinks(file, size, name)
+	if err == nil && len(b.failures) == 0 && program() != (tree.Stamp{}) {
+		b.supplier.cache.Put(b.ctx, key, nil)
+	}
+	return err
+}
 
 // checkLinks has the runtime follow every reference of the new pak and try each of
 // its scenes, and records what it finds as failures.

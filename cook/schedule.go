@@ -6,6 +6,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook/internal/convert"
+	"github.com/quarry/quarry/cook/internal/inputs"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
@@ -19,8 +20,7 @@ type task struct {
 
 type outcome struct {
 	task
-	convert.Result
-	err error
+	supply
 }
 
 func (b *build) schedule(t task, image bool) {
@@ -65,7 +65,7 @@ func (b *build) drain(queue *[]task) error {
 		}
 		// A finished result waits in memory, which is the price of keeping workers busy
 		// while the oldest task is slow.
-		for ; len(*queue) > 0 && len(running) < 2*b.options.Jobs; *queue = (*queue)[1:] {
+		for ; len(*queue) > 0 && len(running) < b.window(); *queue = (*queue)[1:] {
 			running = append(running, b.launch((*queue)[0], queue == &b.images))
 		}
 		select {
@@ -80,6 +80,15 @@ func (b *build) drain(queue *[]task) error {
 	}
 }
 
+// window returns how many tasks may be under way.
+func (b *build) window() int {
+	const remote = 32
+	if b.supplier.remote.up() {
+		return 2*b.options.Jobs + remote
+	}
+	return 2 * b.options.Jobs
+}
+
 func (b *build) launch(t task, usesKnown bool) <-chan outcome {
 	job := convert.Job{File: t.source.Name, Settings: t.settings}
 	if usesKnown {
@@ -89,9 +98,9 @@ func (b *build) launch(t task, usesKnown bool) <-chan outcome {
 	go func() {
 		o := outcome{task: t}
 		if t.entry.Pak() != nil {
-			o.Result, o.err = b.converter.Entry(b.ctx, t.entry, job)
+			o.supply = b.supplier.entry(b.ctx, t.entry, job)
 		} else {
-			o.Result, o.err = b.converter.File(b.ctx, job)
+			o.supply = b.supplier.file(b.ctx, job)
 		}
 		done <- o
 	}()
@@ -103,11 +112,12 @@ func (b *build) take(o outcome) error {
 	if err := b.ctx.Err(); err != nil {
 		return err
 	}
-	if errors.Is(o.err, convert.ErrNeedsUsage) {
+	o.source.work.add(o.work)
+	if o.NeedsUsage {
 		b.images = append(b.images, o.task)
 		return nil
 	}
-	b.warn(o.Warnings)
+	b.warn(inputs.Errors(b.tree.Root, o.Warnings))
 	if o.err != nil {
 		b.fail(o.source, o.err)
 	} else if err := b.store(o); err != nil {

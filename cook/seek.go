@@ -1,6 +1,7 @@
 package cook
 
 import (
+	"github.com/quarry/quarry/cook/internal/convert"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders/images"
@@ -47,8 +48,8 @@ func (b *build) filesWith(id handle.ID) []string {
 		if loader, _ := b.tree.LoaderFor(file); loader == images.Loader || b.byName[names.FoldPath(file)] != nil {
 			continue
 		}
-		ids, _ := b.converter.IDs(b.ctx, file) // nobody has asked for this file, so its faults do not count
-		for _, part := range ids {
+		// Nobody has asked for this file, so its faults do not count.
+		for _, part := range b.supplier.file(b.ctx, convert.Job{File: file, IDsOnly: true}).IDs {
 			if x.files[part] == nil {
 				x.files[part] = []string{file}
 			}

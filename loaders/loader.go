@@ -13,9 +13,10 @@ import (
 
 // A Loader reads one source format.
 type Loader struct {
-	// Name identifies the loader in messages.
+	// Name identifies the loader in messages and in caches, so give yours a name of its own.
 	Name string
-	// Version rises whenever the same source would give different drafts.
+	// Version rises whenever the same source would give different drafts or
+	// warnings. Until it does, builds reuse what the old code made.
 	Version int
 	// Extensions lists the format's file endings, in lower case and with the dot.
 	Extensions []string

@@ -1,6 +1,7 @@
 package loaders
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,7 +30,18 @@ type Project struct {
 	// Pinned, if set, returns the ID that a file's sidecar gives it, or the zero ID.
 	Pinned func(p *Project, file string) (handle.ID, error)
 
+	// Files, if set, is asked in place of FS, Loaders, Preferred and Pinned.
+	Files Files
+
 	folders sync.Map // a folder's path in FS → its entries by folded name
+}
+
+// Files is all that loading a source can learn of a project. A [Project] is one; another
+// can stand between, to note what is asked or to fetch it from elsewhere.
+type Files interface {
+	Find(file string) (asset.Dep, error)
+	LoaderFor(file string) (*Loader, error)
+	ReadFile(file string) ([]byte, error)
 }
 
 // ErrUnknownFormat is the cause of loading a file that no loader claims.
@@ -38,7 +50,10 @@ var ErrUnknownFormat = errors.New("not a format that Quarry reads")
 // Find returns the stored name and the ID of the file at a root-relative path.
 // If there is no such file, the error is an fs.ErrNotExist.
 func (p *Project) Find(file string) (asset.Dep, error) {
-	actual, err := p.resolve(file)
+	if p.Files != nil {
+		return p.Files.Find(file)
+	}
+	actual, err := p.Resolve(file)
 	if err != nil {
 		return asset.Dep{}, err
 	}
@@ -63,7 +78,10 @@ func (p *Project) Find(file string) (asset.Dep, error) {
 
 // ReadFile returns the bytes of the file at a root-relative path.
 func (p *Project) ReadFile(file string) ([]byte, error) {
-	actual, err := p.resolve(file)
+	if p.Files != nil {
+		return p.Files.ReadFile(file)
+	}
+	actual, err := p.Resolve(file)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +100,10 @@ func (p *Project) ReadFile(file string) ([]byte, error) {
 
 // LoaderFor returns the loader that claims a file, or nil, reading only the file's start.
 func (p *Project) LoaderFor(file string) (*Loader, error) {
-	actual, err := p.resolve(file)
+	if p.Files != nil {
+		return p.Files.LoaderFor(file)
+	}
+	actual, err := p.Resolve(file)
 	if err != nil {
 		return nil, err
 	}
@@ -92,14 +113,7 @@ func (p *Project) LoaderFor(file string) (*Loader, error) {
 	}
 	defer f.Close()
 	head, err := io.ReadAll(io.LimitReader(f, SniffLength))
-	return p.choose(file, head), err
-}
-
-func (p *Project) choose(file string, head []byte) *Loader {
-	if l := p.Preferred.For(file, head); l != nil {
-		return l
-	}
-	return p.Loaders.For(file, head)
+	return cmp.Or(p.Preferred.For(file, head), p.Loaders.For(file, head)), err
 }
 
 // Load runs the right loader on a file. The error and each warning is an *Error.
@@ -125,16 +139,16 @@ func (p *Project) load(file string, outer *Source) (drafts []*asset.Draft, warni
 	if src.Data, err = p.ReadFile(file); err != nil {
 		return nil, nil, err
 	}
-	loader := p.choose(file, src.Data)
-	if loader == nil {
-		return nil, nil, ErrUnknownFormat
+	loader, err := p.LoaderFor(file)
+	if err != nil || loader == nil {
+		return nil, nil, cmp.Or(err, ErrUnknownFormat)
 	}
 	drafts, err = loader.Load(src)
 	return drafts, src.Warnings, err
 }
 
-// resolve returns the path in FS of the file whose folded name is that of file.
-func (p *Project) resolve(file string) (string, error) {
+// Resolve returns the path in FS of the file whose folded name is that of file.
+func (p *Project) Resolve(file string) (string, error) {
 	folded := names.FoldPath(file)
 	if !fs.ValidPath(folded) || folded == "." {
 		return "", &missingError{file, p.Root, folded != "."}

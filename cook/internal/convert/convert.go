@@ -10,8 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook/internal/cache"
 	"github.com/quarry/quarry/cook/internal/textures"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
@@ -20,6 +23,10 @@ import (
 	"github.com/quarry/quarry/serialize/pak"
 )
 
+// Version rises whenever the same drafts would give a different result, or the
+// layout of a job or a result changes.
+const Version = 1
+
 // A Job is one file to convert, as plain data.
 type Job struct {
 	File     string // relative to the root
@@ -27,6 +34,8 @@ type Job struct {
 	// Usage is how the project's materials use the file, if it is an image. It is
 	// nil for as long as more materials may turn up.
 	Usage *textures.Usage
+	// IDsOnly asks for the IDs of the file's assets, in place of cooking them.
+	IDsOnly bool
 }
 
 // Settings are what the profile and the sidecars come to for one file.
@@ -62,6 +71,10 @@ type Result struct {
 	Warnings []error
 	Refers   []asset.Dep // what the assets need from other sources, in order of first use
 	Uses     []Use       // how its materials use the textures among those
+	IDs      []handle.ID // if the job asks for only those
+
+	Wall     time.Duration // not counting the wait for a worker
+	StepHits int           // costly steps that were not run again
 }
 
 // A Use is one way in which a material reads a texture.
@@ -73,31 +86,47 @@ type Use struct {
 // ErrNeedsUsage is the error for an image whose job has no Usage yet.
 var ErrNeedsUsage = errors.New("an image cannot be cooked until its uses are known")
 
-// A Converter converts the sources of one project. It is safe for concurrent use.
+// ErrCrashed is the cause of a failure that is no fault of the source.
+var ErrCrashed = errors.New("its converter crashed")
+
+// A Converter converts sources. It is safe for concurrent use.
 type Converter struct {
-	project  *loaders.Project
 	registry *asset.Registry
 	crew     crew
 	memo     *memo
+	steps    cache.Store
+}
+
+// A conversion is one call to a Converter.
+type conversion struct {
+	*Converter
+	project  *loaders.Project
+	stepHits atomic.Int64
 }
 
 // New returns a Converter that keeps at most the given number of goroutines busy,
-// however many call it.
-func New(project *loaders.Project, registry *asset.Registry, workers int) *Converter {
-	return &Converter{project, registry, make(crew, workers), newMemo(memoBytes)}
+// however many call it, and keeps the results of costly steps in a store.
+func New(registry *asset.Registry, workers int, steps cache.Store) *Converter {
+	return &Converter{registry, make(crew, workers), newMemo(memoBytes), steps}
 }
 
 // File loads a source file and cooks its assets. A panic in its loader is an error.
 // The error is the context's, [ErrNeedsUsage], or one that names a file; after it,
 // the result still has the warnings so far.
-func (c *Converter) File(ctx context.Context, job Job) (r Result, err error) {
-	err = c.work(ctx, job.File, func() error {
+func (c *Converter) File(ctx context.Context, project *loaders.Project, job Job) (r Result, err error) {
+	err = c.work(ctx, project, job.File, &r, func(c *conversion) error {
 		var drafts []*asset.Draft
 		if drafts, r.Warnings, err = c.project.Load(job.File); err != nil {
 			return err
 		}
 		if err := c.vet(drafts); err != nil {
 			return err
+		}
+		if job.IDsOnly {
+			for _, d := range drafts {
+				r.IDs = append(r.IDs, d.ID)
+			}
+			return nil
 		}
 		if drafts[0].Type == asset.TextureType.Name() && job.Usage == nil {
 			return ErrNeedsUsage
@@ -112,8 +141,8 @@ func (c *Converter) File(ctx context.Context, job Job) (r Result, err error) {
 }
 
 // Entry cooks again an asset of a pak. The job's File is ignored.
-func (c *Converter) Entry(ctx context.Context, e pak.Entry, job Job) (r Result, err error) {
-	err = c.work(ctx, e.Pak().Name(), func() error {
+func (c *Converter) Entry(ctx context.Context, limits asset.Limits, e pak.Entry, job Job) (r Result, err error) {
+	err = c.work(ctx, &loaders.Project{Limits: limits}, e.Pak().Name(), &r, func(c *conversion) error {
 		d, err := e.Draft()
 		if err != nil {
 			return placed{err}
@@ -127,29 +156,19 @@ func (c *Converter) Entry(ctx context.Context, e pak.Entry, job Job) (r Result, 
 	return r, err
 }
 
-// IDs returns the IDs of a file's assets, without cooking them.
-func (c *Converter) IDs(ctx context.Context, file string) (ids []handle.ID, err error) {
-	err = c.work(ctx, file, func() error {
-		drafts, _, err := c.project.Load(file)
-		for _, d := range drafts {
-			ids = append(ids, d.Dep().ID)
-		}
-		return err
-	})
-	return ids, err
-}
-
 // work runs convert once a worker is free, and makes sure that its failure names a file.
-func (c *Converter) work(ctx context.Context, file string, convert func() error) (err error) {
+func (c *Converter) work(ctx context.Context, project *loaders.Project, file string, r *Result, convert func(*conversion) error) (err error) {
 	select {
 	case c.crew <- struct{}{}:
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	one, start := &conversion{Converter: c, project: project}, time.Now()
 	defer func() {
 		<-c.crew
+		r.Wall, r.StepHits = time.Since(start), int(one.stepHits.Load())
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("its converter crashed: %v", cause)
+			err = fmt.Errorf("%w: %v", ErrCrashed, cause)
 		}
 		if err != nil && !namesFile(err) {
 			err = &loaders.Error{File: file, Err: err}
@@ -158,7 +177,7 @@ func (c *Converter) work(ctx context.Context, file string, convert func() error)
 			err = ctx.Err()
 		}
 	}()
-	return convert()
+	return convert(one)
 }
 
 // vet checks what a loader has made, and replaces each draft with a copy whose
@@ -174,13 +193,16 @@ func (c *Converter) vet(drafts []*asset.Draft) error {
 		if err := c.registry.Check(d); err != nil {
 			return fmt.Errorf("%v: %w", d.Dep(), err)
 		}
+		if _, err := d.Props.MarshalBinary(); err != nil {
+			return fmt.Errorf("%v: %w", d.Dep(), err)
+		}
 		drafts[i] = new(*d).As(d.Dep())
 	}
 	return nil
 }
 
 // finish cooks the drafts, and records what they need from elsewhere.
-func (c *Converter) finish(ctx context.Context, job Job, drafts []*asset.Draft, r *Result) error {
+func (c *conversion) finish(ctx context.Context, job Job, drafts []*asset.Draft, r *Result) error {
 	usages := map[handle.ID]textures.Usage{}
 	for _, d := range drafts {
 		usages[d.ID] = textures.Usage{}

@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -8,8 +9,10 @@ import (
 	"strconv"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook/internal/cache"
 	"github.com/quarry/quarry/cook/internal/meshes"
 	"github.com/quarry/quarry/cook/internal/textures"
+	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/pak"
 )
@@ -21,7 +24,7 @@ type step struct {
 }
 
 // stepFor returns how to process an asset, or nil if it is stored as it is.
-func (c *Converter) stepFor(ctx context.Context, typeName string, s profile.Cooking, usage textures.Usage) *step {
+func (c *conversion) stepFor(ctx context.Context, typeName string, s profile.Cooking, usage textures.Usage) *step {
 	switch typeName {
 	case asset.TextureType.Name():
 		t := s.Texture
@@ -40,7 +43,7 @@ func (c *Converter) stepFor(ctx context.Context, typeName string, s profile.Cook
 }
 
 // encode processes and compresses one asset.
-func (c *Converter) encode(ctx context.Context, d *asset.Draft, s profile.Cooking, usage textures.Usage) (*pak.Encoded, error) {
+func (c *conversion) encode(ctx context.Context, d *asset.Draft, s profile.Cooking, usage textures.Usage) (*pak.Encoded, error) {
 	codec := pak.Raw
 	if s.LZ4 {
 		codec = pak.LZ4
@@ -50,15 +53,26 @@ func (c *Converter) encode(ctx context.Context, d *asset.Draft, s profile.Cookin
 		return pak.Encode(d, codec), nil
 	}
 	bare, actual := withStandIns(d)
-	shared, err := c.memo.get(keyOf(bare, step.inputs, codec), func() (*pak.Encoded, error) {
+	k, ran := keyOf(bare, step.inputs, codec), false
+	shared, err := c.memo.get(k, func() (*pak.Encoded, error) {
+		if e := cache.GetAsset(ctx, c.steps, k); e != nil {
+			return e, nil
+		}
+		ran = true
 		cooked, err := step.run(bare)
-		if err != nil {
+		if err = cmp.Or(err, ctx.Err()); err != nil { // once cancelled, a step skips its work
 			return nil, err
 		}
-		return pak.Encode(cooked, codec), ctx.Err() // once cancelled, a step skips its work
+		e := pak.Encode(cooked, codec)
+		e.Head.Name, e.Head.ID, e.Head.Props = "", handle.ID{}, nil // the key does not cover them
+		cache.PutAsset(ctx, c.steps, k, e)
+		return e, nil
 	})
 	if err != nil {
 		return nil, err
+	}
+	if !ran {
+		c.stepHits.Add(1)
 	}
 	e := *shared
 	e.Head.As(d.Dep()).Props = d.Props
@@ -87,7 +101,7 @@ func withStandIns(d *asset.Draft) (bare *asset.Draft, actual map[asset.Dep]asset
 // keyOf identifies the result of a step: it covers all but the draft's name and properties.
 func keyOf(d *asset.Draft, inputs any, codec pak.Codec) key {
 	h := sha256.New()
-	fmt.Fprintf(h, "%q %d %v %v %d", d.Type, d.Version, d.Deps, inputs, codec)
+	fmt.Fprintf(h, "step %d %d %q %d %v %v %d", Version, pak.FormatVersion, d.Type, d.Version, d.Deps, inputs, codec)
 	for _, field := range append([][]byte{d.Record, d.Tables}, d.Parts...) {
 		fmt.Fprintf(h, " %d:", len(field))
 		h.Write(field)

@@ -19,7 +19,7 @@ func usesBy(d *asset.Draft) (uses []Use) {
 }
 
 // dropUnreadable takes from each material the textures that no loader reads.
-func (c *Converter) dropUnreadable(file string, drafts []*asset.Draft) (warnings []error) {
+func (c *conversion) dropUnreadable(file string, drafts []*asset.Draft) (warnings []error) {
 	verdicts := map[asset.Dep]bool{}
 	unreadable := func(image asset.Dep) bool {
 		if _, known := verdicts[image]; !known && image.Name != "" && labelOf(image.Name) == "" {

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook/internal/cache"
 	"github.com/quarry/quarry/cook/internal/textures"
 	"github.com/quarry/quarry/internal/dbtest"
 	"github.com/quarry/quarry/loaders"
@@ -47,7 +48,7 @@ func TestMemoKeepsNoFailure(t *testing.T) {
 }
 
 func TestOnlyEqualWorkIsShared(t *testing.T) {
-	c := New(&loaders.Project{}, asset.NewRegistry(), 1)
+	c := &conversion{Converter: New(asset.NewRegistry(), 1, cache.Open("")), project: &loaders.Project{}}
 	encode := func(name string, s profile.Cooking) {
 		mesh := dbtest.Mesh(t, name, "Wood")
 		mesh.Deps[0], mesh.Props = asset.Named(name+".material"), asset.Props{{Name: "of", Value: name}}

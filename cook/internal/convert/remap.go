@@ -20,7 +20,7 @@ type Remap struct {
 
 // remap redirects the uses of a model's materials. The materials themselves stay,
 // so that a replacement can be built on the one that it replaces.
-func (c *Converter) remap(job Job, drafts []*asset.Draft) error {
+func (c *conversion) remap(job Job, drafts []*asset.Draft) error {
 	if len(job.Settings.Remaps) == 0 {
 		return nil
 	}
@@ -73,7 +73,7 @@ func materialUses(drafts []*asset.Draft) map[string][]*asset.Dep {
 	return uses
 }
 
-func (c *Converter) refer(reference string) (asset.Dep, error) {
+func (c *conversion) refer(reference string) (asset.Dep, error) {
 	if id, err := handle.ParseID(reference); err == nil {
 		return asset.Dep{ID: id}, nil
 	}

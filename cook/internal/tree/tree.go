@@ -23,6 +23,8 @@ const ProjectFile = "quarry.project"
 type Tree struct {
 	*loaders.Project
 	root     *os.Root
+	watch    *watchFS
+	formats  sync.Map // a file → its *loaders.Loader
 	top      *sidecar // the project file
 	sidecars sync.Map // a sidecar's folded name → func() (*sidecar, error)
 }
@@ -59,9 +61,9 @@ func Open(folder string, builtin, preferred loaders.Set, limits asset.Limits) (*
 	if err != nil {
 		return nil, fmt.Errorf("the project root %w", About(folder, err))
 	}
-	t := &Tree{root: root}
+	t := &Tree{root: root, watch: &watchFS{FS: root.FS()}}
 	t.Project = &loaders.Project{
-		FS: plainFS{root.FS()}, Root: absolute, Loaders: builtin, Preferred: preferred, Limits: limits, Pinned: t.pinned,
+		FS: t.watch, Root: absolute, Loaders: builtin, Preferred: preferred, Limits: limits, Pinned: t.pinned,
 	}
 	if t.top, err = t.sidecar(ProjectFile, projectSyntax); err != nil {
 		t.Close()
@@ -80,7 +82,13 @@ func (t *Tree) LoaderFor(file string) (loader *loaders.Loader, err error) {
 			err = fmt.Errorf("a loader crashed on its first bytes: %v", cause)
 		}
 	}()
-	return t.Project.LoaderFor(file)
+	if known, ok := t.formats.Load(file); ok {
+		return known.(*loaders.Loader), nil
+	}
+	if loader, err = t.Project.LoaderFor(file); err == nil {
+		t.formats.Store(file, loader)
+	}
+	return loader, err
 }
 
 // Name returns the root-relative name of a path of the OS, which is "." for the root.
@@ -112,16 +120,4 @@ func About(file string, err error) error {
 		err = pathErr.Err
 	}
 	return &loaders.Error{File: file, Err: err}
-}
-
-// plainFS refuses to open pipes and devices, which could block for ever.
-type plainFS struct{ fs.FS }
-
-func (p plainFS) Stat(name string) (fs.FileInfo, error) { return fs.Stat(p.FS, name) }
-
-func (p plainFS) Open(name string) (fs.File, error) {
-	if info, err := p.Stat(name); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: errors.New("not a regular file")}
-	}
-	return p.FS.Open(name)
 }

@@ -1,0 +1,147 @@
+package reuse
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/quarry/quarry/cook/internal/cache"
+	"github.com/quarry/quarry/cook/internal/inputs"
+	"github.com/quarry/quarry/cook/internal/textures"
+	"github.com/quarry/quarry/cook/internal/tree"
+	"github.com/quarry/quarry/cook/internal/wire"
+	"github.com/quarry/quarry/internal/names"
+)
+
+// A Ledger is what this machine remembers of one source tree: the hashes of its files, so
+// that they need not be read, and how each was last converted, so that a build can say what
+// has changed. Losing it costs only time. It is safe for concurrent use.
+type Ledger struct {
+	tree *tree.Tree
+
+	mu      sync.Mutex
+	pages   map[string]page
+	changed bool
+	spared  []string
+}
+
+type page struct {
+	File   string
+	Stamp  tree.Stamp // zero unless Digest is known
+	Digest inputs.Digest
+	Last   *Trace
+}
+
+// A Trace is all that one conversion depended on.
+type Trace struct {
+	Converter string
+	Settings  inputs.Digest // with the limits and the types
+	Usage     textures.Usage
+	Inputs    []inputs.Input
+}
+
+func (l *Ledger) key() cache.Key { return wire.Hash("ledger 1", l.tree.Root) }
+
+// NewLedger returns an empty ledger.
+func NewLedger(t *tree.Tree) *Ledger { return &Ledger{tree: t, pages: map[string]page{}} }
+
+// Load adds what was saved. Call it first.
+func (l *Ledger) Load(ctx context.Context, f *cache.Folder) {
+	pages, _ := cache.Load[[]page](ctx, f, l.key())
+	for _, p := range pages {
+		l.pages[p.File] = p
+	}
+}
+
+// Save stores what is known of the files that still exist, if any of it is new.
+func (l *Ledger) Save(ctx context.Context, f *cache.Folder) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.changed || f == nil {
+		return
+	}
+	pages := slices.DeleteFunc(slices.Collect(maps.Values(l.pages)), func(p page) bool {
+		_, err := l.tree.Resolve(p.File)
+		return err != nil && !slices.Contains(l.spared, p.File)
+	})
+	slices.SortFunc(pages, func(a, b page) int { return strings.Compare(a.File, b.File) })
+	f.Put(ctx, l.key(), wire.Marshal(pages))
+}
+
+func (l *Ledger) page(file string) page {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.pages[file]
+}
+
+func (l *Ledger) edit(file string, change func(*page)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.pages[file]
+	change(&p)
+	p.File = file
+	l.pages[file], l.changed = p, true
+}
+
+// Digest returns that of the answer to q, reading a file only if it may have changed.
+func (l *Ledger) Digest(q inputs.Question) inputs.Digest {
+	if q.Kind == inputs.Content {
+		stamp, settled := l.tree.Stamp(q.File)
+		if p := l.page(q.File); settled && p.Stamp == stamp && l.tree.Limits.CheckBytes(stamp.Size) == nil {
+			return p.Digest
+		}
+	}
+	_, digest := l.answer(q)
+	return digest
+}
+
+func (l *Ledger) answer(q inputs.Question) (inputs.Answer, inputs.Digest) {
+	answer := inputs.From(l.tree, l.tree.Root, q)
+	digest := answer.Digest(q)
+	if q.Kind == inputs.Content && answer.Failure == nil {
+		if stamp, settled := l.tree.Stamp(q.File); settled {
+			l.edit(q.File, func(p *page) { p.Stamp, p.Digest = stamp, digest })
+		}
+	}
+	return answer, digest
+}
+
+// Note records how a file's result came about, and returns why the one before would not do.
+func (l *Ledger) Note(file string, now Trace) (why string) {
+	switch last := l.page(file).Last; {
+	case last == nil:
+		why = "it is new"
+	case last.Converter != now.Converter:
+		why = "its converter changed"
+	case last.Settings != now.Settings:
+		why = "its settings changed"
+	case last.Usage != now.Usage:
+		why = "materials use it in another way"
+	default:
+		if why = l.firstChange(file, last.Inputs); why == "" {
+			return "the cache has lost it"
+		}
+	}
+	l.edit(file, func(p *page) { p.Last = &now })
+	return why
+}
+
+func (l *Ledger) firstChange(file string, used []inputs.Input) string {
+	i := slices.IndexFunc(used, func(input inputs.Input) bool { return l.Digest(input.Question) != input.Digest })
+	if i < 0 {
+		return ""
+	}
+	subject := names.Printable(used[i].File)
+	if used[i].File == file {
+		subject = "it"
+	}
+	switch _, err := l.tree.Resolve(used[i].File); {
+	case err != nil:
+		return subject + " is gone"
+	case used[i].Kind == inputs.Identity:
+		return subject + " has appeared, or has another name or ID"
+	}
+	return subject + " changed"
+}

@@ -1,0 +1,81 @@
+package cook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/quarry/quarry/cook/internal/cache"
+	"github.com/quarry/quarry/cook/internal/inputs"
+	"github.com/quarry/quarry/cook/internal/wire"
+	"github.com/quarry/quarry/cook/internal/workers"
+	"github.com/quarry/quarry/serialize/pak"
+)
+
+// A remote is a farm as one build sees it: a cache.Store and a converter whose
+// failures are notices.
+type remote struct {
+	farm     Farm // may be nil
+	notice   func(topic string, err error)
+	down     atomic.Bool
+	unserved sync.Map // of the converters that no worker has
+}
+
+func (r *remote) up() bool { return r.farm != nil && !r.down.Load() }
+
+func (r *remote) check(ctx context.Context, err error) (ok bool) {
+	if err != nil && ctx.Err() == nil {
+		r.down.Store(true)
+		r.notice("farm", fmt.Errorf("going on locally, without the farm: %w", err))
+	}
+	return err == nil
+}
+
+func (r *remote) Get(ctx context.Context, key Key) ([]byte, bool) {
+	if !r.up() {
+		return nil, false
+	}
+	sealed, err := r.farm.Get(ctx, key)
+	if errors.Is(err, fs.ErrNotExist) || !r.check(ctx, err) {
+		return nil, false
+	}
+	return cache.Unseal(key, sealed)
+}
+
+func (r *remote) Put(ctx context.Context, key Key, value []byte) {
+	if r.up() {
+		r.check(ctx, r.farm.Put(ctx, key, cache.Seal(key, value)))
+	}
+}
+
+// run has a worker carry out an order, if one can.
+func (r *remote) run(ctx context.Context, loader string, order workers.Order, ask inputs.Ask) (o workers.Outcome, ok bool) {
+	if _, unserved := r.unserved.Load(order.Converter); unserved || !r.up() {
+		return o, false
+	}
+	job := Job{Converter: order.Converter, File: order.Job.File, Data: seal(nil, order)}
+	result, err := r.farm.Convert(ctx, job, func(ctx context.Context, request []byte) ([]byte, error) {
+		q, err := unseal[inputs.Question](nil, request)
+		if err != nil {
+			return nil, err
+		}
+		answer, err := ask(ctx, q)
+		return seal(request, answer), err
+	})
+	if errors.Is(err, ErrNoWorker) {
+		r.unserved.Store(order.Converter, true)
+		r.notice("farm "+loader, fmt.Errorf("converting %s files locally: the farm has no worker with %s", loader, order.Converter))
+		return o, false
+	}
+	if err == nil {
+		o, err = unseal[workers.Outcome](job.Data, result)
+	}
+	if err == nil && slices.ContainsFunc(o.Assets, func(e *pak.Encoded) bool { return e == nil || len(e.Stored) != len(e.Parts) }) {
+		err = wire.ErrMalformed
+	}
+	return o, r.check(ctx, err)
+}
