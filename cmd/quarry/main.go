@@ -2,10 +2,6 @@
 // See docs/commands.md, or run quarry --help.
 package main
 
-import (
-	"os"
+import "github.com/quarry/quarry"
 
-	"github.com/quarry/quarry/internal/cli"
-)
-
-func main() { os.Exit(cli.Main(cli.Program{})) }
+func main() { quarry.Main(quarry.Options{}) }

@@ -17,5 +17,5 @@ func (c *checkCommand) Run(in *invocation) error {
 		return err
 	}
 	r, err := cook.Check(in.ctx, c.Sources, options)
-	return in.reportCooking(r, err, "ok: "+count(r.Assets, "asset"))
+	return c.reportCooking(in, r, err, "ok: "+count(r.Assets, "asset"))
 }

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/serialize/pak"
 )
@@ -34,6 +35,9 @@ type Program struct {
 
 	Registry *asset.Registry // nil for the built-in types
 	Loaders  loaders.Set     // beyond the built-in ones
+
+	Cache      func() (string, error) // finds the cache's folder; nil for no cache
+	Executable string                 // a program that calls Main likewise; "" to convert in this process
 }
 
 type commands struct {
@@ -42,12 +46,22 @@ type commands struct {
 
 	Build  buildCommand  `cmd:"" help:"Cook files or folders, and all that they refer to, into a pak."`
 	Check  checkCommand  `cmd:"" help:"Validate sources as build does, without keeping a pak."`
+	Cache  cacheCommand  `cmd:"" help:"Show or prune the cache of converted sources."`
 	Run    runCommand    `cmd:"" help:"Mount, stream and update scenes without a display, and report."`
 	Ls     lsCommand     `cmd:"" help:"List the assets of a pak."`
 	Info   infoCommand   `cmd:"" help:"Show one asset, or a pak and its scene tree."`
 	Export exportCommand `cmd:"" help:"Write an asset in a format that other programs read."`
 	Verify verifyCommand `cmd:"" help:"Check every byte, reference and rule of a pak."`
 	Fmt    fmtCommand    `cmd:"" help:"Rewrite Quarry's text files in canonical form."`
+
+	Why      whyCommand      `cmd:"" help:"Show the chains of references that bring an asset into a pak."`
+	Diff     diffCommand     `cmd:"" help:"Show what was added, removed, changed and renamed between two paks."`
+	Scan     scanCommand     `cmd:"" help:"Find the sources in a folder by type, and the unused ones."`
+	Mv       mvCommand       `cmd:"" help:"Rename a source or a folder, keeping IDs and references."`
+	Manifest manifestCommand `cmd:"" help:"Write or verify a SHA-256 manifest of a source tree."`
+
+	Farm   farmCommand   `cmd:"" help:"Serve a build farm: a shared cache and a queue of conversions."`
+	Worker workerCommand `cmd:"" help:"Join a build farm, and convert for its builds."`
 }
 
 // An invocation is what a command is given.
@@ -64,6 +78,11 @@ type usageError struct{ error }
 // Main runs p on the arguments, streams and signals of the process, and returns its
 // exit status. A first interrupt cancels the command, and a second ends the process.
 func Main(p Program) int {
+	if len(os.Args) == 2 && os.Args[1] == childArgument {
+		return serveParent(p)
+	}
+	p.Cache = cook.UserCache
+	p.Executable, _ = os.Executable() // without it, conversions run here
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
@@ -86,7 +105,7 @@ func (p Program) Run(ctx context.Context, args []string) int {
 	}
 	in := &invocation{Program: p, ctx: ctx, json: line.JSON}
 	if err != nil {
-		err = usageError{err}
+		err = usageError{masked{err}}
 	} else {
 		err = in.run(command)
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,14 +20,18 @@ type cookFlags struct {
 	Root    string   `placeholder:"DIR" help:"What names are relative to. The default is the nearest folder upward with a quarry.project file; else the first source if it is a folder; else its folder."`
 	Profile string   `default:"desktop" placeholder:"NAME|FILE" help:"editor, desktop (the default), low, or a .profile file."`
 	Jobs    uint16   `short:"j" placeholder:"N" help:"How many conversions run at once. The default is one for each CPU."`
+	Explain bool     `help:"Say why each source was converted."`
+	Stats   bool     `help:"Show what each converter and the slowest sources took."`
+	machineFlags
 }
 
 func (f *cookFlags) options(in *invocation) (cook.Options, error) {
 	p, err := findProfile(f.Profile)
-	return cook.Options{
+	o := cook.Options{
 		Root: f.Root, Profile: &p, Jobs: int(f.Jobs), Loaders: in.Loaders, Registry: in.Registry,
 		Progress: func(p cook.Progress) { in.progress.set(p.Done, p.Total, p.Name) },
-	}, err
+	}
+	return o, cmp.Or(err, f.equip(in, &o, "--profile="+f.Profile))
 }
 
 func findProfile(nameOrFile string) (profile.Profile, error) {
@@ -51,28 +56,37 @@ type cookResult struct {
 
 	Skipped  int      `json:"skipped"`
 	Assets   int      `json:"assets"`
+	Removed  int      `json:"removed"`
 	Bytes    int64    `json:"bytes"`
 	Root     string   `json:"root"`
 	Warnings []string `json:"warnings"`
 	Errors   []string `json:"errors"`
+	workResult
 }
 
 // reportCooking prints the warnings and the result of cooking, and returns its error.
 // Success describes the outcome, if there was no error.
-func (in *invocation) reportCooking(r cook.Report, err error, success string) error {
+func (f *cookFlags) reportCooking(in *invocation, r cook.Report, err error, success string) error {
 	in.say("warning: ", r.Warnings...)
 	result := cookResult{
-		Converted: r.Converted, Failed: r.Failed, Skipped: r.Skipped.Dotted + r.Skipped.Unknown + r.Skipped.Ignored,
-		Assets: r.Assets, Bytes: r.Bytes, Root: r.Root, Warnings: messages(r.Warnings...), Errors: messages(err),
+		workResult: workOf(r), Converted: r.Converted, Cached: r.Cached, Failed: r.Failed, Skipped: r.Skipped.Dotted + r.Skipped.Unknown + r.Skipped.Ignored,
+		Assets: r.Assets, Removed: r.Removed, Bytes: r.Bytes, Root: r.Root, Warnings: messages(r.Warnings...), Errors: messages(err),
 	}
 	if r.Failed > 0 {
-		err = errors.Join(err, fmt.Errorf("%d of %s failed", r.Failed, count(r.Converted+r.Failed, "source")))
+		err = errors.Join(err, fmt.Errorf("%d of %s failed", r.Failed, count(r.Converted+r.Cached+r.Failed, "source")))
 	}
 	return errors.Join(err, in.print(result, func(w io.Writer) {
-		if err == nil {
-			fmt.Fprintf(w, "%s from %s%s\n", success, count(r.Converted, "source"), skipped(r.Skipped))
+		if f.writeWork(w, r, in.Terminal); err == nil {
+			fmt.Fprintf(w, "%s from %s%s%s\n", success, count(r.Converted+r.Cached, "source"), cached(r.Cached), skipped(r.Skipped))
 		}
 	}))
+}
+
+func cached(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (%d cached)", n)
 }
 
 func skipped(s cook.Skipped) string {

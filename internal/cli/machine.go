@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/quarry/quarry/cook"
+	"github.com/quarry/quarry/profile"
+)
+
+// childArgument, alone, makes the program a converter process.
+const childArgument = "convert-for-parent"
+
+// serveParent returns an exit status only after a failure.
+func serveParent(p Program) int {
+	fmt.Fprintln(os.Stderr, "quarry:", cook.Serve(cook.Options{Loaders: p.Loaders, Registry: p.Registry}))
+	return failed
+}
+
+// machineFlags say how conversions may use this machine. None changes a pak.
+type machineFlags struct {
+	NoCache     bool          `help:"Neither read nor write the cache."`
+	CacheLimit  profile.Bytes `default:"10GiB" env:"QUARRY_CACHE_LIMIT" placeholder:"SIZE" help:"The most to keep in the cache (default 10GiB)."`
+	TimeLimit   time.Duration `default:"10m" placeholder:"TIME" help:"How long one source may take to convert (default 10m)."`
+	MemoryLimit profile.Bytes `default:"8GiB" placeholder:"SIZE" help:"The most memory for one converter process (default 8GiB)."`
+	InProcess   bool          `help:"Convert without child processes or limits, as for a debugger."`
+}
+
+// equip gives options the cache and the processes. Again is the arguments, beyond a file
+// and its root, that convert it in the same way.
+func (f *machineFlags) equip(in *invocation, o *cook.Options, again ...string) error {
+	if f.CacheLimit <= 0 || f.TimeLimit <= 0 || f.MemoryLimit <= 0 {
+		return usageError{errors.New("--cache-limit, --time-limit and --memory-limit must each be more than nothing")}
+	}
+	if !f.NoCache && in.Cache != nil {
+		var err error
+		if o.Cache, err = in.Cache(); err != nil {
+			fmt.Fprintln(in.Stderr, "warning:", err)
+		}
+		o.CacheLimit = int64(f.CacheLimit)
+	}
+	if f.InProcess || in.Executable == "" {
+		return nil
+	}
+	if f.TimeLimit != cook.DefaultTimeout {
+		again = append(again, "--time-limit="+f.TimeLimit.String())
+	}
+	if memory, _ := f.MemoryLimit.MarshalText(); int64(f.MemoryLimit) != cook.DefaultMemory {
+		again = append(again, "--memory-limit="+string(memory))
+	}
+	o.Processes = &cook.Processes{
+		Command: []string{in.Executable, childArgument}, Timeout: f.TimeLimit, Memory: int64(f.MemoryLimit),
+		Reproduce: func(root, path string) string {
+			return commandLine(append([]string{in.Executable, "check", path, "--root", root, "--no-cache"}, again...))
+		},
+	}
+	return nil
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:=+-]+$`)
+
+// commandLine quotes words for a POSIX shell, or on Windows for PowerShell.
+func commandLine(words []string) string {
+	start, escape := "", strings.NewReplacer("'", `'\''`)
+	if runtime.GOOS == "windows" {
+		start, escape = "& ", strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
+	}
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; !plainWord.MatchString(word) {
+			quoted[i] = "'" + escape.Replace(word) + "'"
+		}
+	}
+	return start + strings.Join(quoted, " ")
+}
