@@ -3,8 +3,6 @@ package asset
 import (
 	"math/bits"
 	"math/rand/v2"
-
-	"github.com/quarry/quarry/internal/names"
 )
 
 // A keyTally counts how often each key comes up. Few come up twice, so it notes
@@ -76,7 +74,11 @@ func (s *SceneData) DerivedKeys() []Key {
 			scope[i] = mix(parent, KeyOf(n.Name))
 			continue
 		case n.Kind == PrefabNode && n.Details != nil:
-			derived[i] = maker.next(parent, names.Fold(n.Details.Prefab.Name))
+			id := n.Details.Prefab.ID // which, unlike the name, survives a rename
+			if id.IsZero() {
+				id = Named(n.Details.Prefab.Name).ID
+			}
+			derived[i] = maker.next(parent, id.String())
 		default:
 			derived[i] = maker.next(parent, n.Name)
 		}
