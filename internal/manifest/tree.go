@@ -75,15 +75,6 @@ func Of(ctx context.Context, tree fs.FS, o Options) (Manifest, error) {
 	return m, errors.Join(failures...)
 }
 
-// Hash returns the sum of one file, with the checks of [Of].
-func Hash(ctx context.Context, tree fs.FS, name string) (Sum, error) {
-	info, err := regular(tree, name)
-	if err != nil {
-		return Sum{}, err
-	}
-	return hash(ctx, tree, name, info)
-}
-
 // regular describes a regular file that is reached through no link.
 func regular(tree fs.FS, name string) (info fs.FileInfo, err error) {
 	at := "."

@@ -1,0 +1,85 @@
+package cook
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/quarry/quarry/cook/internal/move"
+	"github.com/quarry/quarry/cook/internal/tree"
+	"github.com/quarry/quarry/internal/names"
+)
+
+// MoveOptions adjust [Move]. Of the Options, it uses Root, Jobs, Loaders, Limits and Progress.
+type MoveOptions struct {
+	Options
+	// DryRun reports what would be done, and does nothing.
+	DryRun bool
+	// Moved vouches that the new path is what the old one was, where the old one is
+	// gone and nothing refers to it.
+	Moved bool
+}
+
+// A MoveReport says what [Move] did. Its paths are relative to Root.
+type MoveReport struct {
+	Root      string // as an absolute path
+	Old, New  string
+	Already   bool     // it had been moved by other means
+	Pinned    []string // the sidecars that were given an ID
+	Rewritten []string // the texts whose references were changed
+	Warnings  []error
+}
+
+// Move renames a file or a folder, with its sidecar. It pins the ID of each source that
+// moves, and rewrites the references in Quarry's own texts. If to is a folder, or ends
+// in a slash, from goes into it. If from is gone and to exists, Move does all the rest.
+//
+// It never overwrites a file, and refuses a move that would break a path in a model or
+// a shader. After any error the tree is as it was. The default root is the nearest
+// folder above from that has a quarry.project file, or else the working directory.
+func Move(ctx context.Context, from, to string, o MoveOptions) (MoveReport, error) {
+	request := move.Request{Into: strings.HasSuffix(filepath.ToSlash(to), "/"), Moved: o.Moved}
+	if o.Root == "" {
+		if o.Root = projectAbove(from); o.Root == "" {
+			o.Root, request.Strict = ".", true
+		}
+	}
+	s, err := openSurveyor(from, o.Options)
+	if err != nil {
+		return MoveReport{}, err
+	}
+	defer s.Tree.Close()
+	if request.Old, err = s.Tree.Name(from); err == nil {
+		request.New, err = s.Tree.Name(to)
+	}
+	if err != nil {
+		return MoveReport{}, fmt.Errorf("%w, with --root", err)
+	}
+	p, err := move.New(ctx, s, request)
+	if err == nil && !o.DryRun {
+		err = p.Apply(ctx)
+	}
+	if err != nil {
+		return MoveReport{}, err
+	}
+	if request.Strict {
+		p.Warnings = append(p.Warnings, fmt.Errorf("there is no %s, so IDs and references are those of the root %s",
+			tree.ProjectFile, names.Printable(s.Tree.Root)))
+	}
+	return MoveReport{s.Tree.Root, p.Old, p.New, p.Already, p.Pinned, p.Rewritten, p.Warnings}, nil
+}
+
+// projectAbove returns the nearest folder above a path that has a project file, or "".
+// The path need not exist.
+func projectAbove(path string) string {
+	folder, _ := filepath.Abs(path)
+	for folder != filepath.Dir(folder) {
+		folder = filepath.Dir(folder)
+		if info, err := os.Stat(filepath.Join(folder, tree.ProjectFile)); err == nil && !info.IsDir() {
+			return folder
+		}
+	}
+	return ""
+}
