@@ -90,10 +90,14 @@ func (c *checker) states() {
 		if e.load != nil && e.load.queued != nil {
 			queued++
 		}
+		if r := e.resident; r != nil && r.reread != nil && r.reread.queued != nil {
+			queued++
+		}
+		c.expect(!e.dropped || (state == Ready && e.blobs == nil && e.resident.mount != nil), "%v has dropped data that it cannot read again", e.Dep)
 		c.expect((e.cached != nil) == (state == Ready && !used && !e.runtime()), "%v is %v, and wrongly in or out of the cache", e.Dep, state)
 		c.expect((e.load != nil) == (state == Loading) || state == Ready, "%v is %v, which does not fit its load", e.Dep, state)
 		c.expect(state == Ready || e.blobs == nil, "%v is %v, and has data", e.Dep, state)
-		c.expect(state != Ready || len(e.parts) == len(e.current.shape.PartSizes), "%v is ready without its parts", e.Dep)
+		c.expect(state != Ready || e.dropped || len(e.parts) == len(e.current.shape.PartSizes), "%v is ready without its parts", e.Dep)
 		c.expect(state != Failed || e.err != nil, "%v has failed for no reason", e.Dep)
 		c.expect(!used || (state != NotLoaded && state != Evicted), "%v is in use, and %v", e.Dep, state)
 		c.expect(!used || e.wanted == e.current || e.load != nil || e.err != nil, "%v is out of date, and nothing is being done", e.Dep)
@@ -136,8 +140,20 @@ func (c *checker) data() {
 		} else if e.load != nil {
 			held = slices.Concat(held, e.load.blobs)
 		}
+		if r := e.resident; r != nil && r.mount != nil {
+			if mounts[r.mount]++; r.reread != nil && r.reread.finished {
+				held = slices.Concat(held, r.reread.blobs)
+			} else if r.reread != nil {
+				mounts[r.mount]++
+			}
+		}
 		for _, b := range held {
 			blobs[b]++
+		}
+	}
+	if c.gpu != nil {
+		for b, uses := range c.gpu.lent {
+			blobs[b] += uses
 		}
 	}
 	var bytes int64
