@@ -1,0 +1,165 @@
+package cook
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook/internal/inputs"
+	"github.com/quarry/quarry/cook/internal/survey"
+	"github.com/quarry/quarry/internal/manifest"
+	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/loaders"
+)
+
+// A tracer looks for files that have been renamed by other means than [Move].
+type tracer struct {
+	*build
+	former  map[string]inputs.Digest // what files held, by the cache and the manifest
+	gone    []string                 // those of them that no longer exist
+	sources []string                 // of the project as it is; nil until needed
+	offered map[string]bool
+}
+
+// traceRenames adds to a build's error, and to its warnings, where the files that they miss have gone.
+func (b *build) traceRenames(err error) error {
+	missing := func(message error) bool { return missed(message) != "" }
+	if b.ctx.Err() != nil || !slices.ContainsFunc(b.failures, missing) && !slices.ContainsFunc(b.report.Warnings, missing) {
+		return err
+	}
+	t := tracer{build: b, former: b.supplier.ledger.Contents(), offered: map[string]bool{}}
+	text, _ := b.tree.ReadFile(manifest.FileName)
+	listed, _ := manifest.Parse(manifest.FileName, text) // a missing or damaged one lists nothing
+	for file, sum := range listed {
+		if _, known := t.former[file]; !known {
+			t.former[file] = inputs.Digest(sum)
+		}
+	}
+	t.gone = slices.DeleteFunc(slices.Sorted(maps.Keys(t.former)), t.exists)
+	advice := t.advise(b.failures)
+	b.warn(t.advise(b.report.Warnings))
+	if advice == nil {
+		return err
+	}
+	return errors.Join(err, errors.Join(advice...))
+}
+
+// missed returns, in lower case, a message that says that a file or an ID is not there, or else "".
+// It goes by the text, which is all that comes back from a worker or the cache.
+func missed(message error) string {
+	if text := message.Error(); strings.Contains(text, "does not exist") || strings.Contains(text, "has the ID") {
+		return strings.ToLower(strings.ReplaceAll(text, `\`, "/"))
+	}
+	return ""
+}
+
+func (t *tracer) exists(file string) bool {
+	_, err := t.tree.Resolve(file)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func (t *tracer) advise(messages []error) (advice []error) {
+	for _, message := range messages {
+		text := missed(message)
+		if text == "" {
+			continue
+		}
+		placed, ok := errors.AsType[*loaders.Error](message)
+		byPath := ok && !survey.IsText(placed.File) && t.exists(placed.File)
+		for _, old := range t.gone {
+			if byPath && strings.Contains(text, strings.ToLower(path.Base(old))+" does not") ||
+				strings.Contains(text, strings.ToLower(old)) || strings.Contains(text, asset.Named(old).ID.String()) {
+				t.supplier.ledger.Spare(old)
+				if remedy := t.remedy(old, byPath); remedy != "" && !t.offered[remedy] {
+					t.offered[remedy], advice = true, append(advice, errors.New(remedy))
+				}
+			}
+		}
+	}
+	return advice
+}
+
+// remedy says what to do about a file that is gone, or returns "" if it has left no trace.
+func (t *tracer) remedy(old string, byPath bool) string {
+	twins := t.twins(old)
+	switch {
+	case len(twins) == 0:
+		return ""
+	case len(twins) > 1:
+		return fmt.Sprintf("%s and %s both have the content of %s: if it was renamed to one of them, run %s",
+			names.Printable(twins[0]), names.Printable(twins[1]), names.Printable(old), t.command(old, twins[0]))
+	case byPath:
+		return fmt.Sprintf("%s seems to have been renamed to %s, which has its content: give it its old name back, since Quarry cannot rewrite a path in a model or a shader",
+			names.Printable(old), names.Printable(twins[0]))
+	}
+	old, now := t.widen(old, twins[0])
+	return fmt.Sprintf("%s seems to have been renamed to %s, which has its content: run %s", names.Printable(old), names.Printable(now), t.command(old, now))
+}
+
+// twins returns the likeliest of the files that have the content which old had.
+func (t *tracer) twins(old string) (twins []string) {
+	if t.sources == nil {
+		t.sources = t.tree.List(t.ctx, ".").Sources
+	}
+	for _, file := range t.sources {
+		if strings.EqualFold(path.Ext(file), path.Ext(old)) && t.supplier.ledger.Digest(inputs.Question{Kind: inputs.Content, File: file}) == t.former[old] {
+			twins = append(twins, file)
+		}
+	}
+	for _, unlikely := range [...]func(string) bool{
+		func(file string) bool { _, known := t.former[file]; return known },
+		func(file string) bool { return path.Dir(file) != path.Dir(old) },
+		func(file string) bool { return path.Base(file) != path.Base(old) },
+	} {
+		if likelier := slices.DeleteFunc(slices.Clone(twins), unlikely); len(likelier) > 0 {
+			twins = likelier
+		}
+	}
+	return twins
+}
+
+// widen turns the rename of a file into that of the highest folder that has gone with it.
+func (t *tracer) widen(old, now string) (string, string) {
+	for path.Base(old) == path.Base(now) {
+		from, to := path.Dir(old), path.Dir(now)
+		foreign := func(file string) bool {
+			rest, within := strings.CutPrefix(file, to+"/")
+			_, known := t.former[path.Join(from, rest)]
+			return within && !known
+		}
+		if from == "." || to == "." || t.exists(from) || slices.ContainsFunc(t.sources, foreign) {
+			break
+		}
+		old, now = from, to
+	}
+	return old, now
+}
+
+// command returns the line that mends a rename, from any working directory.
+func (t *tracer) command(old, now string) string {
+	root := t.tree.Root
+	return fmt.Sprintf("quarry mv --root %s %s %s", shellWord(root), shellWord(filepath.Join(root, old)), shellWord(filepath.Join(root, now)))
+}
+
+// shellWord quotes a path, if it needs that, so that a shell takes it as it is.
+func shellWord(word string) string {
+	plain := "/._-+:@"
+	if runtime.GOOS == "windows" {
+		plain += `\`
+	}
+	switch {
+	case !strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune(plain, c) }):
+		return word
+	case runtime.GOOS == "windows": // as PowerShell has it
+		return "'" + strings.ReplaceAll(word, "'", "''") + "'"
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
