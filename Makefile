@@ -1,9 +1,12 @@
 # build, demo and test need only Go. docs/development.md lists what the rest need.
 
-.PHONY: build demo test bench peers generate lint clean
+.PHONY: build view demo test bench peers generate lint clean
 
 build:
 	go build -o bin/quarry ./cmd/quarry
+
+view:
+	go build -tags gl -o bin/quarry-view ./cmd/quarry-view
 
 demo: build
 	bin/quarry build testdata/demo/level.glb -o bin/demo.pak

@@ -1,0 +1,3 @@
+void main() {
+	if (alphaCutoff > 0 && readColor().a < alphaCutoff) discard;
+}
