@@ -92,6 +92,10 @@ func (d *DB) List(folder, typeName string) []Info {
 
 func (d *DB) list(folder, typeName string) (infos []Info) {
 	wanted := func(t string) bool { return typeName == "" || strings.EqualFold(t, typeName) }
+	var overlaid []pak.Entry
+	if d.overlay != nil {
+		overlaid = d.overlay.Entries(folder)
+	}
 	for _, m := range d.mounts {
 		for source := range m.reader.Entries(folder) {
 			id := source.Dep().ID
@@ -101,6 +105,11 @@ func (d *DB) list(folder, typeName string) (infos []Info) {
 			if top, _ := d.locate(id); top == m && wanted(source.Type()) {
 				infos = append(infos, d.describeStored(source))
 			}
+		}
+	}
+	for _, source := range overlaid {
+		if e := d.byID[source.Dep().ID]; (e == nil || !e.runtime()) && wanted(source.Type()) {
+			infos = append(infos, d.describeStored(source))
 		}
 	}
 	prefix := names.FolderPrefix(folder)

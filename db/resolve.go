@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,6 +19,8 @@ type directory struct {
 	mounts []*mount // the last wins
 	open   map[*mount]bool
 	epoch  uint64 // rises whenever the mounts change
+
+	overlay Overlay // nil in a shipped game; only the owner sets it
 
 	byID     map[handle.ID]*entry
 	made     map[string]*entry // the assets made at run time that have names, by folded name
@@ -106,6 +109,11 @@ func (d *DB) lookup(name string) (asset.Dep, bool) {
 			return e.Dep, true
 		}
 	}
+	if d.overlay != nil {
+		if dep, ok := d.overlay.Lookup(name); ok {
+			return dep, true
+		}
+	}
 	for _, m := range slices.Backward(d.mounts) {
 		if e, ok := m.reader.Lookup(name); ok && !d.renamed(e) {
 			return e.Dep(), true
@@ -123,6 +131,11 @@ func (d *DB) renamed(e pak.Entry) bool {
 
 // locate returns the topmost pak's copy of an asset.
 func (d *DB) locate(id handle.ID) (*mount, pak.Entry) {
+	if d.overlay != nil {
+		if m, e := d.overlaid(id); m != nil {
+			return m, e
+		}
+	}
 	for _, m := range slices.Backward(d.mounts) {
 		if e, ok := m.reader.Find(id); ok {
 			return m, e
@@ -153,8 +166,8 @@ func (d *DB) resolve(dep asset.Dep) (*entry, error) {
 	if draft := d.drafts[dep.ID]; draft != nil {
 		return d.fromDraft(draft)
 	}
+	v, err := (*version)(nil), cmp.Or(d.demand(dep), ErrNotFound)
 	m, source := d.locate(dep.ID)
-	v, err := (*version)(nil), ErrNotFound
 	if m != nil {
 		dep = source.Dep()
 		v, err = d.fromPak(m, source)

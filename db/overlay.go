@@ -1,0 +1,169 @@
+package db
+
+import (
+	"slices"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/serialize/pak"
+)
+
+// An Overlay is a changing set of assets that lies over every mount. Package editor makes
+// one of a source folder. The database never closes the paks of its entries.
+//
+// All its methods but Update are called on any goroutine, with the database locked, so
+// they must not call it.
+type Overlay interface {
+	// Demand is told of an asset that is about to be sought, and may take the time to
+	// get it. The error is why it could not.
+	Demand(asset.Dep) error
+	// Lookup demands an asset by name, and returns its ID, even if it could not be got.
+	Lookup(name string) (asset.Dep, bool)
+	Find(handle.ID) (pak.Entry, bool)
+	// Entries returns the assets in a folder and below it, and may take the time to get them.
+	Entries(folder string) []pak.Entry
+	// Update is called at the start of each of the database's.
+	Update()
+}
+
+// SetOverlay replaces the database's overlay, with the effect of a mount. Nil is none.
+func (d *DB) SetOverlay(o Overlay) error {
+	return d.remount(func(mounts []*mount) ([]*mount, error) {
+		d.overlay = o
+		return mounts, nil
+	})
+}
+
+// Overlay returns what SetOverlay was last given.
+func (d *DB) Overlay() Overlay { return d.overlay }
+
+// Refresh tells the database which assets its overlay has gained, lost or replaced. It
+// waits for the new data of those that are in use, so that they all change at once,
+// and returns the ones whose handles now lead to new content. Only the owner may call it.
+func (d *DB) Refresh(ids []handle.ID) (changed []handle.Handle) {
+	if !d.lock() {
+		return nil
+	}
+	before, alike := map[*entry]*version{}, true
+	for _, id := range ids {
+		if e := d.byID[id]; e != nil && !e.runtime() {
+			before[e], alike = e.current, alike && d.keepsLinks(e)
+		}
+	}
+	if alike && !slices.ContainsFunc(*d.entries.Load(), func(e *entry) bool { return e != nil && e.wanted == nil }) {
+		d.resolveAgain(ids)
+	} else {
+		d.mu.Unlock()
+		_ = d.remount(func(mounts []*mount) ([]*mount, error) { return mounts, nil }) // these were sound before
+		d.mu.Lock()
+	}
+	for _, id := range ids {
+		if e := d.byID[id]; before[e] != nil {
+			if e.wanted != e.current {
+				d.loadNow(e)
+			}
+			if e.current != before[e] {
+				changed, before[e] = append(changed, e.handle), nil
+			}
+		}
+	}
+	d.mu.Unlock()
+	d.refit()
+	return changed
+}
+
+// keepsLinks reports whether an asset's next version has the type and the dependencies of
+// its last, so that no other asset can be mended or broken by it.
+func (d *DB) keepsLinks(e *entry) bool {
+	m, source := d.locate(e.ID)
+	return m != nil && e.wanted != nil && source.Type() == e.wanted.typeName &&
+		slices.EqualFunc(source.Deps(), e.wanted.depList(), func(a, b asset.Dep) bool { return a.ID == b.ID })
+}
+
+// resolveAgain is remount for a few assets.
+func (d *DB) resolveAgain(ids []handle.ID) {
+	d.publishAll()
+	defer d.deferRequests()()
+	for _, id := range ids {
+		if e := d.byID[id]; e != nil {
+			e.epoch = d.epoch - 1
+			_, _ = d.resolve(e.Dep) // the entry keeps its error
+		}
+	}
+}
+
+// demand gives the overlay its chance at an asset. A search by ID alone is costly, so
+// it is only for what no pak has.
+func (d *DB) demand(dep asset.Dep) error {
+	if d.overlay == nil {
+		return nil
+	}
+	if m, _ := d.locate(dep.ID); m != nil && dep.Name == "" {
+		return nil
+	}
+	return d.overlay.Demand(dep)
+}
+
+// overlaid is locate within the overlay. Its mounts have a user for ever.
+func (d *DB) overlaid(id handle.ID) (*mount, pak.Entry) {
+	source, ok := d.overlay.Find(id)
+	if !ok {
+		return nil, pak.Entry{}
+	}
+	if e := d.byID[id]; e != nil && e.wanted != nil && e.wanted.source.Pak() == source.Pak() {
+		return e.wanted.mount, source
+	}
+	return &mount{reader: source.Pak(), users: 1}, source
+}
+
+// Settle waits for every asset that has references, and makes each Ready or Failed. Only
+// the owner may call it.
+func (d *DB) Settle() {
+	if !d.lock() {
+		return
+	}
+	defer d.refit()
+	defer d.mu.Unlock()
+	d.publishAll()
+	if d.metrics.Queued+d.inFlight == 0 {
+		return
+	}
+	for _, e := range *d.entries.Load() {
+		if e != nil {
+			d.loadNow(e)
+		}
+	}
+}
+
+// WithDependents returns some assets and all that depend on them at any remove, once each,
+// and each after those that it depends on. It looks at every asset that has a handle.
+func (d *DB) WithDependents(assets []handle.Handle) (ordered []handle.Handle) {
+	if !d.lock() {
+		return nil
+	}
+	defer d.mu.Unlock()
+	affected := map[*entry]bool{}
+	for _, h := range assets {
+		affected[d.entry(h)] = true
+	}
+	d.visit++
+	var visit func(e *entry)
+	visit = func(e *entry) {
+		if e == nil || e.visited == d.visit {
+			return
+		}
+		e.visited = d.visit
+		for dep := range e.current.dependencies {
+			if visit(dep); affected[dep] {
+				affected[e] = true
+			}
+		}
+		if affected[e] {
+			ordered = append(ordered, e.handle)
+		}
+	}
+	for _, e := range *d.entries.Load() {
+		visit(e)
+	}
+	return ordered
+}
