@@ -12,7 +12,6 @@ import (
 	"github.com/quarry/quarry/cook/internal/tree"
 	"github.com/quarry/quarry/cook/internal/wire"
 	"github.com/quarry/quarry/cook/internal/workers"
-	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
@@ -36,6 +35,7 @@ func newSupplier(e *engine, t *tree.Tree) *supplier {
 type supply struct {
 	workers.Product
 	work Work
+	used []inputs.Input
 	err  error
 }
 
@@ -45,7 +45,7 @@ func (s *supplier) file(ctx context.Context, job convert.Job) supply {
 	if err != nil {
 		return supply{err: tree.About(job.File, err)}
 	} else if loader == nil {
-		return supply{err: tree.About(job.File, loaders.ErrUnknownFormat)}
+		return supply{err: tree.About(job.File, unknownFormat(job.File))}
 	}
 	order := workers.Order{Converter: workers.ConverterOf(loader), Job: job, Limits: s.options.Limits}
 	chain := reuse.Chain{Job: wire.Hash("job", s.rules, order), File: job.File, Digest: s.ledger.Digest}
@@ -53,7 +53,7 @@ func (s *supplier) file(ctx context.Context, job convert.Job) supply {
 	if !got.work.Cached {
 		got, used = s.convert(ctx, loader.Name, order, chain)
 	}
-	got.work.Converter = loader.Name
+	got.work.Converter, got.used = loader.Name, used
 	if got.err == nil && !got.NeedsUsage && !job.IDsOnly {
 		got.work.BytesOut = storedBytes(got.Assets)
 		if why := s.note(order, used); !got.work.Cached {
@@ -124,8 +124,8 @@ func (s *supplier) entry(ctx context.Context, e pak.Entry, job convert.Job) supp
 func (s *supplier) supplyOf(o workers.Outcome) supply {
 	c := o.Cost
 	return supply{
-		o.Product, Work{Cost: Cost{Wall: c.Wall, CPU: c.CPU, PeakMemory: c.PeakMemory, StepHits: c.StepHits}},
-		errors.Join(inputs.Errors(s.tree.Root, o.Failures)...),
+		Product: o.Product, work: Work{Cost: Cost{Wall: c.Wall, CPU: c.CPU, PeakMemory: c.PeakMemory, StepHits: c.StepHits}},
+		err: errors.Join(inputs.Errors(s.tree.Root, o.Failures)...),
 	}
 }
 
