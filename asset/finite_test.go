@@ -45,6 +45,8 @@ func TestRecordsHoldOnlyFiniteNumbers(t *testing.T) {
 		CameraType.Draft(Camera{Far: infinity}),
 		LightType.Draft(Light{Intensity: nan}),
 		ColliderType.Draft(Collider{Radius: nan}),
+		MaterialType.Draft(Material{Roughness: nan}),
+		MaterialType.Draft(Material{SheenColor: [3]float32{2: infinity}}),
 		build(ColliderType, func(d *Draft, c *Collider) { c.VertexCount, c.Vertices = 1, d.AddPart(raw.Bytes([]float32{0, 0, nan})) }),
 		build(SkinType, func(d *Draft, s *Skin) {
 			s.Joints, s.InverseBinds = Append(&d.Tables, []Key{1}), Append(&d.Tables, []simd.Affine{{2: {3: nan}}})

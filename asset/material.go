@@ -76,17 +76,26 @@ func (m *Material) check(shape Shape) error {
 	if m.Alpha > Blend {
 		return fmt.Errorf("unknown alpha mode %d", m.Alpha)
 	}
-	err := checkSpans("material", m.Textures.Fits(shape.Tables), m.Shaders.Fits(shape.Tables))
+	err := firstError(checkSpans("material", m.Textures.Fits(shape.Tables), m.Shaders.Fits(shape.Tables)), m.checkFactors())
 	for _, b := range m.Textures.In(shape.Tables) {
 		if err == nil && (b.Slot >= TextureSlots || b.Sampler.WrapU > Mirror || b.Sampler.WrapV > Mirror) {
 			err = errors.New("a texture binding has an unknown slot or wrap mode")
 		}
-		err = firstError(err, shape.CheckRef("texture", b.Texture))
+		err = firstError(err, shape.CheckRef("texture", b.Texture),
+			checkFinite(b.Strength, b.Offset[0], b.Offset[1], b.Scale[0], b.Scale[1], b.Rotation))
 	}
 	for _, shader := range m.Shaders.In(shape.Tables) {
 		err = firstError(err, shape.CheckRef("shader", shader))
 	}
 	return err
+}
+
+func (m *Material) checkFactors() error {
+	colors := [][3]float32{m.Emissive, m.SpecularColor, m.SheenColor, m.DiffuseTransmissionColor, m.AttenuationColor}
+	return firstError(checkFinite(m.BaseColor[:]...), checkFinite(floatsOf(colors)...), checkFinite(m.IridescenceThickness[:]...),
+		checkFinite(m.Metallic, m.Roughness, m.EmissiveStrength, m.AlphaCutoff, m.IOR, m.Specular, m.Clearcoat, m.ClearcoatRoughness,
+			m.SheenRoughness, m.Transmission, m.DiffuseTransmission, m.Thickness, m.AttenuationDistance, m.Dispersion,
+			m.Iridescence, m.IridescenceIOR, m.Anisotropy, m.AnisotropyRotation))
 }
 
 func firstError(errs ...error) error {

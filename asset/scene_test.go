@@ -63,6 +63,16 @@ func TestSceneDraftRefuses(t *testing.T) {
 	}
 }
 
+func TestNamesOfNodesAreStoredComposed(t *testing.T) {
+	s := NewScene()
+	row := s.Add(Node{Name: "Do\u0308r", Local: simd.Identity()})
+	d, err := s.Draft()
+	require.NoError(t, err)
+	columns := SceneType.Record(d).Columns(d.Parts, d.Deps)
+	require.Equal(t, "D\u00f6r", columns.Name(row))
+	require.Equal(t, "Do\u0308r", s.Nodes[row].Name, "the caller's scene is left alone")
+}
+
 func TestDerivedKeysSurviveEditsElsewhere(t *testing.T) {
 	keys := func(tops ...string) (keys []Key) {
 		s := NewScene()

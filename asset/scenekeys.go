@@ -43,7 +43,7 @@ type keyMaker struct {
 }
 
 // next returns the derived key of the next row that makes a node. For a prefab,
-// name is the name of its scene.
+// name is the ID of its scene.
 func (m *keyMaker) next(parent Key, name string) Key {
 	key := mix(parent, KeyOf(name))
 	if earlier := m.seen.add(key); earlier > 0 {

@@ -7,11 +7,13 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/simd"
 )
 
 // Draft packs s into an unnamed Scene draft, whose dependencies are all that s refers to.
+// Names of nodes are stored in NFC, so that an override finds one however its accents were saved.
 func (s *SceneData) Draft() (*Draft, error) {
 	if len(s.Nodes) == 0 {
 		return nil, errors.New("the scene has no root: start from NewScene")
@@ -22,7 +24,7 @@ func (s *SceneData) Draft() (*Draft, error) {
 	}
 	d, scene := SceneType.New()
 	w := sceneWriter{draft: d, refs: map[handle.ID]Ref{}}
-	w.columns(s.Nodes, keys, scene)
+	w.columns(composed(s.Nodes), keys, scene)
 	var attachments []storedAttachment
 	var details []storedDetails
 	for row := range s.Nodes {
@@ -52,6 +54,20 @@ func (s *SceneData) Draft() (*Draft, error) {
 	}
 	scene.Data = d.AddPart(w.data)
 	return d, scene.checkData(d.Shape(), d.Parts)
+}
+
+// composed returns the nodes with their names in NFC, in place if they are so already.
+func composed(nodes []Node) []Node {
+	copied := false
+	for i := range nodes {
+		if name := names.NFC(nodes[i].Name); name != nodes[i].Name {
+			if !copied {
+				nodes, copied = slices.Clone(nodes), true
+			}
+			nodes[i].Name = name
+		}
+	}
+	return nodes
 }
 
 // keys returns every row's key, given or derived, and checks that no two nodes share one.
@@ -106,12 +122,12 @@ func (w *sceneWriter) columns(nodes []Node, keys []Key, scene *Scene) {
 		return // for Draft to refuse
 	}
 	parents, locals, kinds := scene.parents.In(w.data), scene.locals.In(w.data), scene.kinds.In(w.data)
-	flags, nameEnds, names := scene.flags.In(w.data), scene.nameEnds.In(w.data), scene.names.In(w.data)[:0]
+	flags, nameEnds, text := scene.flags.In(w.data), scene.nameEnds.In(w.data), scene.names.In(w.data)[:0]
 	copy(scene.keys.In(w.data), keys)
 	for i := range nodes {
 		n := &nodes[i]
-		names = append(names, n.Name...)
-		parents[i], locals[i], kinds[i], flags[i], nameEnds[i] = n.Parent, n.Local, n.Kind, n.Flags, uint32(len(names))
+		text = append(text, n.Name...)
+		parents[i], locals[i], kinds[i], flags[i], nameEnds[i] = n.Parent, n.Local, n.Kind, n.Flags, uint32(len(text))
 	}
 }
 
