@@ -35,7 +35,7 @@ func ExampleLoader() {
 	fmt.Println(warnings[0])
 	// Output:
 	// [music/Theme.ogg] <nil>
-	// music/menu.m3u: lost.ogg does not exist under the project root game
+	// music/menu.m3u: music/lost.ogg does not exist under the project root game
 }
 
 func ExampleLabels() {

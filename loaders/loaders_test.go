@@ -40,6 +40,7 @@ func TestLocate(t *testing.T) {
 	for written, want := range map[string]string{
 		"skin.PNG": "Models/Skin.png", `.\MAPS\b.png`: "Models/maps/b.png", "../art/CAF\u00c9.png": "Art/Caf\u00e9.png",
 		`C:\Users\me\Skin.png`: "Models/Skin.png", "/maps/Skin.png": "Models/Skin.png", "../../Skin.png": "Models/Skin.png", "gone/Skin.png": "Models/Skin.png",
+		`C:\work\maps\b.png`: "Models/maps/b.png", "../../old/maps/b.png": "Models/maps/b.png", "/home/me/game/art/caf\u00e9.png": "Art/Caf\u00e9.png",
 	} {
 		dep, err := src.Locate(written)
 		require.NoError(t, err, written)
@@ -48,7 +49,7 @@ func TestLocate(t *testing.T) {
 		require.NoError(t, err)
 	}
 	for written, want := range map[string]string{
-		"b.png": "b.png does not exist under the project root game", "../../b.png": "is outside the project root game", "/Art/b.png": "is outside",
+		"b.png": "Models/b.png does not exist under the project root game", "../../b.png": "is outside the project root game", "/Art/b.png": "is outside",
 		".": "does not exist", "": "does not exist", "maps/": "does not exist", // a folder is no file
 	} {
 		_, err := src.Locate(written)
@@ -112,6 +113,18 @@ func TestErrorsAndWarningsNameTheFile(t *testing.T) {
 	}
 	_, warnings, _ := p.Load("b.x")
 	require.Equal(t, "[b.x: no normals]", fmt.Sprint(warnings))
+}
+
+func TestLFSPointersAreNotTakenForContent(t *testing.T) {
+	const pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
+	p := project(func(src *loaders.Source) ([]*asset.Draft, error) {
+		_, err := src.ReadFile(asset.Named("side.bin"))
+		return nil, err
+	}, map[string]string{"a.x": pointer, "b.x": "", "side.bin": pointer})
+	for file, culprit := range map[string]string{"a.x": "a.x", "b.x": "side.bin"} {
+		_, _, err := p.Load(file)
+		require.EqualError(t, err, file+": "+culprit+" is only a Git LFS pointer: run git lfs pull")
+	}
 }
 
 func TestBuildingOnAnotherFile(t *testing.T) {

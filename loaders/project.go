@@ -136,7 +136,7 @@ func (p *Project) load(file string, outer *Source) (drafts []*asset.Draft, warni
 		return nil, nil, err
 	}
 	file = src.Name
-	if src.Data, err = p.ReadFile(file); err != nil {
+	if src.Data, err = p.content(file); err != nil {
 		return nil, nil, err
 	}
 	loader, err := p.LoaderFor(file)

@@ -1,12 +1,9 @@
 package loaders
 
 import (
-	"errors"
+	"bytes"
 	"fmt"
-	"io/fs"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
@@ -35,36 +32,6 @@ func (s *Source) Warnf(format string, args ...any) {
 	}
 }
 
-// Locate finds the file that the source calls written: a path relative to the
-// source's folder, with either kind of slash and in any case. One that is absolute,
-// leaves the root or does not exist is sought by its file name beside the source.
-// Making the result a dependency of a draft is enough to have that file cooked too.
-// If there is no such file, the error is an fs.ErrNotExist.
-func (s *Source) Locate(written string) (asset.Dep, error) {
-	return s.LocateFrom(s.Name, written)
-}
-
-// LocateFrom is Locate for a path that stands in the side file from.
-func (s *Source) LocateFrom(from, written string) (asset.Dep, error) {
-	folder, relative := path.Dir(from), names.Clean(written)
-	joined := path.Join(folder, relative)
-	outside := isAbsolute(relative) || !fs.ValidPath(joined)
-	if !outside {
-		if dep, err := s.project.Find(joined); !errors.Is(err, fs.ErrNotExist) {
-			return dep, err
-		}
-	}
-	if dep, err := s.project.Find(path.Join(folder, path.Base(relative))); !errors.Is(err, fs.ErrNotExist) {
-		return dep, err
-	}
-	return asset.Dep{}, &missingError{written, s.project.Root, outside}
-}
-
-func isAbsolute(file string) bool {
-	const afterDrive = 1
-	return strings.HasPrefix(file, "/") || strings.Index(file, ":") == afterDrive
-}
-
 // Refer resolves a reference in Quarry's own text: a root-relative name, with
 // or without a label, or a UUID. It checks that the file exists, but not the part.
 func (s *Source) Refer(reference string) (asset.Dep, error) {
@@ -80,7 +47,21 @@ func (s *Source) Refer(reference string) (asset.Dep, error) {
 }
 
 // ReadFile returns the bytes of a side file that Locate or Refer has found.
-func (s *Source) ReadFile(file asset.Dep) ([]byte, error) { return s.project.ReadFile(file.Name) }
+func (s *Source) ReadFile(file asset.Dep) ([]byte, error) { return s.project.content(file.Name) }
+
+// content is ReadFile for a loader, which must not take a placeholder for the real file.
+func (p *Project) content(file string) ([]byte, error) {
+	data, err := p.ReadFile(file)
+	if isLFSPointer(data) {
+		return nil, fmt.Errorf("%s is only a Git LFS pointer: run git lfs pull", names.Printable(file))
+	}
+	return data, err
+}
+
+func isLFSPointer(data []byte) bool {
+	const longest = 1024
+	return len(data) < longest && bytes.HasPrefix(data, []byte("version https://git-lfs.github.com/spec/"))
+}
 
 // Draft loads the asset that Refer has found, as its own loader gives it, for a
 // source that builds on the contents of another.

@@ -13,6 +13,7 @@ import (
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/loaders/fbx/internal/object"
 	"github.com/quarry/quarry/loaders/images"
+	"github.com/quarry/quarry/loaders/internal/stray"
 )
 
 // An imageSet finds the images of textures, in the file or beside it.
@@ -104,7 +105,7 @@ func (set *imageSet) locate(written []string) (asset.Dep, error) {
 		}
 		first = cmp.Or(first, err)
 	}
-	return asset.Dep{}, first
+	return stray.Texture(src, written[0], first)
 }
 
 func (set *imageSet) decode(e *embedded) asset.Dep {

@@ -25,6 +25,7 @@ var (
 	binormalLayer = layerKind{"LayerElementBinormal", "Binormals", "BinormalsIndex", 3}
 	uvLayer       = layerKind{"LayerElementUV", "UV", "UVIndex", 2}
 	colorLayer    = layerKind{"LayerElementColor", "Colors", "ColorIndex", 4}
+	smoothLayer   = layerKind{element: "LayerElementSmoothing", values: "Smoothing"}
 	materialLayer = layerKind{element: "LayerElementMaterial", values: "Materials"}
 )
 
@@ -78,7 +79,7 @@ func (s *surface) readLayers() error {
 func (s *surface) readFrames() error {
 	n, t, b := elements(s.Object, normalLayer), elements(s.Object, tangentLayer), elements(s.Object, binormalLayer)
 	if len(n) == 0 {
-		return nil
+		return s.smooth()
 	}
 	normals, err := s.addStream(asset.Stream{Semantic: asset.Normal, Width: 3}, len(s.corners))
 	if err != nil {
@@ -181,21 +182,28 @@ func (s *surface) mapping(element *tree.Node) func(polygon, corner int) int64 {
 // edgeMapping gives each corner the edge that starts at it. The file lists an
 // edge once, by a corner of one of the polygons that share it.
 func (s *surface) edgeMapping() func(polygon, corner int) int64 {
-	ends := func(polygon, corner int) [2]uint32 {
-		next := corner + 1
-		if next == s.starts[polygon+1] {
-			next = s.starts[polygon]
-		}
-		return [2]uint32{min(s.corners[corner], s.corners[next]), max(s.corners[corner], s.corners[next])}
-	}
 	numbers := map[[2]uint32]int64{} // from 1
 	for i, corner := range s.Record.Child("Edges").Ints() {
 		if corner >= 0 && corner < int64(len(s.corners)) {
 			after, _ := slices.BinarySearch(s.starts, int(corner)+1)
-			numbers[ends(after-1, int(corner))] = int64(i) + 1
+			numbers[s.edge(after-1, int(corner))] = int64(i) + 1
 		}
 	}
-	return func(polygon, corner int) int64 { return numbers[ends(polygon, corner)] - 1 }
+	return func(polygon, corner int) int64 { return numbers[s.edge(polygon, corner)] - 1 }
+}
+
+// next returns the corner that follows one in its polygon.
+func (s *surface) next(polygon, corner int) int {
+	if corner+1 == s.starts[polygon+1] {
+		return s.starts[polygon]
+	}
+	return corner + 1
+}
+
+// edge returns the control points of the edge that starts at a corner, the lower one first.
+func (s *surface) edge(polygon, corner int) [2]uint32 {
+	a, b := s.corners[corner], s.corners[s.next(polygon, corner)]
+	return [2]uint32{min(a, b), max(a, b)}
 }
 
 // polygonMaterials returns each polygon's position among count materials. One that names none of them gets the first.

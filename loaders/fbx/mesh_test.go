@@ -1,6 +1,7 @@
 package fbx_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -54,6 +55,31 @@ func TestTangentsTakeTheirSignFromBinormals(t *testing.T) {
 	p := d.open(t)
 	assert.Equal(t, []float32{1, 0, 0, 1, 1, 0, 0, -1}, p.stream("A", asset.Tangent, 0)[12:20])
 	assert.Nil(t, p.mesh("A").Levels[0].Stream(asset.UV, 0), "an empty layer makes no stream")
+}
+
+func TestSmoothingStandsInForNormals(t *testing.T) {
+	const h = math.Sqrt2 / 2
+	hard, soft := []float32{0, 0, 1, 1, 0, 0}, []float32{h, 0, h, h, 0, h}
+	for _, c := range []struct {
+		mapping string
+		groups  []float64
+		want    []float32
+	}{
+		{"ByPolygon", []float64{3, 6}, soft}, {"ByPolygon", []float64{1, 2}, hard}, {"ByPolygon", []float64{0, 0}, hard},
+		{"ByPolygon", []float64{-1 << 31, -1}, soft}, {"ByPolygon", []float64{1}, hard},
+		{"ByEdge", []float64{0, 1, 0, 0, 0, 0, 0}, soft}, {"ByEdge", []float64{1, 0, 1, 1, 1, 1, 1}, hard},
+	} {
+		for _, side := range []float32{1, -1} {
+			d := &document{settings: []string{prop("CoordAxisSign", side)}}
+			d.add(d.model(0, "Fold"), "Geometry", "", "Mesh", array("Vertices", 0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0, 1, 0, -9, 1, 1, -9),
+				array("PolygonVertexIndex", 0, 1, 2, ^3, 1, 4, 5, ^2), array("Edges", 0, 1, 2, 3, 4, 5, 6),
+				layer("Smoothing: 0", c.mapping, "Direct", array("Smoothing", c.groups...)))
+			normals, want := d.open(t).stream("Fold", asset.Normal, 0), slices.Clone(c.want)
+			want[0], want[3] = side*want[0], side*want[3]
+			near(t, want, slices.Concat(normals[3:6], normals[12:15]), 1e-6, "the two corners at vertex 1, %v", c)
+			near(t, []float32{0, 0, 1}, normals[:3], 1e-6)
+		}
+	}
 }
 
 func TestShortPolygonsAreLinesAndPoints(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"regexp"
 
 	"github.com/quarry/quarry/loaders"
 )
@@ -24,16 +25,22 @@ func isGLB(data []byte) bool {
 	return len(data) >= 8 && string(data[:4]) == glbMagic && data[6] == 0 && data[7] == 0
 }
 
+// The start of a document is surely glTF if it has both of these.
+var (
+	declaresVersion = regexp.MustCompile(`^\x{feff}?\s*\{(?s:.*)"asset"\s*:\s*\{[^{}]*"version"\s*:\s*"2\.0"`)
+	hasOwnMember    = regexp.MustCompile(`"(accessors|bufferViews|extensionsUsed)"\s*:\s*\[|"scenes"\s*:\s*\[\s*\{[^{}]*"nodes"`)
+)
+
+func sniff(head []byte) bool {
+	return isGLB(head) || bytes.Contains(head, []byte(`"asset"`)) && declaresVersion.Match(head) && hasOwnMember.Match(head)
+}
+
 // unpack returns a file's JSON as UTF-8, and its binary chunk if it has one.
 func unpack(src *loaders.Source) (text, chunk []byte, err error) {
-	data := src.Data
-	switch text = data; {
-	case bytes.HasPrefix(data, []byte(glbMagic)):
-		if text, chunk, err = splitGLB(data); err != nil {
+	if text = src.Data; bytes.HasPrefix(text, []byte(glbMagic)) {
+		if text, chunk, err = splitGLB(text); err != nil {
 			return nil, nil, err
 		}
-	case bytes.HasPrefix(data, []byte("version https://git-lfs")):
-		return nil, nil, errors.New("this is a Git LFS pointer, not the model: run git lfs pull")
 	}
 	if text, err = toUTF8(src, text); err != nil {
 		return nil, nil, err

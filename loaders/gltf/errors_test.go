@@ -99,7 +99,6 @@ func TestErrorsInTextGiveTheLineAndColumn(t *testing.T) {
 		head + ` "nodes": [{},]}`:                    ":2:15: not JSON: invalid character ']' looking for beginning of value: remove the comma before it",
 		head + ` "images": [{"uri": "c:\art"}]}`:     `:2:25: not JSON: invalid character 'a' in string escape code: write a backslash as \\, or use /`,
 		head + ` "nodes": [{"mesh": 0}]}`:            ":2:21: nodes[0].mesh: there is no mesh 0: the file has 0",
-		"version https://git-lfs.github.com/spec/v1": ": this is a Git LFS pointer, not the model: run git lfs pull",
 		string(glbOf("JSON{\n x}")):                  ": line 2, column 2 of the JSON chunk: not JSON: invalid character 'x' looking for beginning of object key string",
 		string(glbOf("BIN\x00")):                     `: offset 12: the first chunk is "BIN\x00", and should be JSON`,
 		"glTF\x01\x00\x00\x00\x0c\x00\x00\x00":       ": GLB version 1 is not supported: export the model as glTF 2.0",

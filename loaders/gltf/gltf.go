@@ -17,9 +17,9 @@ import (
 // Loader reads .gltf and .glb files.
 var Loader = &loaders.Loader{
 	Name:       "glTF",
-	Version:    1,
+	Version:    2,
 	Extensions: []string{".gltf", ".glb"},
-	Sniff:      isGLB,
+	Sniff:      sniff,
 	Load:       load,
 }
 

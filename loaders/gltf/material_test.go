@@ -111,6 +111,7 @@ func TestImagesInFilesAndImagesThatCannotBeHad(t *testing.T) {
 		"WebP's fallback":     {object{"source": 0, "extensions": webp(2)}, file + "#texture/Grain", "gone.webp does not exist"},
 		"a missing file":      {object{"source": 2}, "", "images[2]: texture/Lost is left out: gone.webp does not exist"},
 		"no image's contents": {object{"source": 3}, "", "images[3]: texture/Junk is left out"},
+		"a stray file":        {object{"source": 4}, "Textures/new ash.png", "the texture C:/me/new ash.png is missing, so Textures/new ash.png is used"},
 		"no source":           {object{}, "", "textures[0]: a texture without"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -118,8 +119,9 @@ func TestImagesInFilesAndImagesThatCannotBeHad(t *testing.T) {
 			m.add("images", object{"uri": "maps/old%20oak.webp"})
 			m.add("images", object{"name": "Lost", "uri": "gone.webp"})
 			m.add("images", object{"name": "Junk", "bufferView": m.view([]byte("junk"))})
+			m.add("images", object{"uri": "C:/me/new%20ash.png"})
 			m.doc["textures"] = list{c.texture}
-			l := loadFiles(t, loadtest.Files{file: m.glb(), "Maps/old oak.webp": nil})
+			l := loadFiles(t, loadtest.Files{file: m.glb(), "Maps/old oak.webp": nil, "Textures/new ash.png": nil})
 			if c.warning == "" {
 				l.warned()
 			} else {

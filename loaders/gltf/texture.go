@@ -7,6 +7,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders/images"
+	"github.com/quarry/quarry/loaders/internal/stray"
 )
 
 // OpenGL's numbers for what a sampler does by default.
@@ -120,7 +121,10 @@ func (im *importer) readImage(v value, label string) (dep asset.Dep, err error) 
 	case uri == "":
 		return dep, errors.New("it has no uri and no bufferView")
 	case !isData(uri):
-		return im.locate(uri)
+		if dep, err = im.locate(uri); err != nil {
+			return stray.Texture(im.src, unescaped(uri), err)
+		}
+		return dep, nil
 	default:
 		if data, err = decodeData(uri); err != nil {
 			return dep, err

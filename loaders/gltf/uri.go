@@ -40,16 +40,21 @@ func decodeData(uri string) ([]byte, error) {
 	return data, nil
 }
 
+// unescaped decodes the percent-escapes of a URI, if they are all sound.
+func unescaped(uri string) string {
+	if decoded, err := url.PathUnescape(uri); err == nil {
+		return decoded
+	}
+	return uri
+}
+
 // locate finds the file of a URI. Not every writer escapes, so a name that is
 // not there with its percent-escapes decoded is tried as it stands.
 func (im *importer) locate(uri string) (asset.Dep, error) {
 	if hasScheme(uri, "file:") {
 		uri = uri[len("file:"):]
 	}
-	decoded, err := url.PathUnescape(uri)
-	if err != nil {
-		decoded = uri
-	}
+	decoded := unescaped(uri)
 	dep, err := im.src.Locate(decoded)
 	if errors.Is(err, fs.ErrNotExist) && decoded != uri {
 		if literal, err := im.src.Locate(uri); err == nil {

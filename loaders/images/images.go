@@ -63,8 +63,6 @@ func Decode(data []byte, name string, limits asset.Limits) (*asset.Draft, error)
 	case f != nil:
 	case len(data) == 0:
 		return nil, errors.New("the image is empty")
-	case hasAt(data, 0, "version https://git-lfs"):
-		return nil, errors.New("it is a Git LFS pointer, not the image: run git lfs pull")
 	case mayBeTGA(data) || strings.EqualFold(path.Ext(name), ".tga"):
 		f = &format{name: "TGA", decode: decodeTGA}
 	default:

@@ -146,7 +146,6 @@ func TestNotAnImage(t *testing.T) {
 	refused(t, nil, "a.png", "empty")
 	refused(t, []byte("GIF89a and so on, and so on"), "a.png", `it starts with "GIF89a a"`)
 	refused(t, []byte("GIF89a and so on, and so on"), "a.TGA", "TGA: offset 1")
-	refused(t, []byte("version https://git-lfs.github.com/spec/v1\n"), "a.tga", "git lfs pull")
 }
 
 func TestSixteenBitsAreKeptUnderAlphaZero(t *testing.T) {

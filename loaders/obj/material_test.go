@@ -94,7 +94,7 @@ func TestMapSlots(t *testing.T) {
 
 func TestAFaultyStatementIsLeftOut(t *testing.T) {
 	for text, want := range map[string]string{
-		"map_Kd gone.png": "gone.png does not exist", "map_Kd": "it names no file", "bump -bm a.png": "the option -bm needs a number",
+		"map_Kd gone.png": "lib/gone.png does not exist", "map_Kd": "it names no file", "bump -bm a.png": "the option -bm needs a number",
 		"Kd red": `"red" is not a number`, "Kd 1 1": "it needs one number or three", "Kd xyz 1 1 1": "only RGB colours are read",
 		"decal a.png": "a material has no slot",
 	} {

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/internal/stray"
 )
 
 // textureMaps holds a material's maps by slot.
@@ -73,20 +73,14 @@ func locateTexture(src *loaders.Source, library, written string) (asset.Dep, err
 	if !errors.Is(err, fs.ErrNotExist) {
 		return file, err
 	}
-	for _, guess := range []string{written, strings.ReplaceAll(written, `\ `, " "), lastFolderAndName(written)} {
+	for _, guess := range []string{written, strings.ReplaceAll(written, `\ `, " ")} {
 		for _, from := range []string{library, src.Name} {
 			if file, err := src.LocateFrom(from, guess); err == nil {
 				return file, nil
 			}
 		}
 	}
-	return asset.Dep{}, err
-}
-
-// lastFolderAndName turns C:\Users\me\model\maps\oak.png into maps/oak.png.
-func lastFolderAndName(written string) string {
-	folder, name := path.Split(names.Clean(written))
-	return path.Join(path.Base(folder), name)
+	return stray.Texture(src, written, err)
 }
 
 // apply binds the maps. A map replaces its factor, as in Blender and Maya, which
