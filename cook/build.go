@@ -28,6 +28,7 @@ type build struct {
 	byName   map[string]*source    // the files among them, by folded name
 	byID     map[handle.ID]*source // the same, by ID
 	paks     []sourcePak
+	buffers  buffers
 	unsought []reference // by UUID alone
 	index    *idIndex    // nil until one of those is sought
 

@@ -48,9 +48,7 @@ func (b *build) gatherPath(path string, alone bool) error {
 		return nil
 	}
 	listing := b.tree.List(b.ctx, name)
-	for _, file := range listing.Sources {
-		b.want(file, nil)
-	}
+	b.wantListed(listing.Sources)
 	for _, err := range listing.Failures {
 		b.fail(nil, err)
 	}

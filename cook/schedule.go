@@ -39,6 +39,7 @@ func (b *build) cookAll() error {
 	if err := b.drain(&b.queue); err != nil {
 		return err
 	}
+	b.wantUnread()
 	b.schedulePaks()
 	for len(b.queue)+len(b.images) > 0 {
 		next := &b.queue
@@ -113,6 +114,7 @@ func (b *build) take(o outcome) error {
 		return err
 	}
 	o.source.work.add(o.work)
+	b.buffers.note(o.supply)
 	if o.NeedsUsage {
 		b.images = append(b.images, o.task)
 		return nil

@@ -3,12 +3,15 @@ package cook_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook"
+	"github.com/quarry/quarry/internal/raw"
 )
 
 func TestRootRule(t *testing.T) {
@@ -114,9 +117,35 @@ func TestOutputMayNotOverwriteASource(t *testing.T) {
 	}
 }
 
+func TestABufferIsNotStoredAsData(t *testing.T) {
+	corners := string(raw.Bytes([]float32{0, 0, 0, 1, 0, 0, 0, 1, 0}))
+	project := files{"a.dat": corners, "b.dat": "scores", "m.gltf": strings.Replace(table, dataURI(corners), "A.DAT", 1)}
+	root, o := project.write(t), cook.Options{Cache: t.TempDir()}
+	for range 2 { // converted, and then from the cache
+		out, r, err := build(t, root, o)
+		require.NoError(t, err)
+		require.Equal(t, []string{"b.dat", "m.gltf"}, open(t, out, r).names()[:2])
+	}
+	project["a.scene"] = `(scene (transform (asset "a.dat")))`
+	require.Contains(t, project.build(t, cook.Options{}).names(), "a.dat")
+}
+
+func TestNamesThatCannotBeStored(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the file system refuses such names")
+	}
+	project := files{"caf\xe9.txt": "", "caf\xe9.docx": "", "d\xe9/a.txt": "", `maps\a.png`: "", "fine.txt": ""}
+	want := []string{
+		`"caf\xe9.txt": its name is not UTF-8: rename it`, `"d\xe9": its name is not UTF-8: rename it`,
+		`maps\a.png: its name has a backslash, which Quarry reads as a slash: rename it`,
+	}
+	require.Equal(t, want, project.failures(t))
+	require.Equal(t, want[:1], project.failures(t, "caf\xe9.txt"))
+}
+
 func TestBadSources(t *testing.T) {
 	require.Equal(t, []string{"ROOT: it holds no file that Quarry reads"}, files{"a.psd": ""}.failures(t))
-	require.Equal(t, []string{"a.psd: not a format that Quarry reads"}, files{"a.psd": ""}.failures(t, "a.psd"))
+	require.Equal(t, []string{"a.psd: not a format that Quarry reads: save it as PNG"}, files{"a.psd": ""}.failures(t, "a.psd"))
 	require.Contains(t, files{"a.txt": ""}.failures(t, "a.txt", "gone.txt")[0], "gone.txt: ")
 	require.Contains(t, files{"quarry.project": `(ignore "[")`, "a.txt": ""}.failures(t)[0], `quarry.project:1:9: "[" is not a pattern`)
 	_, err := cook.Check(t.Context(), nil, cook.Options{})

@@ -100,7 +100,11 @@ func (t *Tree) Name(path string) (string, error) {
 	// Where the two are spelled through different links, the real paths decide.
 	for _, pair := range [...][2]string{{t.Root, absolute}, {realPath(t.Root), realPath(absolute)}} {
 		if relative, err := filepath.Rel(pair[0], pair[1]); err == nil && filepath.IsLocal(relative) {
-			return filepath.ToSlash(relative), nil
+			name := filepath.ToSlash(relative)
+			if err := checkSpelling(name); err != nil {
+				return "", About(name, err)
+			}
+			return name, nil
 		}
 	}
 	return "", fmt.Errorf("%s is outside the project root %s: choose a root that holds every source",

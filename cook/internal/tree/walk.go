@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,13 @@ func (t *Tree) List(ctx context.Context, folder string) (l Listing) {
 			return skip(entry)
 		case t.top.ignores(name, entry.IsDir()):
 			l.Ignored++
+			return skip(entry)
+		case checkSpelling(name) != nil:
+			if entry.IsDir() || cmp.Or(t.Preferred.For(name, nil), t.Loaders.For(name, nil)) != nil {
+				l.Failures = append(l.Failures, About(name, checkSpelling(name)))
+			} else {
+				l.Unknown++
+			}
 			return skip(entry)
 		case !entry.IsDir():
 			t.listFile(&l, name, entry)
