@@ -21,9 +21,9 @@ type Farm interface {
 	// succeeds. It may drop any value at any time.
 	Put(ctx context.Context, key Key, value []byte) error
 	// Convert has some [Worker] run the job, passes what that asks for to files, and
-	// returns its result. The job may be run more than once. If no worker has the job's
-	// converter, the error is an [ErrNoWorker]: the build warns, converts such jobs
-	// itself, and still shares the results.
+	// returns its result, or wraps the error of files. The job may be run more than once.
+	// If no worker has the job's converter, the error is an [ErrNoWorker]: the build
+	// warns, converts such jobs itself, and still shares the results.
 	Convert(ctx context.Context, job Job, files Files) (result []byte, err error)
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/quarry/quarry/cook/internal/inputs"
 	"github.com/quarry/quarry/cook/internal/wire"
 	"github.com/quarry/quarry/cook/internal/workers"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
@@ -52,6 +53,9 @@ func (r *remote) Put(ctx context.Context, key Key, value []byte) {
 	}
 }
 
+// errPrivate keeps a job here that wants a file such as .env or .git/config, which no worker is sent.
+var errPrivate = errors.New("a dot file stays on this machine")
+
 // run has a worker carry out an order, if one can.
 func (r *remote) run(ctx context.Context, loader string, order workers.Order, ask inputs.Ask) (o workers.Outcome, ok bool) {
 	if _, unserved := r.unserved.Load(order.Converter); unserved || !r.up() {
@@ -63,12 +67,18 @@ func (r *remote) run(ctx context.Context, loader string, order workers.Order, as
 		if err != nil {
 			return nil, err
 		}
+		if q.Kind == inputs.Content && names.Hidden(q.File) {
+			return nil, errPrivate
+		}
 		answer, err := ask(ctx, q)
 		return seal(request, answer), err
 	})
+	if errors.Is(err, errPrivate) {
+		return o, false
+	}
 	if errors.Is(err, ErrNoWorker) {
 		r.unserved.Store(order.Converter, true)
-		r.notice("farm "+loader, fmt.Errorf("converting %s files locally: the farm has no worker with %s", loader, order.Converter))
+		r.notice("farm "+loader, fmt.Errorf("converting %s files locally: %w", loader, err))
 		return o, false
 	}
 	if err == nil {

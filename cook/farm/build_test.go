@@ -2,125 +2,138 @@ package farm
 
 import (
 	"bytes"
-	"image"
-	"image/png"
-	"os"
+	"context"
+	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/cook"
+	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/data"
 )
 
-// A project is a folder of sources, and the pak that a local build makes of it.
-type project struct {
-	root    string
-	pak     []byte
-	sources int
-}
-
-func newProject(t *testing.T) *project {
-	t.Helper()
-	var paint bytes.Buffer
-	require.NoError(t, png.Encode(&paint, &image.NRGBA{Pix: noise(1, 4*32*32), Stride: 4 * 32, Rect: image.Rect(0, 0, 32, 32)}))
-	p := &project{root: t.TempDir()}
-	for name, content := range map[string]string{
-		"paint.png":    paint.String(),
-		"sail.mtl":     "newmtl Cloth\nmap_Kd paint.png\n",
-		"sail.obj":     "mtllib sail.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\no Sail\nusemtl Cloth\nf 1/1 2/1 3/1\n",
-		"red.material": `(material (base-color 1 0 0) (texture base-color "paint.png"))`,
-		"hall.scene":   `(scene (transform "a" (prefab "sail.obj")) (transform "b" (mesh "sail.obj#mesh/Sail" (material "red.material"))))`,
-	} {
-		require.NoError(t, os.WriteFile(filepath.Join(p.root, name), []byte(content), 0o666))
-	}
-	out := filepath.Join(t.TempDir(), "local.pak")
-	r, err := cook.Build(t.Context(), out, []string{p.root}, cook.Options{})
-	require.NoError(t, err)
-	require.Empty(t, r.Warnings)
-	p.sources = r.Converted
-	p.pak, err = os.ReadFile(out)
-	require.NoError(t, err)
-	return p
-}
-
-// build starts a build with an empty cache. Finish waits for it, and checks that its pak is the local one.
-func (p *project) build(t *testing.T, f cook.Farm) (finish func() cook.Report) {
-	out, o := filepath.Join(t.TempDir(), "farm.pak"), cook.Options{Farm: f, Cache: t.TempDir()}
-	wait := background(func() (cook.Report, error) { return cook.Build(t.Context(), out, []string{p.root}, o) })
-	return func() cook.Report {
-		t.Helper()
-		r, err := wait()
-		require.NoError(t, err)
-		pak, err := os.ReadFile(out)
-		require.NoError(t, err)
-		require.Equal(t, p.pak, pak)
-		return r
-	}
-}
-
-func (p *project) isShared(t *testing.T, url string) {
-	t.Helper()
-	r := p.build(t, dial(t, url, Options{}))()
-	require.Empty(t, r.Warnings)
-	require.Equal(t, [2]int{0, p.sources}, [2]int{r.Converted, r.Cached})
-}
-
 func TestAKilledWorkersJobGoesToAnother(t *testing.T) {
-	t.Parallel()
-	p, url := newProject(t), serve(t, ServerOptions{Credentials: Credentials{Token: "sesame"}}).URL()
-	url = "nats://sesame@" + url[len("nats://"):]
+	waits(t)
+	p, s := newProject(t), serve(t, ServerOptions{Credentials: Credentials{Token: "sesame"}})
+	url := "nats://sesame@" + hostOf(s)
 	victim := spawn(t, "held", url)
 	finish := p.build(t, dial(t, url, Options{}))
-	victim.expect(t, "started")
+	unfinished := victim.line(t)
 	heir := spawn(t, "normal", url)
-	require.NoError(t, victim.Process.Kill())
+	victim.kill()
 	r := finish()
-	require.Empty(t, r.Warnings)
+	requireRemote(t, r)
 	require.Equal(t, p.sources, r.Converted)
-	heir.expect(t, "started")
-	require.NoError(t, heir.Process.Kill())
+	require.Contains(t, heir.rest(), unfinished)
 	p.isShared(t, url)
-
-	for _, worker := range []process{victim, heir} {
-		left, err := os.ReadDir(worker.Dir)
-		require.NoError(t, err)
-		require.Empty(t, left)
-	}
 }
 
-func TestABuildOutlastsARestartOfTheServer(t *testing.T) {
-	t.Parallel()
-	p, dir := newProject(t), t.TempDir()
-	s := serve(t, ServerOptions{Dir: dir})
-	worker := spawn(t, "held", s.URL())
-	finish := p.build(t, dial(t, s.URL(), Options{}))
-	worker.expect(t, "started")
-	s.Close()
-	serve(t, ServerOptions{Dir: dir, Address: hostOf(s)})
-	_, err := worker.input.Write([]byte("\n"))
-	require.NoError(t, err)
-	require.Empty(t, finish().Warnings)
-	p.isShared(t, s.URL())
+func TestABuildOutlastsTheKillingAndRestartOfTheServer(t *testing.T) {
+	waits(t)
+	p, s := newProject(t), spawn(t, "server", "127.0.0.1:0")
+	restart := func() {
+		s.kill()
+		s = spawnIn(t, s.Dir, "server", strings.TrimPrefix(s.url, "nats://"))
+	}
+	worker := spawn(t, "held", s.url)
+	finish := p.build(t, dial(t, s.url, Options{}))
+	worker.line(t)
+	restart()
+	worker.release(t)
+	requireRemote(t, finish())
+	worker.kill()
+	restart()
+	p.isShared(t, s.url)
 }
 
 func TestABuildGoesOnWhenTheServerDies(t *testing.T) {
-	t.Parallel()
-	p, s := newProject(t), serve(t, ServerOptions{})
-	worker := spawn(t, "held", s.URL())
-	finish := p.build(t, dial(t, s.URL(), Options{Patience: 2 * hasty}))
-	worker.expect(t, "started")
-	s.Close()
+	waits(t)
+	p, s := newProject(t), spawn(t, "server", "127.0.0.1:0")
+	worker := spawn(t, "held", s.url)
+	finish := p.build(t, dial(t, s.url, Options{Patience: 2 * hasty}))
+	worker.line(t)
+	s.kill()
 	warnings := finish().Warnings
 	require.Len(t, warnings, 1)
-	require.ErrorContains(t, warnings[0], ErrUnreachable.Error())
+	require.ErrorIs(t, warnings[0], ErrUnreachable)
 }
 
 func TestABuildWithoutWorkersStillShares(t *testing.T) {
 	t.Parallel()
 	p, url := newProject(t), serve(t, ServerOptions{}).URL()
-	require.Len(t, p.build(t, dial(t, url, Options{}))().Warnings, 1)
+	warnings := p.build(t, dial(t, url, Options{}))().Warnings
+	require.Len(t, warnings, 3, "one for each converter")
+	for _, warning := range warnings {
+		require.ErrorIs(t, warning, cook.ErrNoWorker)
+	}
 	p.isShared(t, url)
+}
+
+func TestAWorkerOfAnotherVersionIsPassedOver(t *testing.T) {
+	t.Parallel()
+	for name, note := range map[string]*loaders.Loader{"same": noteLoader(2), "older": noteLoader(1)} {
+		p := projectOf(t, map[string]string{"a.note": "a", "b.lua": "b()"}, cook.Options{Loaders: loaders.Set{noteLoader(2)}})
+		url := serve(t, ServerOptions{}).URL()
+		employWorker(t, dial(t, url, Options{}), cook.Options{Loaders: loaders.Set{note}})
+		r := p.build(t, dial(t, url, Options{}))()
+		require.Equal(t, []bool{name == "same", true}, []bool{r.Work[0].Remote, r.Work[1].Remote}, name)
+		require.Equal(t, name == "same", len(r.Warnings) == 0, r.Warnings)
+	}
+}
+
+// noteLoader reads .note files.
+func noteLoader(version int) *loaders.Loader {
+	l := *data.Loader
+	l.Name, l.Extensions, l.Version = "note", []string{".note"}, version
+	return &l
+}
+
+// Any of these paths would give the model a colour, if a worker looked on its own disk.
+func TestAJobReachesNoFileOfTheWorker(t *testing.T) {
+	t.Parallel()
+	machine := t.TempDir()
+	home := filepath.Join(machine, "home")
+	private := map[string]string{"above.mtl": redMTL, "home/beside.mtl": redMTL, "home/absolute.mtl": redMTL}
+	writeAll(t, machine, private)
+	p := projectOf(t, map[string]string{
+		"a.obj": triangle("../above.mtl"), "b.obj": triangle("beside.mtl"), "c.obj": triangle(filepath.Join(home, "absolute.mtl")),
+	}, cook.Options{})
+	require.Len(t, p.warnings, 3)
+
+	url := serve(t, ServerOptions{}).URL()
+	worker := spawnIn(t, home, "normal", url)
+	r := p.build(t, dial(t, url, Options{}))()
+	require.Equal(t, fmt.Sprint(p.warnings), fmt.Sprint(r.Warnings))
+	require.Subset(t, worker.rest(), []string{"a.obj", "b.obj", "c.obj"})
+	require.Equal(t, private, readAll(t, machine))
+}
+
+func TestAWorkerIsSentNothingPrivate(t *testing.T) {
+	t.Parallel()
+	const secret = "# sesame\n" + redMTL
+	p := projectOf(t, map[string]string{
+		"../above.mtl": secret, ".git/hidden.mtl": secret, "open.mtl": "# public\n" + redMTL,
+		"a.obj": triangle("../above.mtl"), "b.obj": triangle(".git/hidden.mtl"), "c.obj": triangle("open.mtl"),
+	}, cook.Options{})
+	url, worker := serve(t, ServerOptions{}).URL(), cook.NewWorker(cook.Options{})
+	t.Cleanup(worker.Close)
+	var sent bytes.Buffer // by one job at a time
+	stop := employ(t, dial(t, url, Options{}), 1, runner{worker.Converters(), func(ctx context.Context, job cook.Job, files cook.Files) ([]byte, error) {
+		sent.Write(job.Data)
+		return worker.Run(ctx, job, func(ctx context.Context, request []byte) ([]byte, error) {
+			answer, err := files(ctx, request)
+			sent.Write(answer)
+			return answer, err
+		})
+	}})
+	r := p.build(t, dial(t, url, Options{}))()
+	stop()
+	require.Equal(t, fmt.Sprint(p.warnings), fmt.Sprint(r.Warnings))
+	require.Contains(t, sent.String(), "# public")
+	require.NotContains(t, sent.String(), "sesame")
 }
 
 func TestPoisonedEntriesAreReplaced(t *testing.T) {
@@ -140,7 +153,7 @@ func TestPoisonedEntriesAreReplaced(t *testing.T) {
 }
 
 func TestAJobThatKeepsKillingWorkersEnds(t *testing.T) {
-	t.Parallel()
+	waits(t)
 	url := serve(t, ServerOptions{}).URL()
 	for range maxAttempts + 1 {
 		spawn(t, "fatal", url)

@@ -54,7 +54,7 @@ func (noWorker) Unwrap() error   { return cook.ErrNoWorker }
 
 // Convert has a worker run a job, and returns the result. If the worker dies, another
 // takes over. The error is a [cook.ErrNoWorker] if none has the converter, if all stay busy
-// with other builds, or if three have started the job and not finished it.
+// with other builds, if one cannot run the job, or if three have started it and not finished.
 func (c *Client) Convert(ctx context.Context, job cook.Job, files cook.Files) ([]byte, error) {
 	if !isToken(job.Converter) {
 		return nil, c.blame(noWorker(fmt.Sprintf("%q is no name for a converter", job.Converter)))
@@ -112,7 +112,7 @@ func (o *order) answer(ctx context.Context, call *nats.Msg) {
 	case verb == filesVerb:
 		answer, err = o.files(ctx, request)
 	case verb == failVerb:
-		err = fmt.Errorf("a worker could not run the job: %q", request[:min(len(request), 500)])
+		err = noWorker(fmt.Sprintf("a worker could not run the job: %q", request[:min(len(request), 500)]))
 	}
 	var reply *nats.Msg
 	if err == nil {

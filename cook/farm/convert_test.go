@@ -87,6 +87,7 @@ func TestFailuresReachTheBuild(t *testing.T) {
 	c := dial(t, url, Options{})
 	_, err := c.Convert(t.Context(), cook.Job{Converter: "fails", File: "a.png"}, mirror)
 	require.ErrorContains(t, err, `a.png: a worker could not run the job: "bad\x1b[2J job"`)
+	require.ErrorIs(t, err, cook.ErrNoWorker)
 	_, err = c.Convert(t.Context(), cook.Job{Converter: "reads"}, func(context.Context, []byte) ([]byte, error) { return nil, assert.AnError })
 	require.ErrorIs(t, err, assert.AnError)
 	drains(t, c)
@@ -151,7 +152,7 @@ func TestAWorkerThatStopsHandsBackItsJob(t *testing.T) {
 }
 
 func TestAJobMayOutlastItsLease(t *testing.T) {
-	t.Parallel()
+	waits(t)
 	url := serve(t, ServerOptions{}).URL()
 	employ(t, dial(t, url, Options{Patience: hasty}), 2*maxAttempts, runner{[]string{"c"}, func(ctx context.Context, _ cook.Job, _ cook.Files) ([]byte, error) {
 		sleep(ctx, maxAttempts*hasty+hasty/2) // without renewals, the attempts would run out
@@ -163,7 +164,7 @@ func TestAJobMayOutlastItsLease(t *testing.T) {
 }
 
 func TestABuildStopsWaitingWhenTheLastWorkerLeaves(t *testing.T) {
-	t.Parallel()
+	waits(t)
 	url := serve(t, ServerOptions{}).URL()
 	r, events := stuck("c")
 	stop := employ(t, dial(t, url, Options{}), 1, r)
@@ -176,7 +177,7 @@ func TestABuildStopsWaitingWhenTheLastWorkerLeaves(t *testing.T) {
 }
 
 func TestAJobOutlastsTheLossOfTheStreams(t *testing.T) {
-	t.Parallel()
+	waits(t)
 	s := serve(t, ServerOptions{})
 	worker, c := dial(t, s.URL(), Options{}), dial(t, s.URL(), Options{})
 	var wiped atomic.Bool

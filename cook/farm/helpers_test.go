@@ -1,13 +1,8 @@
 package farm
 
 import (
-	"bufio"
 	"context"
-	"fmt"
-	"io"
 	"math/rand/v2"
-	"os"
-	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -24,84 +19,15 @@ const (
 	patient = time.Minute
 	// hasty is for a side that is meant to give up, and for the lease of a worker that is killed.
 	hasty = 2 * time.Second
-
-	workerVariable = "QUARRY_TEST_WORKER" // "MODE URL"
 )
 
-func TestMain(m *testing.M) {
-	if mode, url, ok := strings.Cut(os.Getenv(workerVariable), " "); ok {
-		if err := beWorker(mode, url); err != nil {
-			fmt.Println(err)
-		}
-		return
-	}
-	m.Run()
-}
-
-// beWorker converts until its input is closed. It prints a line when ready and as it
-// starts each job. In mode "held" it then waits for a line of input, and in "fatal" it exits.
-func beWorker(mode, url string) error {
-	ctx, cancel := context.WithCancel(context.Background())
-	released := make(chan struct{})
-	go func() {
-		defer cancel()
-		for input := bufio.NewScanner(os.Stdin); input.Scan(); {
-			close(released)
-		}
-	}()
-	c, err := Dial(ctx, url, Options{Patience: hasty})
-	for err != nil && ctx.Err() == nil { // a busy machine can outlast its patience
-		c, err = Dial(ctx, url, Options{Patience: hasty})
-	}
-	if err != nil {
-		return err
-	}
-	worker := cook.NewWorker(cook.Options{Jobs: 1})
-	defer worker.Close()
-	return c.Work(ctx, runner{worker.Converters(), func(ctx context.Context, job cook.Job, files cook.Files) ([]byte, error) {
-		fmt.Println("started")
-		switch mode {
-		case "fatal":
-			os.Exit(1)
-		case "held":
-			select {
-			case <-released:
-			case <-ctx.Done():
-			}
-		}
-		return worker.Run(ctx, job, files)
-	}}, WorkOptions{Jobs: 1, Ready: func() { fmt.Println("ready") }})
-}
-
-// A process is a worker, in an empty folder of its own.
-type process struct {
-	*exec.Cmd
-	input  io.Writer
-	output *bufio.Scanner
-}
-
-func spawn(t *testing.T, mode, url string) process {
+// waits marks a test that has to sit out a lease, an outage or an election.
+func waits(t *testing.T) {
 	t.Helper()
-	self, err := os.Executable()
-	require.NoError(t, err)
-	cmd := exec.Command(self)
-	cmd.Dir, cmd.Env, cmd.Stderr = t.TempDir(), append(os.Environ(), workerVariable+"="+mode+" "+url), os.Stderr
-	input, err := cmd.StdinPipe()
-	require.NoError(t, err)
-	output, err := cmd.StdoutPipe()
-	require.NoError(t, err)
-	require.NoError(t, cmd.Start())
-	t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
-	p := process{cmd, input, bufio.NewScanner(output)}
-	p.expect(t, "ready")
-	return p
-}
-
-func (p process) expect(t *testing.T, line string) {
-	t.Helper()
-	defer time.AfterFunc(patient, func() { _ = p.Process.Kill() }).Stop()
-	p.output.Scan()
-	require.Equal(t, line, p.output.Text())
+	if testing.Short() {
+		t.Skip("it waits for seconds")
+	}
+	t.Parallel()
 }
 
 type runner struct {

@@ -135,8 +135,8 @@ func TestTLS(t *testing.T) {
 	refused(t, url, Credentials{CAFile: own.CAFile}, "client certificate")
 }
 
-// foreign starts a NATS server that knows nothing of Quarry, and returns its URL.
-func foreign(t *testing.T, o *server.Options) string {
+// foreign starts a NATS server that knows nothing of Quarry.
+func foreign(t *testing.T, o *server.Options) *server.Server {
 	t.Helper()
 	o.Host, o.Port, o.NoSigs, o.StoreDir, o.AuthTimeout = "127.0.0.1", server.RANDOM_PORT, true, t.TempDir(), patient.Seconds()
 	s, err := server.NewServer(o)
@@ -144,7 +144,7 @@ func foreign(t *testing.T, o *server.Options) string {
 	s.Start()
 	t.Cleanup(func() { s.Shutdown(); s.WaitForShutdown() })
 	require.True(t, s.ReadyForConnections(patient))
-	return s.ClientURL()
+	return s
 }
 
 func TestAnyServerWithJetStreamServes(t *testing.T) {
@@ -153,7 +153,7 @@ func TestAnyServerWithJetStreamServes(t *testing.T) {
 	require.NoError(t, err)
 	public, _ := user.PublicKey()
 	seed, _ := user.Seed()
-	url := foreign(t, &server.Options{JetStream: true, JetStreamMaxStore: 64 << 20, MaxPayload: 16 << 10, Nkeys: []*server.NkeyUser{{Nkey: public}}})
+	url := foreign(t, &server.Options{JetStream: true, JetStreamMaxStore: 64 << 20, MaxPayload: 16 << 10, Nkeys: []*server.NkeyUser{{Nkey: public}}}).ClientURL()
 	o := Options{Credentials: Credentials{File: writeTemp(t, seed)}}
 	c, value := dial(t, url, o), noise(1, 100<<10)
 	require.NoError(t, c.Put(t.Context(), cook.Key{}, value))
@@ -164,7 +164,7 @@ func TestAnyServerWithJetStreamServes(t *testing.T) {
 	require.Equal(t, fmt.Appendf(nil, "w c f %s", value), got)
 	refused(t, url, Credentials{File: writeTemp(t, []byte("sesame"))}, "neither a NATS .creds file nor")
 
-	_, err = Dial(t.Context(), foreign(t, &server.Options{}), Options{})
+	_, err = Dial(t.Context(), foreign(t, &server.Options{}).ClientURL(), Options{})
 	require.ErrorIs(t, err, ErrUnreachable)
 	require.ErrorContains(t, err, "JetStream is not enabled")
 }

@@ -53,6 +53,9 @@ func Clean(file string) string {
 	return NFC(path.Clean(strings.ReplaceAll(file, `\`, "/")))
 }
 
+// Hidden reports whether any step of a cleaned path starts with a dot.
+func Hidden(file string) bool { return strings.Contains("/"+Clean(file), "/.") }
+
 // NFC returns s in Unicode normal form C.
 func NFC(s string) string {
 	if ascii(s) {

@@ -67,7 +67,7 @@ func New(ctx context.Context, s survey.Surveyor, r Request) (*Plan, error) {
 	var sources []*survey.File
 	for _, folded := range slices.Sorted(maps.Keys(files)) {
 		f := files[folded]
-		if sources = append(sources, f); isHidden(f.Name) { // the walk has passed it by
+		if sources = append(sources, f); names.Hidden(f.Name) { // the walk has passed it by
 			texts = append(texts, f.Name, f.Name+".meta")
 		}
 	}
@@ -81,8 +81,6 @@ func New(ctx context.Context, s survey.Surveyor, r Request) (*Plan, error) {
 	s.Tree = p.tree.View(p.outcome())
 	return p, p.try(ctx, before, s, sources, r.Strict)
 }
-
-func isHidden(name string) bool { return strings.Contains("/"+name, "/.") }
 
 // follow returns the name that a file will have, given its old one in any spelling.
 func (p *Plan) follow(file string) (string, bool) {
@@ -101,16 +99,16 @@ func (p *Plan) walk(ctx context.Context, before *tree.Tree) (seeds, texts []stri
 		switch {
 		case err != nil:
 			return tree.About(name, err)
-		case entry.IsDir() && name != "." && isHidden(name) && !moves && !strings.HasPrefix(p.Old, name+"/"):
+		case entry.IsDir() && name != "." && names.Hidden(name) && !moves && !strings.HasPrefix(p.Old, name+"/"):
 			return fs.SkipDir
 		case entry.Type()&fs.ModeSymlink != 0:
 			return p.checkLink(p.onDisk(name))
 		case !entry.Type().IsRegular():
-		case survey.IsText(name) && (moves || !isHidden(name)):
+		case survey.IsText(name) && (moves || !names.Hidden(name)):
 			texts = append(texts, name)
 			fallthrough
 		default:
-			if moves && (name == p.Old || !isHidden(strings.TrimPrefix(name, p.Old))) && before.IsSource(name) {
+			if moves && (name == p.Old || !names.Hidden(strings.TrimPrefix(name, p.Old))) && before.IsSource(name) {
 				seeds = append(seeds, name)
 			}
 		}
