@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/handle"
@@ -80,7 +81,9 @@ func find(d *db.DB, name string) (handle.Handle, error) {
 		known = append(known, info.Name)
 	}
 	advice := "it is empty"
-	if known != nil {
+	if i := slices.IndexFunc(known, func(full string) bool { return strings.HasSuffix(strings.ToLower(full), "/"+strings.ToLower(name)) }); i >= 0 {
+		advice = fmt.Sprintf("did you mean %q?", known[i])
+	} else if known != nil {
 		advice = sexpr.Suggest(name, known)
 	}
 	paks := d.Mounts()

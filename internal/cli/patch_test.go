@@ -28,7 +28,7 @@ func TestPatchesGiveTheNewBuild(t *testing.T) {
 	succeeds(t, rebuild+"--patch-of game.pak --patch-of p1.pak -o p2.pak")
 	require.Equal(t, `added    Audio           beep.wav
 changed  Script          a.lua: 1 part (8 B -> 8 B)
-changed  Material        red.material: dependencies (+art/coat.png -paint.png)
+changed  Material        red.material: dependency names
 renamed  Texture         paint.png -> art/coat.png
 1 added, 0 removed, 2 changed, 1 renamed
 `, succeeds(t, "diff p1.pak p2.pak --base game.pak"))
@@ -62,6 +62,14 @@ renamed  Texture         paint.png -> art/coat.png
 	require.Equal(t, game, read(t, "game.pak"))
 }
 
+func TestDiffNamesTheDependenciesGainedAndLost(t *testing.T) {
+	project(t)
+	write(t, "src/coat.png", read(t, "src/paint.png"))
+	write(t, "src/red.material", strings.Replace(read(t, "src/red.material"), "paint", "coat", 1))
+	succeeds(t, rebuild+"-o new.pak")
+	require.Contains(t, succeeds(t, "diff game.pak new.pak"), "red.material: dependencies (+coat.png -paint.png)\n")
+}
+
 func TestWhy(t *testing.T) {
 	project(t)
 	require.Contains(t, succeeds(t, "why game.pak beep.wav"), "nothing refers to beep.wav")
@@ -69,5 +77,9 @@ func TestWhy(t *testing.T) {
 	require.Equal(t, [][]string{{"hall.scene", "tri.obj#mesh/Sail"}}, why.Chains)
 	require.Equal(t, []string{"hall.scene", "tri.obj"}, why.Users)
 	require.Equal(t, 1, why.Omitted)
+	write(t, "src/a.material", read(t, "src/red.material"))
+	succeeds(t, rebuild+"-o game.pak")
+	require.Equal(t, "hall.scene -> red.material -> paint.png\na.material -> paint.png\n", succeeds(t, "why game.pak paint.png"))
+	fails(t, "why game.pak Sail", failed, `did you mean "tri.obj#mesh/Sail"`)
 	fails(t, "why game.pak beep.wav --limit 0", badUsage, "--limit")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
@@ -40,7 +41,8 @@ func same(a, b pak.Entry) bool {
 func (c Change) Latest() pak.Entry { return cmp.Or(c.New, c.Old) }
 
 // Aspects names what differs in an asset that both stacks have, its own name aside:
-// any of "type", "record", "props", "parts" and "dependencies".
+// any of "type", "record", "props", "parts" and "dependencies", or in place of the last
+// "dependency names" if it refers to the same assets as before.
 func (c Change) Aspects() (aspects []string) {
 	note := func(aspect string, equal bool) {
 		if !equal {
@@ -51,7 +53,9 @@ func (c Change) Aspects() (aspects []string) {
 	note("record", bytes.Equal(c.Old.Record(), c.New.Record()) && bytes.Equal(c.Old.Tables(), c.New.Tables()))
 	note("props", bytes.Equal(propsOf(c.Old), propsOf(c.New)))
 	note("parts", len(c.Parts()) == 0)
-	note("dependencies", slices.Equal(c.Old.Deps(), c.New.Deps()))
+	sameDeps := slices.EqualFunc(c.Old.Deps(), c.New.Deps(), func(a, b asset.Dep) bool { return a.ID == b.ID })
+	note("dependencies", sameDeps)
+	note("dependency names", !sameDeps || slices.Equal(c.Old.Deps(), c.New.Deps()))
 	return aspects
 }
 
@@ -72,19 +76,19 @@ func (c Change) Parts() (positions []int) {
 	return positions
 }
 
-// Deps returns the dependencies that the asset has gained and lost. A renamed one is among both.
+// Deps returns the dependencies that the asset has gained and lost. A renamed one is neither.
 func (c Change) Deps() (gained, lost []asset.Dep) {
 	return without(c.New.Deps(), c.Old.Deps()), without(c.Old.Deps(), c.New.Deps())
 }
 
 func without(deps, others []asset.Dep) (rest []asset.Dep) {
-	seen := map[asset.Dep]bool{{}: true}
+	seen := map[handle.ID]bool{{}: true}
 	for _, dep := range others {
-		seen[dep] = true
+		seen[dep.ID] = true
 	}
 	for _, dep := range deps {
-		if !seen[dep] {
-			seen[dep], rest = true, append(rest, dep)
+		if !seen[dep.ID] {
+			seen[dep.ID], rest = true, append(rest, dep)
 		}
 	}
 	return rest

@@ -10,7 +10,7 @@ import (
 // Reasons are what brings an asset in.
 type Reasons struct {
 	Users []asset.Dep // the assets that refer to it
-	Roots []asset.Dep // those that reach it and that nothing refers to, the nearest first
+	Roots []asset.Dep // those that reach it and that nothing refers to: levels, then others, each the nearest first
 
 	// Chains lead to the asset: a shortest one from each root, and then a shortest one
 	// through each user that those pass by. Omitted counts those beyond the limit.
@@ -33,7 +33,17 @@ func Why(s Stack, target asset.Dep, limit int) Reasons {
 	}
 	r := Reasons{Users: users[target.ID]}
 	above, towardsTarget := search([]asset.Dep{target}, users)
-	r.Roots = slices.DeleteFunc(above[1:], func(dep asset.Dep) bool { return users[dep.ID] != nil })
+	var levels, others []asset.Dep
+	for _, dep := range above[1:] {
+		switch e, _ := s.Find(dep.ID); {
+		case users[dep.ID] != nil:
+		case IsLevel(e):
+			levels = append(levels, dep)
+		default:
+			others = append(others, dep)
+		}
+	}
+	r.Roots = append(levels, others...)
 	_, towardsRoot := search(r.Roots, needs)
 
 	lastSteps := map[asset.Dep]bool{}
