@@ -65,6 +65,7 @@ func viewFrom(pose simd.Affine, lens asset.Camera, aspect, distance float32) vie
 }
 
 func (v view) set(p *program) {
+	p.setMat4("viewProjection", v.matrix)
 	if v.parallel {
 		gl.Uniform4f(p.at("eye"), v.back.X, v.back.Y, v.back.Z, 0)
 	} else {

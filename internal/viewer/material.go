@@ -11,7 +11,6 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/db"
-	"github.com/quarry/quarry/gpu"
 	"github.com/quarry/quarry/gpu/opengl"
 	"github.com/quarry/quarry/handle"
 )
@@ -21,6 +20,9 @@ var mapSlots = [...]asset.TextureSlot{
 	asset.BaseColorMap, asset.MetallicRoughnessMap, asset.NormalsMap, asset.OcclusionMap,
 	asset.EmissiveMap, asset.RoughnessMap, asset.MetallicMap, asset.OpacityMap,
 }
+
+// alphaSlots are those that decide the shape of a cut-out.
+var alphaSlots = []asset.TextureSlot{asset.BaseColorMap, asset.OpacityMap}
 
 // The other texture units.
 const (
@@ -52,7 +54,8 @@ func materialOf(d *db.DB, h handle.Handle, mesh db.Showing) *asset.Material {
 // blended reports whether m lets through what is behind it. Glass does so by alpha.
 func blended(m *asset.Material) bool { return m.Alpha == asset.Blend || m.Transmission > 0 }
 
-func (r *renderer) setMaterial(p *program, h handle.Handle, m *asset.Material) {
+// setMaterial sets all of a material but its maps.
+func setMaterial(p *program, m *asset.Material) {
 	color, cutoff := m.BaseColor, float32(0)
 	color[3] *= 1 - 0.75*m.Transmission
 	if m.Alpha == asset.Mask {
@@ -65,54 +68,51 @@ func (r *renderer) setMaterial(p *program, h handle.Handle, m *asset.Material) {
 	p.setVec3("emissive", vec3(m.Emissive).Scale(m.EmissiveStrength))
 	p.setBool("unlit", m.Flags&asset.Unlit != 0)
 	p.setBool("blended", blended(m))
-	enable(gl.CULL_FACE, m.Flags&asset.DoubleSided == 0)
 	enable(gl.BLEND, blended(m))
 	gl.DepthMask(!blended(m))
-	r.setMaps(p, h, m.Textures.In(r.db.Tables(h)))
 }
 
-func (r *renderer) setMaps(p *program, material handle.Handle, bindings []asset.TextureBinding) {
-	const maps = int32(len(mapSlots))
-	var (
-		units, sets, srgb [maps]int32
-		transforms        [maps][6]float32
-		strengths         [maps]float32
-	)
-	for unit := range maps {
-		units[unit], sets[unit] = unit, -1
-	}
-	for _, b := range bindings {
+// A mapSet is the maps of a material that are bound, as material.glsl reads them.
+type mapSet struct {
+	bound        uint // a bit for each
+	uvSets, srgb [len(mapSlots)]int32
+	transforms   [len(mapSlots)][6]float32
+	strengths    [len(mapSlots)]float32
+}
+
+// bindMaps binds as much of a material's textures as is on the GPU, for the wanted
+// slots. A base colour that is missing shows its placeholder, and other maps are left out.
+func (r *renderer) bindMaps(material handle.Handle, m *asset.Material, wanted []asset.TextureSlot) (s mapSet) {
+	for _, b := range m.Textures.In(r.db.Tables(material)) {
+		t, showing := r.gpu.Texture(r.db.Dep(material, b.Texture))
+		usable := showing == db.ShowingAsset || showing != db.ShowingNothing && b.Slot == asset.BaseColorMap
+		if !usable || !slices.Contains(wanted, b.Slot) || opengl.Target(t.Object) != gl.TEXTURE_2D {
+			continue
+		}
 		unit := slices.Index(mapSlots[:], b.Slot)
-		if unit < 0 {
-			continue
+		bindTexture(unit, gl.TEXTURE_2D, opengl.Name(t.Object))
+		gl.BindSampler(uint32(unit), r.samplers.get(b.Sampler, r.gpu.Filtering()))
+
+		sin64, cos64 := math.Sincos(float64(b.Rotation))
+		sin, cos := float32(sin64), float32(cos64)
+		s.transforms[unit] = [6]float32{cos * b.Scale[0], -sin * b.Scale[0], sin * b.Scale[1], cos * b.Scale[1], b.Offset[0], b.Offset[1]}
+		s.uvSets[unit], s.strengths[unit] = min(int32(b.UVSet), uvSets-1), b.Strength
+		if s.bound |= 1 << unit; t.Record.Flags&asset.SRGB != 0 {
+			s.srgb[unit] = 1
 		}
-		t, bound := r.bindMap(unit, r.db.Dep(material, b.Texture), b)
-		if !bound {
-			continue
-		}
-		if t.Record.Flags&asset.SRGB != 0 {
-			srgb[unit] = 1
-		}
-		sin, cos := math.Sincos(float64(b.Rotation))
-		s, c := float32(sin), float32(cos)
-		transforms[unit] = [6]float32{c * b.Scale[0], -s * b.Scale[0], s * b.Scale[1], c * b.Scale[1], b.Offset[0], b.Offset[1]}
-		sets[unit], strengths[unit] = min(int32(b.UVSet), uvSets-1), b.Strength
 	}
-	gl.Uniform1iv(p.at("maps"), maps, &units[0])
-	gl.Uniform1iv(p.at("uvSets"), maps, &sets[0])
-	gl.Uniform1iv(p.at("srgb"), maps, &srgb[0])
-	gl.Uniform1fv(p.at("strengths"), maps, &strengths[0])
-	gl.UniformMatrix3x2fv(p.at("uvTransforms"), maps, false, &transforms[0][0])
+	return s
 }
 
-// bindMap binds as much of a texture as is on the GPU, and reports whether it bound anything.
-// A base colour that is missing shows its placeholder, and other maps are left out.
-func (r *renderer) bindMap(unit int, h handle.Handle, b asset.TextureBinding) (t gpu.Texture, bound bool) {
-	t, showing := r.gpu.Texture(h)
-	if showing == db.ShowingNothing || opengl.Target(t.Object) != gl.TEXTURE_2D || (showing != db.ShowingAsset && b.Slot != asset.BaseColorMap) {
-		return t, false
+func (s *mapSet) set(p *program) {
+	var units [len(mapSlots)]int32
+	for i := range units {
+		units[i] = int32(i)
 	}
-	bindTexture(unit, gl.TEXTURE_2D, opengl.Name(t.Object))
-	gl.BindSampler(uint32(unit), r.samplers.get(b.Sampler, r.gpu.Filtering()))
-	return t, true
+	const count = int32(len(units))
+	gl.Uniform1iv(p.at("maps"), count, &units[0])
+	gl.Uniform1iv(p.at("uvSets"), count, &s.uvSets[0])
+	gl.Uniform1iv(p.at("srgb"), count, &s.srgb[0])
+	gl.Uniform1fv(p.at("strengths"), count, &s.strengths[0])
+	gl.UniformMatrix3x2fv(p.at("uvTransforms"), count, false, &s.transforms[0][0])
 }

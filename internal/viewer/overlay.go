@@ -21,7 +21,7 @@ type overlay struct {
 }
 
 func newOverlay() (*overlay, error) {
-	p, err := link("overlay.vert", "overlay.frag")
+	p, err := link("", "overlay.vert", "overlay.frag")
 	return &overlay{program: p, texture: generate(gl.GenTextures)}, err
 }
 

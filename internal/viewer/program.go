@@ -20,11 +20,12 @@ type program struct {
 	uniforms map[string]int32
 }
 
-// link compiles a vertex shader, and a fragment shader from one or more files.
-func link(vertex string, fragment ...string) (*program, error) {
+// link compiles a vertex shader, and a fragment shader from one or more files. The
+// preamble goes before each.
+func link(preamble, vertex string, fragment ...string) (*program, error) {
 	p := &program{gl.CreateProgram(), map[string]int32{}}
 	for stage, files := range map[uint32][]string{gl.VERTEX_SHADER: {vertex}, gl.FRAGMENT_SHADER: fragment} {
-		if err := p.compile(stage, files); err != nil {
+		if err := p.compile(stage, preamble, files); err != nil {
 			return nil, err
 		}
 	}
@@ -32,8 +33,8 @@ func link(vertex string, fragment ...string) (*program, error) {
 	return p, verdict(fragment, p.name, gl.LINK_STATUS, gl.GetProgramiv, gl.GetProgramInfoLog)
 }
 
-func (p *program) compile(stage uint32, files []string) error {
-	source := "#version 410 core\n"
+func (p *program) compile(stage uint32, preamble string, files []string) error {
+	source := "#version 410 core\n" + preamble
 	for _, file := range files {
 		text, err := shaders.ReadFile("shaders/" + file)
 		if err != nil {

@@ -3,6 +3,8 @@
 package viewer
 
 import (
+	"strings"
+
 	"github.com/go-gl/gl/v4.1-core/gl"
 
 	"github.com/quarry/quarry/asset"
@@ -14,7 +16,7 @@ var wrapModes = [...]int32{asset.Repeat: gl.REPEAT, asset.Clamp: gl.CLAMP_TO_EDG
 // A samplerCache makes a sampler object for each way of reading textures that is in use.
 type samplerCache struct {
 	names      map[sampling]uint32
-	anisotropy float32 // the driver's most; zero without the extension
+	anisotropy float32 // the driver's most; zero if it is not to be used
 }
 
 type sampling struct {
@@ -24,6 +26,10 @@ type sampling struct {
 
 func newSamplerCache() *samplerCache {
 	c := &samplerCache{names: map[sampling]uint32{}}
+	// With anisotropy, Mesa's software driver takes up to a minute to compile a shader.
+	if strings.Contains(gl.GoStr(gl.GetString(gl.RENDERER)), "llvmpipe") {
+		return c
+	}
 	var count int32
 	gl.GetIntegerv(gl.NUM_EXTENSIONS, &count)
 	for i := range uint32(count) {

@@ -48,7 +48,7 @@ func newViewer(procAddress func(string) unsafe.Pointer, budget profile.Budget, s
 	d.SetProfile(budget)
 	v := &viewer{db: d, device: device, canvas: newCanvas(), camera: camera{yaw: 30, pitch: 22}}
 	if v.gpu, err = d.AttachGPU(device, db.GPUOptions{}); err == nil {
-		v.renderer, err = newRenderer(d, v.gpu)
+		v.renderer = newRenderer(d, v.gpu)
 	}
 	if err := errors.Join(err, v.canvas.resize(size.X, size.Y)); err != nil {
 		v.close()
@@ -81,7 +81,9 @@ func (v *viewer) update() error {
 
 // draw renders what the last update planned.
 func (v *viewer) draw() error {
-	v.renderer.draw(v.canvas, v.view())
+	if err := v.renderer.draw(v.canvas, v.view()); err != nil {
+		return err
+	}
 	if code := v.device.GetError(); code != gl.NO_ERROR {
 		return fmt.Errorf("drawing %s: OpenGL error %#04x", v.scene, code)
 	}
