@@ -5,14 +5,18 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook/internal/cache"
 	"github.com/quarry/quarry/cook/internal/move"
+	"github.com/quarry/quarry/cook/internal/reuse"
 	"github.com/quarry/quarry/cook/internal/tree"
 	"github.com/quarry/quarry/internal/names"
 )
 
-// MoveOptions adjust [Move]. Of the Options, it uses Root, Jobs, Loaders, Limits and Progress.
+// MoveOptions adjust [Move]. Of the Options, it uses Root, Cache, Jobs, Loaders, Limits and Progress.
 type MoveOptions struct {
 	Options
 	// DryRun reports what would be done, and does nothing.
@@ -38,12 +42,14 @@ type MoveReport struct {
 //
 // It never overwrites a file, and refuses a move that would break a path in a model or
 // a shader. After any error the tree is as it was. The default root is the nearest
-// folder above from that has a quarry.project file, or else the working directory.
+// folder above from that has a quarry.project file; else the one that the cache has
+// seen as a build's root; else the working directory.
 func Move(ctx context.Context, from, to string, o MoveOptions) (MoveReport, error) {
 	request := move.Request{Into: strings.HasSuffix(filepath.ToSlash(to), "/"), Moved: o.Moved}
 	if o.Root == "" {
-		if o.Root = projectAbove(from); o.Root == "" {
-			o.Root, request.Strict = ".", true
+		var err error
+		if o.Root, request.Strict, err = rootAbove(ctx, from, cache.Open(o.Cache)); err != nil {
+			return MoveReport{}, err
 		}
 	}
 	s, err := openSurveyor(from, o.Options)
@@ -71,15 +77,39 @@ func Move(ctx context.Context, from, to string, o MoveOptions) (MoveReport, erro
 	return MoveReport{s.Tree.Root, p.Old, p.New, p.Already, p.Pinned, p.Rewritten, p.Warnings}, nil
 }
 
-// projectAbove returns the nearest folder above a path that has a project file, or "".
-// The path need not exist.
-func projectAbove(path string) string {
-	folder, _ := filepath.Abs(path)
+// rootAbove finds the root for a path, which need not exist. Without a project file, it is a guess.
+func rootAbove(ctx context.Context, path string, c *cache.Folder) (root string, guessed bool, err error) {
+	folder, err := filepath.Abs(path)
+	if err != nil {
+		return "", false, err
+	}
+	var above []string
 	for folder != filepath.Dir(folder) {
 		folder = filepath.Dir(folder)
 		if info, err := os.Stat(filepath.Join(folder, tree.ProjectFile)); err == nil && !info.IsDir() {
-			return folder
+			return folder, false, nil
 		}
+		above = append(above, folder)
 	}
-	return ""
+	built := slices.DeleteFunc(above, func(folder string) bool { return !wasRoot(ctx, c, folder) })
+	switch here, _ := os.Getwd(); {
+	case len(built) == 1:
+		return built[0], true, nil
+	case len(built) == 0, slices.Contains(built, here):
+		return ".", true, nil
+	}
+	return "", true, fmt.Errorf("builds have had both %s and %s as their root: give --root, or put an empty %s in the right one",
+		names.Printable(built[0]), names.Printable(built[1]), tree.ProjectFile)
+}
+
+// wasRoot reports whether the cache remembers a build that had a folder as its root.
+func wasRoot(ctx context.Context, c *cache.Folder, folder string) bool {
+	t, err := tree.Open(folder, nil, nil, asset.Limits{})
+	if err != nil {
+		return false
+	}
+	defer t.Close()
+	ledger := reuse.NewLedger(t)
+	ledger.Load(ctx, c)
+	return len(ledger.Contents()) > 0
 }

@@ -90,6 +90,25 @@ func TestMoveChangesOnlyReferences(t *testing.T) {
 	require.Equal(t, fmt.Sprintf("%s(id \"%v\")\r\n", movable["kit/table.gltf.meta"], asset.Named("kit/table.gltf").ID), now["kit/desk.gltf.meta"])
 }
 
+func TestMoveTakesTheRootThatWasBuilt(t *testing.T) {
+	root, o := files{"sub/a.lua": "a()", "hall.scene": `(scene (script "sub/a.lua"))`}.write(t), cook.Options{Cache: t.TempDir()}
+	_, err := cook.Check(t.Context(), []string{root}, o)
+	require.NoError(t, err)
+	dryRun := func() (cook.MoveReport, error) {
+		return cook.Move(t.Context(), root+"/sub/a.lua", root+"/sub/b.lua", cook.MoveOptions{Options: o, DryRun: true})
+	}
+	for _, here := range []string{root, filepath.Join(root, "sub"), filepath.Dir(root)} {
+		t.Chdir(here)
+		r, err := dryRun()
+		require.NoError(t, err)
+		require.Equal(t, []any{root, []string{"hall.scene"}}, []any{r.Root, r.Rewritten})
+	}
+	_, err = cook.Check(t.Context(), []string{root + "/sub/a.lua"}, o)
+	require.NoError(t, err)
+	_, err = dryRun()
+	require.ErrorContains(t, err, "as their root: give --root")
+}
+
 func TestMoveRefusesAndTouchesNothing(t *testing.T) {
 	f := maps.Clone(movable)
 	maps.Copy(f, files{"left.png.meta": "", "a.lua": "", "a.lua.meta": "fileFormatVersion: 2", "b.lua": "", "bad.prefab": `(prefab (script "b.lua"`})

@@ -11,7 +11,7 @@ import (
 type mvCommand struct {
 	Old    string `arg:"" help:"A file or a folder. If it has been renamed already, its former path."`
 	New    string `arg:"" help:"Its new path, or a folder to move it into."`
-	Root   string `placeholder:"DIR" help:"The project's root. The default is the nearest folder upward with a quarry.project file; else the current folder."`
+	Root   string `placeholder:"DIR" help:"The project's root. The default is the nearest folder upward with a quarry.project file; else the one that has been built; else the current folder."`
 	DryRun bool   `short:"n" help:"Show what would be done, and do nothing."`
 	Moved  bool   `help:"Take NEW for what OLD was, although OLD is gone and nothing refers to it."`
 }
@@ -37,7 +37,11 @@ func (c *mvCommand) Run(in *invocation) error {
 	if c.Old == "" || c.New == "" {
 		return usageError{errors.New("a path is empty")}
 	}
-	r, err := cook.Move(in.ctx, c.Old, c.New, cook.MoveOptions{Options: in.treeOptions(c.Root), DryRun: c.DryRun, Moved: c.Moved})
+	options := cook.MoveOptions{Options: in.treeOptions(c.Root), DryRun: c.DryRun, Moved: c.Moved}
+	if in.Cache != nil {
+		options.Cache, _ = in.Cache() // it only helps to guess the root
+	}
+	r, err := cook.Move(in.ctx, c.Old, c.New, options)
 	if err != nil {
 		return err
 	}
