@@ -5,6 +5,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook/internal/textures"
+	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/loaders"
 )
 
@@ -16,6 +17,35 @@ func usesBy(d *asset.Draft) (uses []Use) {
 		}
 	}
 	return uses
+}
+
+// normalSets holds the UV set of each material's normal map, where that is not the first.
+type normalSets map[handle.ID]int
+
+func normalSetsOf(drafts []*asset.Draft) normalSets {
+	sets := normalSets{}
+	for _, d := range drafts {
+		if m := asset.MaterialType.Record(d); m != nil {
+			for _, b := range m.Textures.In(d.Tables) {
+				if b.Slot == asset.NormalsMap && b.UVSet > 0 {
+					sets[d.ID] = int(b.UVSet)
+				}
+			}
+		}
+	}
+	return sets
+}
+
+// of returns the set of each submesh of a mesh, up to the last whose set is not the first.
+func (sets normalSets) of(d *asset.Draft) (list []int) {
+	if mesh := asset.MeshType.Record(d); mesh != nil {
+		for i, material := range d.Deps[:mesh.Submeshes.Count] {
+			if set := sets[material.ID]; set > 0 {
+				list = append(append(list, make([]int, i-len(list))...), set)
+			}
+		}
+	}
+	return list
 }
 
 // dropUnreadable takes from each material the textures that no loader reads.

@@ -12,8 +12,9 @@ import (
 // A level is one level of detail while it is cooked.
 type level struct {
 	asset.Geometry
-	submeshes []asset.SubmeshData
-	limits    asset.Limits
+	submeshes   []asset.SubmeshData
+	tangentSets []int
+	limits      asset.Limits
 }
 
 func row(s *asset.Stream, v uint32) []float32 { return s.Values[int(v)*s.Width:][:s.Width] }

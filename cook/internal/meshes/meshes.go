@@ -11,7 +11,7 @@ import (
 )
 
 // Version rises whenever the same draft and settings would give different bytes.
-const Version = 1
+const Version = 2
 
 // Settings say how far to go. The zero value is lossless: it welds vertices that
 // are exactly equal, fills in missing normals and tangents, and makes skin
@@ -25,6 +25,9 @@ type Settings struct {
 	// Levels is the most levels of detail to have beyond the first. They replace
 	// any that the mesh has; with 0 it keeps those.
 	Levels int
+	// TangentSets gives the UV set that each submesh's missing tangents follow,
+	// which is that of its normal map. If it has none, or the mesh lacks it, that is set 0.
+	TangentSets []int
 	// Limits bounds the size that the mesh may reach as its vertices are split.
 	Limits asset.Limits
 }
@@ -58,7 +61,7 @@ func cook(m *asset.MeshData, s Settings) error {
 	}
 	levels := make([]*level, len(m.Levels))
 	for i, g := range m.Levels {
-		l := &level{Geometry: g, submeshes: m.Submeshes, limits: s.Limits}
+		l := &level{Geometry: g, submeshes: m.Submeshes, tangentSets: s.TangentSets, limits: s.Limits}
 		if err := l.check(); err != nil {
 			return err
 		}

@@ -124,19 +124,34 @@ func (l *level) fillTangents() error {
 		return nil
 	}
 	lists := l.triangles()
-	tangents := meshopt.Tangents(slices.Concat(lists...), *l.Stream(asset.Position, 0), *l.Stream(asset.Normal, 0), *l.Stream(asset.UV, 0))
+	corners, bySet, first := slices.Concat(lists...), map[*asset.Stream][][4]float32{}, 0
 	s := l.split(asset.Tangent, func(a, b [4]float32) bool { return a == b })
-	for _, list := range lists {
+	for submesh, list := range lists {
+		uvs := l.tangentUVs(submesh)
+		if bySet[uvs] == nil {
+			bySet[uvs] = meshopt.Tangents(corners, *l.Stream(asset.Position, 0), *l.Stream(asset.Normal, 0), *uvs)
+		}
+		tangents := bySet[uvs][first:]
 		for i, v := range list {
 			if lacks[v] {
 				s.give(&list[i], tangents[i])
 			}
 		}
-		tangents = tangents[len(list):]
+		first += len(list)
 	}
 	if err := s.apply(); err != nil {
 		return err
 	}
 	l.weld()
 	return nil
+}
+
+// tangentUVs returns the UVs that a submesh's tangents follow.
+func (l *level) tangentUVs(submesh int) *asset.Stream {
+	if submesh < len(l.tangentSets) {
+		if uvs := l.Stream(asset.UV, l.tangentSets[submesh]); uvs != nil && uvs.Width == 2 {
+			return uvs
+		}
+	}
+	return l.Stream(asset.UV, 0)
 }

@@ -32,7 +32,7 @@ func (l *level) simplify(most int) ([]*level, error) {
 			break
 		}
 		count = left
-		next := &level{asset.Geometry{Streams: l.Streams, Indices: slices.Clone(l.Indices)}, l.submeshes, l.limits}
+		next := &level{asset.Geometry{Streams: l.Streams, Indices: slices.Clone(l.Indices)}, l.submeshes, l.tangentSets, l.limits}
 		var bent [][2]int // the submesh and first corner of each facet whose normals no longer fit
 		for i, list := range lists {
 			if list == nil {
