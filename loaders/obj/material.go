@@ -74,7 +74,7 @@ func (def *definition) draft(src *loaders.Source) *asset.Draft {
 	*m = asset.DefaultMaterial()
 	f.applyPhong(m)
 	f.applyPBR(m)
-	maps.apply(d, m)
+	maps.apply(src, d, m)
 	return d
 }
 

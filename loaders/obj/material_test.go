@@ -92,6 +92,16 @@ func TestMapSlots(t *testing.T) {
 	assert.Equal(t, []any{[4]float32{1, 1, 1, 1}, asset.Blend, float32(1)}, []any{m.BaseColor, m.Alpha, m.Metallic})
 }
 
+func TestChannelsOfPackedMaps(t *testing.T) {
+	d, m := material(t, "newmtl m\nPr 0.5\nmap_Pr -imfchan g a.png\nmap_Pm -imfchan B a.png\nmap_Kd top.png\nmap_d -imfchan m top.png")
+	assert.Equal(t, []asset.TextureBinding{asset.Bind(asset.BaseColorMap, 1), asset.Bind(asset.MetallicRoughnessMap, 2)}, m.Textures.In(d.Tables))
+	assert.Equal(t, []float32{1, 1}, []float32{m.Metallic, m.Roughness})
+
+	l := loadLibrary(t, "newmtl m\nmap_Pr -imfchan b a.png")
+	require.Len(t, l.Warnings, 1)
+	assert.ErrorContains(t, l.Warnings[0], "-imfchan b is ignored for lib/a.png")
+}
+
 func TestAFaultyStatementIsLeftOut(t *testing.T) {
 	for text, want := range map[string]string{
 		"map_Kd gone.png": "lib/gone.png does not exist", "map_Kd": "it names no file", "bump -bm a.png": "the option -bm needs a number",

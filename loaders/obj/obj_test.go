@@ -247,3 +247,12 @@ func BenchmarkLoad(b *testing.B) {
 		require.NoError(b, err)
 	}
 }
+
+func TestAFileThatEndsWithinAFace(t *testing.T) {
+	const whole = triangle + "vt 0 0\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1"
+	for cut := 1; cut <= len("/1/1 2/1/1 3/1/1"); cut++ {
+		_, _, err := loadtest.Files{"a.obj": []byte(whole[:len(whole)-cut])}.Project(obj.Loader).Load("a.obj")
+		assert.ErrorContains(t, err, "a.obj:6: the file ends within a face", cut)
+	}
+	assert.Empty(t, load(t, whole).Warnings)
+}

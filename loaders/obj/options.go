@@ -15,8 +15,8 @@ var optionSizes = map[string]int{
 }
 
 // parseMap reads a file name, which may have spaces, with options before or after it.
-func parseMap(text string) (b asset.TextureBinding, file string, err error) {
-	b = asset.Bind(0, 0)
+func parseMap(text string) (b textureMap, file string, err error) {
+	b.TextureBinding = asset.Bind(0, 0)
 	for text != "" {
 		first, rest := word(text)
 		option := strings.ToLower(first)
@@ -28,6 +28,8 @@ func parseMap(text string) (b asset.TextureBinding, file string, err error) {
 		case size == 0:
 			if first, text = word(rest); option == "-clamp" && strings.EqualFold(first, "on") {
 				b.Sampler.WrapU, b.Sampler.WrapV = asset.Clamp, asset.Clamp
+			} else if option == "-imfchan" {
+				b.channel = strings.ToLower(first)
 			}
 		default:
 			var v []float32

@@ -48,12 +48,23 @@ func parse(src *loaders.Source) (*model, error) {
 		model: model{positions: []simd.Vec3{{}}, uvs: [][2]float32{{}}, normals: []simd.Vec3{{}}},
 		src:   src, nodeNumbers: map[nodeName]uint32{}, materialNumbers: map[string]uint32{}, smoothingGroups: map[string]uint32{},
 	}
-	for s := range statements(text) {
-		if err := p.statement(s); err != nil {
-			return nil, &loaders.Error{Line: s.line, Err: err}
+	var last statement
+	for last = range statements(text) {
+		if err := p.statement(last); err != nil {
+			return nil, &loaders.Error{Line: last.line, Err: err}
 		}
 	}
+	if strings.HasSuffix(strings.TrimRight(text, " "), last.rest) && isPartOfAFace(last) {
+		return nil, &loaders.Error{Line: last.line, Err: errors.New("the file ends within a face, so it is cut short: export it again")}
+	}
 	return &p.model, p.finish()
+}
+
+// isPartOfAFace reports whether s is a face that lacks corners, or whose last one lacks indices.
+func isPartOfAFace(s statement) bool {
+	corners := strings.Fields(s.values())
+	return s.keyword == "f" && (len(corners) < 3 || strings.HasSuffix(s.rest, "/") ||
+		strings.Count(corners[len(corners)-1], "/") < strings.Count(corners[len(corners)-2], "/"))
 }
 
 func (p *parser) statement(s statement) error {

@@ -18,7 +18,8 @@ type textureMaps [asset.TextureSlots]*textureMap
 
 type textureMap struct {
 	asset.TextureBinding
-	file asset.Dep
+	file    asset.Dep
+	channel string // as -imfchan gives it
 }
 
 var slots = map[string]asset.TextureSlot{
@@ -48,19 +49,17 @@ func (maps *textureMaps) read(src *loaders.Source, def *definition, s statement)
 		}
 		return nil
 	}
-	binding, written, err := parseMap(uncommented(s.rest))
+	t, written, err := parseMap(uncommented(s.rest))
 	if err != nil {
 		return err
 	}
-	file, err := locateTexture(src, def.file, written)
-	if err != nil {
+	if t.file, err = locateTexture(src, def.file, written); err != nil {
 		return err
 	}
-	if strings.HasSuffix(s.keyword, "bump") && normalMapName.MatchString(path.Base(file.Name)) {
+	if strings.HasSuffix(s.keyword, "bump") && normalMapName.MatchString(path.Base(t.file.Name)) {
 		slot = asset.NormalsMap
 	}
-	binding.Slot = slot
-	maps[slot] = &textureMap{binding, file}
+	t.Slot, maps[slot] = slot, &t
 	return nil
 }
 
@@ -85,7 +84,12 @@ func locateTexture(src *loaders.Source, library, written string) (asset.Dep, err
 
 // apply binds the maps. A map replaces its factor, as in Blender and Maya, which
 // leave the unused factor in the file, and Maya at zero.
-func (maps *textureMaps) apply(d *asset.Draft, m *asset.Material) {
+func (maps *textureMaps) apply(src *loaders.Source, d *asset.Draft, m *asset.Material) {
+	if r, metal := maps[asset.RoughnessMap], maps[asset.MetallicMap]; r != nil && metal != nil &&
+		r.file == metal.file && r.channel == "g" && metal.channel == "b" { // packed as glTF packs them
+		r.Slot, r.channel = asset.MetallicRoughnessMap, ""
+		maps[r.Slot], maps[asset.RoughnessMap], maps[asset.MetallicMap] = r, nil, nil
+	}
 	if opacity, color := maps[asset.OpacityMap], maps[asset.BaseColorMap]; opacity != nil {
 		m.Alpha, m.BaseColor[3] = asset.Blend, 1
 		if color != nil && color.file == opacity.file { // which means that image's alpha
@@ -96,6 +100,9 @@ func (maps *textureMaps) apply(d *asset.Draft, m *asset.Material) {
 	for _, t := range maps {
 		if t == nil {
 			continue
+		}
+		if t.channel == "g" || t.channel == "b" || t.channel == "m" {
+			src.Warnf("-imfchan %s is ignored for %v: save that channel as an image of its own", t.channel, t.file)
 		}
 		t.Texture = d.AddDep(t.file)
 		bindings = append(bindings, t.TextureBinding)
@@ -108,6 +115,8 @@ func (maps *textureMaps) apply(d *asset.Draft, m *asset.Material) {
 			m.Emissive = ones
 		case asset.SheenColorMap:
 			m.SheenColor = ones
+		case asset.MetallicRoughnessMap:
+			m.Metallic, m.Roughness = 1, 1
 		case asset.RoughnessMap:
 			m.Roughness = 1
 		case asset.MetallicMap:
