@@ -28,7 +28,7 @@ func (w *Worker) serve() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if !returned { // a job called runtime.Goexit
-			w.cpu = nil
+			w.cpu, w.roaming = nil, false
 			s.start(w)
 		}
 		if s.goroutines--; s.goroutines == 0 {
@@ -46,6 +46,10 @@ func (w *Worker) work() bool {
 	s := w.s
 	spin := w.spinner()
 	for !w.standIn || s.surplus[w.reach].Load() == 0 {
+		if w.roaming && s.ready(frame) {
+			w.roaming = false
+			w.cpu.Settle()
+		}
 		if w.step(nil) {
 			spin.reset()
 		} else if s.closed.Load() || !spin.pause(idleSpin) {
@@ -78,13 +82,14 @@ func (w *Worker) sleep() bool {
 		return true
 	}
 	if w.standIn || s.closed.Load() {
-		w.live, w.cpu = false, nil
+		w.live, w.cpu, w.roaming = false, nil, false
 		s.mu.Unlock()
 		s.rouse() // in case there is work beyond w's reach
 		return false
 	}
 	s.mu.Unlock()
 	<-w.wake
+	w.roaming = w.cpu != nil && !w.cpu.Bound() // one that could not settle tries again
 	return true
 }
 

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,9 +13,11 @@ import (
 )
 
 // workerMask returns the affinity of the one background worker of s.
-func workerMask(t *testing.T, s *Scheduler) unix.CPUSet {
+func workerMask(t *testing.T, s *Scheduler) unix.CPUSet { return jobMask(t, s, false) }
+
+func jobMask(t *testing.T, s *Scheduler, streaming bool) unix.CPUSet {
 	masks := make(chan unix.CPUSet)
-	s.Submit(Job{Run: func(*Worker, int) {
+	s.Submit(Job{Stream: streaming, Run: func(*Worker, int) {
 		var mask unix.CPUSet
 		assert.NoError(t, unix.SchedGetaffinity(0, &mask))
 		masks <- mask
@@ -78,4 +81,23 @@ func TestPinning(t *testing.T) {
 	assert.Empty(t, narrowedThreads(t, process))
 	mask := workerMask(t, start(t, Options{Workers: 2}))
 	assert.Equal(t, 1, mask.Count(), "a released CPU is used again")
+}
+
+func TestAWorkerIsUnpinnedWhileItStreams(t *testing.T) {
+	var process unix.CPUSet
+	require.NoError(t, unix.SchedGetaffinity(0, &process))
+	if process.Count() < 2 || runtime.GOMAXPROCS(0) < 2 {
+		t.Skip("nothing is pinned with one CPU")
+	}
+	s := start(t, Options{Workers: 2})
+	for range 3 {
+		assert.Equal(t, process, jobMask(t, s, true))
+		// It cannot settle while it happens to be on the main thread.
+		require.Eventually(t, func() bool {
+			mask := workerMask(t, s)
+			return mask.Count() == 1
+		}, 30*time.Second, time.Millisecond)
+	}
+	s.Close()
+	assert.Empty(t, narrowedThreads(t, process))
 }

@@ -29,13 +29,13 @@ func now() time.Duration { return time.Since(epoch) }
 // A spinner paces a polling loop.
 type spinner struct {
 	enabled bool
-	pinned  bool
+	cpu     *affinity.CPU
 	started bool
 
 	start, yielded time.Duration
 }
 
-func (w *Worker) spinner() spinner { return spinner{enabled: w.s.spin, pinned: w.cpu != nil} }
+func (w *Worker) spinner() spinner { return spinner{enabled: w.s.spin, cpu: w.cpu} }
 
 func (p *spinner) reset() { p.started = false }
 
@@ -52,7 +52,7 @@ func (p *spinner) pause(limit time.Duration) bool {
 	}
 	if t-p.yielded > yieldEvery {
 		p.yielded = t
-		if p.pinned {
+		if p.cpu != nil && p.cpu.Bound() {
 			affinity.Yield() // Gosched would hand over to another thread and back
 		} else {
 			runtime.Gosched()

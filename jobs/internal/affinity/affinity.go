@@ -15,10 +15,12 @@ var (
 
 // A CPU is the reservation of one logical processor.
 type CPU struct {
-	id     int
+	id     int // none after Release
 	among  machine
 	thread *thread // nil unless one is bound
 }
+
+const none = -1
 
 // Reserve returns up to n CPUs of those that the calling thread may use. It
 // always leaves one unreserved, and takes a second thread of any core last.
@@ -77,16 +79,41 @@ func (c *CPU) AvoidCaller() {
 	}
 }
 
-// Release frees the thread and ends the reservation. The function given to Go must
-// call it just before it ends: a thread whose old mask cannot be restored stays
-// locked, so that it dies with the goroutine.
+// Bound reports whether a thread is bound to c.
+func (c *CPU) Bound() bool { return c.thread != nil }
+
+// Release frees the thread and ends the reservation, unless it has already. The
+// function given to Go must call it before it ends: a thread whose old mask cannot
+// be restored stays locked, so that it dies with the goroutine.
 func (c *CPU) Release() {
+	if c.id == none {
+		return
+	}
 	if c.thread != nil && c.thread.restore() {
 		runtime.UnlockOSThread()
 	}
 	mu.Lock()
 	defer mu.Unlock()
 	reserved[c.id] = false
+	c.id, c.thread = none, nil
+}
+
+// Settle undoes Release, if it can: it reserves the CPU that the caller is on and
+// binds the caller's thread there, so that nothing has to move.
+func (c *CPU) Settle() {
+	if c.id != none {
+		return
+	}
+	runtime.LockOSThread()
+	mu.Lock()
+	defer mu.Unlock()
+	if id := current(); id >= 0 && !reserved[id] && c.among.free(reserved) > 1 && !leadsProcess() {
+		if c.thread = bind(id); c.thread != nil {
+			c.id, reserved[id] = id, true
+			return
+		}
+	}
+	runtime.UnlockOSThread()
 }
 
 // A machine lists the CPUs that may be used.
