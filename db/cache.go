@@ -215,10 +215,10 @@ func (d *DB) sweep() {
 		d.sweepable = litter{}
 		d.mu.Unlock()
 		for _, b := range l.blobs {
-			if b.mount != nil {
-				b.mount.reader.Discard(b.part)
-			} else {
+			if b.mount == nil {
 				d.memory.Free(b.data)
+			} else if b.data != nil {
+				b.mount.reader.Discard(b.part)
 			}
 		}
 		for _, m := range l.mounts {

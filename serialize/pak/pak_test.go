@@ -106,9 +106,9 @@ func TestRoundTrip(t *testing.T) {
 				for i, p := range e.Parts() {
 					require.False(t, noMap && r.InPlace(p))
 					if r.InPlace(p) {
-						r.Discard(p)
 						mapped, err := r.Map(p)
 						require.NoError(t, err)
+						r.Discard(p)
 						require.True(t, bytes.Equal(want.Parts[i], mapped))
 					}
 				}

@@ -10,11 +10,11 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync/atomic"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
-	"github.com/quarry/quarry/internal/vmem"
 )
 
 // Options say how a pak is read. The zero value is the default.
@@ -32,8 +32,9 @@ type Reader struct {
 	name    string
 	limits  asset.Limits
 	source  io.ReaderAt
-	file    *os.File // if the reader opened it
-	mapping []byte   // nil if the pak is not mapped
+	file    *os.File       // if the reader opened it
+	mapping []byte         // nil if the pak is not mapped
+	ends    []atomic.Int32 // for each folio of the mapping, how many ends of mapped parts lie in it
 
 	header  header
 	index   []byte
@@ -70,6 +71,7 @@ func openFile(f *os.File, o Options) (*Reader, error) {
 	}
 	if r.file = f; !o.NoMap {
 		r.mapping = mapFile(f, info.Size())
+		r.ends = make([]atomic.Int32, len(r.mapping)/folio+1)
 	}
 	return r, nil
 }
@@ -174,28 +176,6 @@ func (r *Reader) Entries(folder string) iter.Seq[Entry] {
 			}
 		}
 	}
-}
-
-// InPlace reports whether a part can be used where it lies in the mapping.
-func (r *Reader) InPlace(p Part) bool { return r.mapping != nil && p.Codec == Raw }
-
-// Map brings in the pages of a part, and returns its stored bytes unchecked. The pak must have a Mapping.
-func (r *Reader) Map(p Part) ([]byte, error) {
-	end := p.Offset + p.Stored
-	return r.mapping[p.Offset:end:end], vmem.Populate(r.pages(p, int64(os.Getpagesize())))
-}
-
-// Discard gives the OS the pages of a part that was used in place. Neighbours
-// that lose pages with it stay valid, and are read in again when touched.
-func (r *Reader) Discard(p Part) {
-	const faultAround = 64 << 10 // Linux maps this much around each page that is asked for
-	vmem.Discard(r.pages(p, faultAround))
-}
-
-// pages returns the part of the mapping that p lies in, widened to multiples of size.
-func (r *Reader) pages(p Part, size int64) []byte {
-	start, end := p.Offset/size*size, (p.Offset+p.Stored+size-1)/size*size
-	return r.mapping[start:min(end, int64(len(r.mapping)))]
 }
 
 // Read fills dst, which has the part's Stored length, with its unchecked bytes.
