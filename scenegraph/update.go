@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math/bits"
 	"runtime"
+	"slices"
 
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
@@ -27,7 +28,7 @@ func (g *Graph) Update() {
 	}
 	g.settle()
 	done, next := 0, 0
-	for ; next < len(g.order) && (done < serialBlocks || next+1 == len(g.order) || g.jobs.Workers() == 1); next++ {
+	for ; next < len(g.order) && (done < serialBlocks || g.jobs.Workers() == 1 || !g.overlapsNext(next)); next++ {
 		done += g.updateTile(g.order[next])
 	}
 	if rest := len(g.order) - next; rest > 0 {
@@ -37,6 +38,12 @@ func (g *Graph) Update() {
 	}
 	g.updateBounds()
 	g.changed.Store(false)
+}
+
+// overlapsNext reports whether the tile after the one at rank could be updated beside
+// it. Where each must wait for the last, as in a deep tree, sharing them only costs.
+func (g *Graph) overlapsNext(rank int) bool {
+	return rank+1 < len(g.order) && !slices.Contains(g.order[rank+1].sources, g.order[rank])
 }
 
 // share runs a parallel loop of the graph's own, in which a panic is a bug.
