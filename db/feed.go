@@ -90,7 +90,7 @@ func (g *GPU) follow(r *resident) bool {
 		g.fail(r, r.upload.Err())
 	case state == gpu.NeedsData && r.err == nil:
 		g.feed(r)
-		return true
+		return r.active || r.upload.State() == gpu.Uploading
 	case state == gpu.Whole:
 		r.err = nil
 	}

@@ -90,9 +90,13 @@ func (g *GPU) govern() {
 	}
 	if g.replan || g.memory.Lowered > 0 && g.frame%replanEvery == 0 {
 		g.plan(memory)
-		g.evictCached(memory)
 	}
-	g.sighted, g.drawn, g.replan = false, 0, false
+	if memory != 0 {
+		g.evictCached(memory - g.memory.Planned)
+	} else {
+		g.evictCached(g.db.metrics.Budget) // as much as would be cached without a GPU
+	}
+	g.sighted, g.drawn, g.replan = false, 0, false // eviction changes no level, so it needs no new plan
 
 	lowered := g.memory.Lowered > 0 || g.triangles.Rung > 0
 	over := memory != 0 && g.memory.Planned > memory || triangles != 0 && g.triangles.Planned > triangles
@@ -110,7 +114,9 @@ func (g *GPU) govern() {
 
 // plan shares GPU memory out among the contents that have references.
 func (g *GPU) plan(budget int64) {
-	g.items, g.cached = g.items[:0], 0
+	if g.items, g.cached = g.items[:0], 0; g.residents > 0 {
+		g.items = append(g.items, &g.standInBytes)
+	}
 	for _, c := range g.contents {
 		if !c.active() {
 			g.cached += c.Bytes[c.Level]
@@ -137,10 +143,10 @@ func (g *GPU) plan(budget int64) {
 	}
 }
 
-// evictCached makes room by evicting unreferenced GPU copies, the least recently used first.
-func (g *GPU) evictCached(budget int64) {
+// evictCached evicts unreferenced GPU copies, the least recently used first, until the rest fit in room.
+func (g *GPU) evictCached(room int64) {
 	for e := range g.db.cachedAssets {
-		if budget == 0 || g.cached == 0 || g.memory.Planned+g.cached <= budget {
+		if g.cached <= max(room, 0) {
 			return
 		}
 		if e.resident == nil || e.resident.content.active() {

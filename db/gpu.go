@@ -49,6 +49,7 @@ type GPU struct {
 	unpinned  []*blob       // what the queue has let go of
 
 	meshStandIns, textureStandIns standIns
+	standInBytes                  governor.Item // with one level
 
 	memory    governor.Memory
 	triangles governor.Triangles
@@ -85,6 +86,7 @@ func (d *DB) AttachGPU(device gpu.Device, o GPUOptions) (*GPU, error) {
 		meshStandIns:    newStandIns(d.registry.Info(asset.MeshType.ID())),
 		textureStandIns: newStandIns(d.registry.Info(asset.TextureType.ID())),
 	}
+	d.gpu.standInBytes.Bytes = []int64{d.gpu.meshStandIns.cost(d.gpu.queue) + d.gpu.textureStandIns.cost(d.gpu.queue)}
 	for _, e := range *d.entries.Load() {
 		if e != nil {
 			d.touch(e)

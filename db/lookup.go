@@ -56,9 +56,8 @@ func (d *DB) Tables(h handle.Handle) []byte {
 	return nil
 }
 
-// Parts returns an asset's bulk data, or nil unless it is Ready. It is also nil once
-// the asset is on a [GPU] alone. What a pak stores
-// uncompressed is used in place, in the mapping.
+// Parts returns an asset's bulk data, or nil unless it is Ready. It is also nil once the
+// asset is on a [GPU] alone. What a pak stores uncompressed is used in place, in the mapping.
 func (d *DB) Parts(h handle.Handle) [][]byte {
 	if e := d.entry(h); e != nil {
 		return e.parts

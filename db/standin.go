@@ -44,6 +44,14 @@ func (s *standIns) tend(q *gpu.Queue, needed bool) {
 	}
 }
 
+// cost returns the bytes that the placeholders take on a queue's device.
+func (s *standIns) cost(q *gpu.Queue) (bytes int64) {
+	for i := range s {
+		bytes += q.Cost(&s[i].layout, gpu.Range{})
+	}
+	return bytes
+}
+
 // of returns the placeholder of an asset that cannot be drawn, which may be nil, and why.
 func (s *standIns) of(e *entry) (*gpu.Upload, Showing) {
 	if e == nil || e.header.State() == Failed || e.resident != nil && e.resident.err != nil {

@@ -9,9 +9,9 @@ import (
 
 // Update is the once-a-frame call. It publishes the loads that have finished,
 // evicts down to the budget, runs the callbacks of requests, uploads to the GPU if there
-// is one, poses what is animated, and updates the scene graph.
-// It ends the life of all memory that was borrowed before
-// it. It never waits for a load, and in a steady frame it allocates nothing.
+// is one, poses what is animated, and updates the scene graph. It ends the life of all
+// memory that was borrowed before it. It never waits for a load, and in a steady frame
+// it allocates nothing.
 func (d *DB) Update() {
 	if d.closed { // only the owner sets it
 		return

@@ -3,6 +3,7 @@ package gpu
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math/bits"
 
 	"github.com/quarry/quarry/asset"
@@ -73,6 +74,21 @@ func (r *Resource) mips(levels Range) Range {
 		return Range{0, 1}
 	}
 	return Range{}
+}
+
+// Parts yields the parts that hold a range of a well-formed layout.
+func (l *Layout) Parts(levels Range) iter.Seq[asset.Part] {
+	return func(yield func(asset.Part) bool) {
+		for i := range l.Resources {
+			r := &l.Resources[i]
+			mips := r.mips(levels.within(l.Levels))
+			for mip := mips.First; mip < mips.end(); mip++ {
+				if !yield(r.Part + asset.Part(mip)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // These keep sizes from overflowing.

@@ -146,9 +146,10 @@ func (u *Upload) Range() Range { return u.levels }
 // SetPriority ranks u: all of a higher priority is uploaded first. Among equals, what
 // cannot be drawn at all comes first, and then the smallest level.
 func (u *Upload) SetPriority(p int) {
-	if u.priority = p; len(u.latest.steps) > 0 {
+	if p != u.priority && len(u.latest.steps) > 0 {
 		u.queue.touch(u.latest)
 	}
+	u.priority = p
 }
 
 // Retry gives a failed upload another try, as do a new range and a recovered device.
@@ -182,6 +183,9 @@ func (u *Upload) Err() error {
 // Layout returns the read-only layout that Object, Has and Nearest follow,
 // which is the old one until a replacement is whole.
 func (u *Upload) Layout() *Layout { return &u.shown.layout }
+
+// Current reports whether what is usable is of the last source, and not an old copy.
+func (u *Upload) Current() bool { return u.shown == u.latest }
 
 // Object returns the object of one of the layout's resources, or zero if it is not usable.
 func (u *Upload) Object(resource int) Object {

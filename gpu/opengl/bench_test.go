@@ -15,6 +15,7 @@ import (
 	"github.com/quarry/quarry/gpu/gputest"
 	"github.com/quarry/quarry/gpu/opengl"
 	"github.com/quarry/quarry/internal/egl"
+	"github.com/quarry/quarry/internal/gltest"
 )
 
 // BenchmarkUpload times the context's thread for a 16 MiB texture: one bare glTexImage2D, and all
@@ -22,7 +23,7 @@ import (
 func BenchmarkUpload(b *testing.B) {
 	const side = 2048
 	source, parts := gputest.Noise(gpu.TextureSpec{Format: asset.RGBA8, Width: side, Height: side, Layers: 1, Mips: 1}, 1)
-	staging := open(b, opengl.Options{})
+	staging := gltest.Open(b, opengl.Options{})
 	plain, err := opengl.New(egl.ProcAddress, opengl.Options{Staging: -1})
 	require.NoError(b, err)
 	queues, ratios := map[string]*gpu.Queue{"staged": newQueue(b, staging), "direct": newQueue(b, plain)}, map[string][]float64{}

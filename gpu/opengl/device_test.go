@@ -17,19 +17,20 @@ import (
 	"github.com/quarry/quarry/gpu/gputest"
 	"github.com/quarry/quarry/gpu/opengl"
 	"github.com/quarry/quarry/internal/egl"
+	"github.com/quarry/quarry/internal/gltest"
 	"github.com/quarry/quarry/internal/testenv"
 	"github.com/quarry/quarry/jobs"
 )
 
 func TestConformance(t *testing.T) {
 	paths(t, func(t *testing.T, o opengl.Options) {
-		gputest.Run(t, func(t *testing.T) (gpu.Device, gputest.Reader) { return open(t, o), reader{} })
+		gputest.Run(t, func(t *testing.T) (gpu.Device, gputest.Reader) { return gltest.Open(t, o), gltest.Reader{} })
 	})
 }
 
 func TestPlainIsWhatMacOSHas(t *testing.T) {
 	paths(t, func(t *testing.T, o opengl.Options) {
-		d := open(t, o)
+		d := gltest.Open(t, o)
 		require.Len(t, d.Staging(), o.Staging)
 		require.Equal(t, !o.Plain, d.Supports(gpu.TextureSpec{Format: asset.BC7}))
 		require.True(t, d.Supports(gpu.TextureSpec{Format: asset.BC3, SRGB: true}))
@@ -39,7 +40,7 @@ func TestPlainIsWhatMacOSHas(t *testing.T) {
 
 // TestOldDriver has Mesa itself drop to 4.1, without S3TC too, and the device must find that out.
 func TestOldDriver(t *testing.T) {
-	d := open(t, opengl.Options{})
+	d := gltest.Open(t, opengl.Options{})
 	if version := gl.GoStr(gl.GetString(gl.VERSION)); !strings.Contains(version, "Mesa") {
 		testenv.Missing(t, "Mesa")
 	}
@@ -68,7 +69,7 @@ func newQueue(t testing.TB, d gpu.Device) *gpu.Queue {
 }
 
 func TestWorkersStageMoreThanFits(t *testing.T) {
-	q := newQueue(t, open(t, opengl.Options{Staging: 200_000}))
+	q := newQueue(t, gltest.Open(t, opengl.Options{Staging: 200_000}))
 	spec := gpu.TextureSpec{Format: asset.RGBA8, Width: 333, Height: 250, Layers: 3, Mips: 9}
 	source, parts := gputest.Noise(spec, 1)
 	for try := 0; q.Stats().Staged < 600_000; try++ {
@@ -76,7 +77,7 @@ func TestWorkersStageMoreThanFits(t *testing.T) {
 		u := start(t, q, source, parts)
 		finish(t, q, u, 60_000)
 		for mip, part := range parts {
-			require.True(t, bytes.Equal(part, reader{}.ReadTexture(u.Object(0), spec, mip)), "mip %d", mip)
+			require.True(t, bytes.Equal(part, gltest.Reader{}.ReadTexture(u.Object(0), spec, mip)), "mip %d", mip)
 		}
 		u.Release()
 	}
@@ -132,7 +133,7 @@ func awkward(t *testing.T) map[uint32]int32 {
 
 func TestStateIsLeftAsFound(t *testing.T) {
 	paths(t, func(t *testing.T, o opengl.Options) {
-		openContext(t)
+		gltest.Context(t)
 		want := awkward(t)
 		unchanged := func() {
 			for name, value := range want {
@@ -162,12 +163,12 @@ func TestStateIsLeftAsFound(t *testing.T) {
 		}
 		require.Equal(t, []uint32{gl.INVALID_ENUM, gl.INVALID_VALUE}, []uint32{d.GetError(), d.GetError()})
 
-		require.Equal(t, data, reader{}.ReadBuffer(buffer.Object(0)))
+		require.Equal(t, data, gltest.Reader{}.ReadBuffer(buffer.Object(0)))
 		for u, parts := range textures {
 			require.Equal(t, gpu.Whole, u.State(), u.Err())
 			texture, _ := gpu.TextureOf(u)
 			for mip, part := range parts {
-				require.True(t, bytes.Equal(part, reader{}.ReadTexture(texture.Object, texture.Spec, mip)), "mip %d of %+v", mip, texture.Spec)
+				require.True(t, bytes.Equal(part, gltest.Reader{}.ReadTexture(texture.Object, texture.Spec, mip)), "mip %d of %+v", mip, texture.Spec)
 			}
 		}
 	})
@@ -175,7 +176,7 @@ func TestStateIsLeftAsFound(t *testing.T) {
 
 func TestWhatTheDriverRefusesFailsAlone(t *testing.T) {
 	paths(t, func(t *testing.T, o opengl.Options) {
-		d := open(t, o)
+		d := gltest.Open(t, o)
 		q := newQueue(t, d)
 		spec := gpu.TextureSpec{Format: asset.R8, Width: 2 * int(integer(gl.MAX_TEXTURE_SIZE)), Height: 1, Layers: 1, Mips: 2}
 		source, parts := gputest.Noise(spec, 1)
@@ -196,7 +197,7 @@ func TestWhatTheDriverRefusesFailsAlone(t *testing.T) {
 }
 
 func TestNewNeedsAContext(t *testing.T) {
-	openContext(t).Close()
+	gltest.Context(t).Close()
 	_, err := opengl.New(egl.ProcAddress, opengl.Options{})
 	require.ErrorContains(t, err, "no OpenGL context")
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/quarry/quarry/gpu/gputest"
 	"github.com/quarry/quarry/gpu/opengl"
 	"github.com/quarry/quarry/internal/bcn"
+	"github.com/quarry/quarry/internal/gltest"
 	"github.com/quarry/quarry/internal/pixels"
 	"github.com/quarry/quarry/internal/raw"
 )
@@ -93,7 +94,7 @@ func worstError(got []pixels.Color, spec gpu.TextureSpec, mip int, data []byte) 
 // The blocks are random, so they have every mode and partition, and the driver is an independent decoder.
 func TestShadersSeeWhatQuarryDecodes(t *testing.T) {
 	paths(t, func(t *testing.T, o opengl.Options) {
-		q := newQueue(t, open(t, o))
+		q := newQueue(t, gltest.Open(t, o))
 		useSampler(t)
 		for f := asset.R8; f <= asset.BC7; f++ {
 			for _, srgb := range []bool{false, true} {
@@ -123,7 +124,7 @@ func TestShadersSeeWhatQuarryDecodes(t *testing.T) {
 
 func TestShadersSeeCoarseMipsFirst(t *testing.T) {
 	paths(t, func(t *testing.T, o opengl.Options) {
-		q := newQueue(t, open(t, o))
+		q := newQueue(t, gltest.Open(t, o))
 		useSampler(t)
 		spec := gpu.TextureSpec{Format: asset.RGBA8, Width: 37, Height: 20, Layers: 1, Mips: 4}
 		source, parts := gputest.Noise(spec, 1)

@@ -6,10 +6,7 @@
 // which hovers at the boundary changes nothing.
 package governor
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // spare returns the part of a budget that returning detail may fill.
 func spare(budget int64) int64 { return budget - budget/10 }
@@ -33,16 +30,23 @@ type Memory struct {
 	Wanted, Planned int64 // of the last Plan: with nothing lowered, and as chosen
 	Lowered         int   // the items that it left coarser than they want
 
-	steps []step
-	order []uint64
+	steps, ordered []step
 }
 
 // A step takes an item to a level from the next coarser one.
 type step struct {
-	item  *Item
-	level int
-	limit int64
+	bytes     int64
+	item      int32
+	grade     uint16 // the lowest is worth most
+	returning bool   // whether it was given up before
+	level     int16
 }
+
+// grades is eight for each doubling of worth. Steps are sorted by counting them, since
+// comparing a large scene's would take most of a frame.
+const grades = 1 << 11
+
+func gradeOf(worth float32) uint16 { return uint16(^math.Float32bits(worth)>>20) % grades }
 
 // incumbency is how many times more a step must be worth to displace one that is in place.
 const incumbency = 4
@@ -63,14 +67,16 @@ func (m *Memory) Plan(items []*Item, budget int64) {
 		}
 		return
 	}
-	m.strip(items, budget)
-	for _, key := range m.order {
-		s := m.steps[uint32(key)]
-		if more := s.item.Bytes[s.level] - s.item.Bytes[s.level+1]; s.item.Level == s.level+1 && m.Planned+more <= s.limit {
-			s.item.Level, m.Planned = s.level, m.Planned+more
+	m.strip(items)
+	for _, s := range m.ordered {
+		limit := budget
+		if s.returning {
+			limit = spare(budget)
+		}
+		if m.Planned+s.bytes <= limit && items[s.item].Level == int(s.level)+1 {
+			items[s.item].Level, m.Planned = int(s.level), m.Planned+s.bytes
 		}
 	}
-	clear(m.steps)
 	for _, it := range items {
 		if it.Level > it.Finest {
 			m.Lowered++
@@ -79,22 +85,30 @@ func (m *Memory) Plan(items []*Item, budget int64) {
 }
 
 // strip takes every item to its coarsest level, and orders the steps back by their worth.
-func (m *Memory) strip(items []*Item, budget int64) {
-	m.steps, m.order, m.Planned = m.steps[:0], m.order[:0], 0
-	for _, it := range items {
-		coarsest, ceiling := len(it.Bytes)-1, float32(math.MaxFloat32)
+func (m *Memory) strip(items []*Item) {
+	var places [grades + 1]int32
+	m.steps, m.Planned = m.steps[:0], 0
+	for i, it := range items {
+		coarsest, grade := len(it.Bytes)-1, uint16(0)
 		for level := coarsest - 1; level >= it.Finest; level-- {
-			worth := (1 + it.Visibility) / float32(math.Sqrt(float64(1+it.Bytes[level]-it.Bytes[level+1])))
-			limit := budget
-			if it.Settled && level < it.Level {
-				worth, limit = worth/incumbency, spare(budget)
+			bytes, returning := it.Bytes[level]-it.Bytes[level+1], it.Settled && level < it.Level
+			worth := (1 + it.Visibility) / float32(math.Sqrt(float64(1+max(bytes, 0))))
+			if returning {
+				worth /= incumbency
 			}
-			ceiling = min(ceiling, worth) // no step comes before the coarser one that it needs
-			m.order = append(m.order, uint64(^math.Float32bits(ceiling))<<32|uint64(len(m.steps)))
-			m.steps = append(m.steps, step{it, level, limit})
+			grade = max(grade, gradeOf(worth)) // no step comes before the coarser one that it needs
+			m.steps = append(m.steps, step{bytes, int32(i), grade, returning, int16(level)})
+			places[grade+1]++
 		}
 		it.Level, it.Settled = coarsest, true
 		m.Planned += it.Bytes[coarsest]
 	}
-	slices.Sort(m.order)
+	for grade := range grades {
+		places[grade+1] += places[grade]
+	}
+	m.ordered = append(m.ordered[:0], m.steps...)
+	for _, s := range m.steps {
+		m.ordered[places[s.grade]] = s
+		places[s.grade]++
+	}
 }

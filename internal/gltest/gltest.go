@@ -1,10 +1,9 @@
 //go:build gl && cgo
 
-package opengl_test
+package gltest
 
 import (
 	"testing"
-	"time"
 
 	"github.com/go-gl/gl/v4.1-core/gl"
 	"github.com/stretchr/testify/require"
@@ -16,7 +15,8 @@ import (
 	"github.com/quarry/quarry/internal/testenv"
 )
 
-func openContext(t testing.TB) *egl.Context {
+// Context makes a new context current, until it is closed or the test ends.
+func Context(t testing.TB) *egl.Context {
 	context, err := egl.Open()
 	if err != nil {
 		testenv.Missing(t, "an OpenGL driver ("+err.Error()+")")
@@ -26,49 +26,24 @@ func openContext(t testing.TB) *egl.Context {
 	return context
 }
 
-// open returns a device in a new context, and checks at the end that it has left nothing there.
-func open(t testing.TB, o opengl.Options) *opengl.Device {
-	openContext(t)
+// Open returns a device in a new context, and checks at the end that it has left nothing there.
+func Open(t testing.TB, o opengl.Options) *opengl.Device {
+	Context(t)
 	d, err := opengl.New(egl.ProcAddress, o)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		d.Close()
 		require.Zero(t, d.GetError())
-		require.Zero(t, reader{}.Objects())
+		require.Zero(t, Reader{}.Objects())
 	})
 	return d
 }
 
-// paths runs a test with all that the driver has, and as on plain OpenGL 4.1.
-func paths(t *testing.T, test func(*testing.T, opengl.Options)) {
-	t.Run("modern", func(t *testing.T) { test(t, opengl.Options{Staging: 32 << 20}) })
-	t.Run("plain", func(t *testing.T) { test(t, opengl.Options{Plain: true}) })
-}
+// Reader is the gputest.Reader of the current context. It asks the driver.
+type Reader struct{}
 
-func start(t testing.TB, q *gpu.Queue, s gpu.Source, parts [][]byte) *gpu.Upload {
-	u, err := q.Add(s)
-	require.NoError(t, err)
-	u.Supply(parts, nil)
-	return u
-}
-
-// finish runs frames until u is whole or has failed, with a pause for workers after each.
-func finish(t testing.TB, q *gpu.Queue, u *gpu.Upload, budget int64) {
-	for u.State() == gpu.Uploading {
-		require.NoError(t, q.Update(gpu.Budget{Bytes: budget, Time: time.Hour}))
-		time.Sleep(200 * time.Microsecond)
-	}
-}
-
-func integer(name uint32) (value int32) {
-	gl.GetIntegerv(name, &value)
-	return value
-}
-
-// reader asks the driver.
-type reader struct{}
-
-func (reader) Objects() (n int) {
+// Objects counts the buffers and textures.
+func (Reader) Objects() (n int) {
 	for name := range uint32(4096) {
 		if gl.IsBuffer(name) {
 			n++
@@ -80,7 +55,8 @@ func (reader) Objects() (n int) {
 	return n
 }
 
-func (reader) ReadBuffer(buffer gpu.Object) []byte {
+// ReadBuffer returns all of a buffer.
+func (Reader) ReadBuffer(buffer gpu.Object) []byte {
 	var size int32
 	gl.BindBuffer(gl.ARRAY_BUFFER, opengl.Name(buffer))
 	gl.GetBufferParameteriv(gl.ARRAY_BUFFER, gl.BUFFER_SIZE, &size)
@@ -89,15 +65,17 @@ func (reader) ReadBuffer(buffer gpu.Object) []byte {
 	return data
 }
 
-// Revealed leaves the texture bound, as an engine would, for the device to cope with.
-func (reader) Revealed(texture gpu.Object) int {
+// Revealed returns a texture's base level. It leaves the texture bound, as an engine
+// would, for the device to cope with.
+func (Reader) Revealed(texture gpu.Object) int {
 	var mip int32
 	gl.BindTexture(opengl.Target(texture), opengl.Name(texture))
 	gl.GetTexParameteriv(opengl.Target(texture), gl.TEXTURE_BASE_LEVEL, &mip)
 	return int(mip)
 }
 
-func (reader) ReadTexture(texture gpu.Object, spec gpu.TextureSpec, mip int) []byte {
+// ReadTexture returns one mip, each layer in turn.
+func (Reader) ReadTexture(texture gpu.Object, spec gpu.TextureSpec, mip int) []byte {
 	plain := map[asset.PixelFormat][2]uint32{
 		asset.R8: {gl.RED, gl.UNSIGNED_BYTE}, asset.RG8: {gl.RG, gl.UNSIGNED_BYTE},
 		asset.RGBA8: {gl.RGBA, gl.UNSIGNED_BYTE}, asset.RGBA16: {gl.RGBA, gl.UNSIGNED_SHORT},
