@@ -18,10 +18,10 @@ func ExampleParse() {
 		(profile (from low)
 		  (texture (max-side 512))
 		  (budget (gpu-memory 256MiB) (read-rate 80Mbps) (texture-quality low)))`))
-	fmt.Println(p.Cooking.Texture.MaxSide, p.Cooking.Texture.Mips, p.Budget.GPUMemory/profile.MiB, p.Budget.ReadRate, err)
+	fmt.Println(p.Cooking.Texture.MaxSide, p.Cooking.Texture.Mips, p.Budget.GPUMemory, p.Budget.ReadRate, err)
 	fmt.Printf("%d %+v\n", p.Budget.Quality.SkippedMips(), p.Budget.Quality.Filtering())
 	// Output:
-	// 512 true 256 80000000 <nil>
+	// 512 true 256.0 MiB 80000000 <nil>
 	// 2 {Trilinear:false Anisotropy:1}
 }
 

@@ -20,6 +20,18 @@ const (
 	TiB
 )
 
+// String returns b rounded for people to read, as in "1.5 GiB".
+func (b Bytes) String() string {
+	if b < KiB {
+		return fmt.Sprintf("%d B", int64(b))
+	}
+	amount, prefixes := float64(b)/float64(KiB), "KMGTPE"
+	for amount >= float64(KiB) {
+		amount, prefixes = amount/float64(KiB), prefixes[1:]
+	}
+	return fmt.Sprintf("%.1f %ciB", amount, prefixes[0])
+}
+
 // MarshalText spells b exactly, in the largest unit that divides it.
 func (b Bytes) MarshalText() ([]byte, error) { return []byte(byteUnits.format(int64(b))), nil }
 

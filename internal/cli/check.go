@@ -5,10 +5,10 @@ import "github.com/quarry/quarry/cook"
 type checkCommand struct{ cookFlags }
 
 func (*checkCommand) Help() string {
-	return `Examples:
+	return `It also fails a scene that needs more triangles or memory than the profile allows, and names the heaviest assets. Examples:
 
 	quarry check assets
-	quarry check assets/levels/hall.scene --profile editor`
+	quarry check assets/levels/hall.scene --profile low`
 }
 
 func (c *checkCommand) Run(in *invocation) error {

@@ -62,6 +62,8 @@ type commands struct {
 
 	Farm   farmCommand   `cmd:"" help:"Serve a build farm: a shared cache and a queue of conversions."`
 	Worker workerCommand `cmd:"" help:"Join a build farm, and convert for its builds."`
+
+	Calibrate calibrateCommand `cmd:"" help:"Measure this machine, and write a profile of what it can afford."`
 }
 
 // An invocation is what a command is given.

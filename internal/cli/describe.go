@@ -18,11 +18,12 @@ type description struct {
 	Props        facts      `json:"props"`
 	Dependencies []string   `json:"dependencies"`
 	Nodes        []treeNode `json:"nodes,omitempty"`
+	Costs        costs      `json:"costs"`
 }
 
 func describe(d *db.DB, h handle.Handle) (*description, error) {
 	info, _ := d.Info(h)
-	a := &description{listing: listingOf(info), Pak: info.Pak, Details: detailsOf(d, h), Dependencies: []string{}}
+	a := &description{listing: listingOf(info), Pak: info.Pak, Details: detailsOf(d, h), Costs: d.Costs(h), Dependencies: []string{}}
 	props, err := d.Props(h)
 	if err != nil {
 		return nil, err
@@ -36,7 +37,9 @@ func describe(d *db.DB, h handle.Handle) (*description, error) {
 	slices.Sort(a.Dependencies)
 	a.Dependencies = slices.Compact(a.Dependencies)
 	if info.Type == asset.SceneType.Name() {
-		a.Nodes, err = nodesOf(d, info.Name)
+		var tree sceneTree
+		tree, err = treeOf(d, info.Name)
+		a.Nodes, a.Costs = tree.Nodes, tree.Costs
 	}
 	return a, err
 }
@@ -46,6 +49,8 @@ func (a *description) write(w io.Writer) {
 	head := facts{{"name", a.Name}, {"id", a.ID}, {"type", a.Type}, {"pak", a.Pak}, {"data", sizes}}
 	slices.Concat(head, a.Details, facts{{"props", a.Props}, {"needs", a.Dependencies}}).write(w)
 	if a.Nodes != nil {
-		sceneTree{a.Name, a.Nodes}.write(w)
+		sceneTree{a.Name, a.Nodes, a.Costs}.write(w)
+	} else {
+		a.Costs.write(w)
 	}
 }

@@ -18,7 +18,7 @@ type infoCommand struct {
 }
 
 func (*infoCommand) Help() string {
-	return `Examples:
+	return `For each level of detail it also shows what the asset or the scene costs: triangles, memory, download, and shader and collider scores. Examples:
 
 	quarry info level.pak
 	quarry info game.pak "models/table.glb#mesh/Top"`
@@ -84,11 +84,11 @@ func (c *infoCommand) summarize(d *db.DB) (*pakSummary, error) {
 		s.Types[info.Type] = t
 		s.Assets++
 		if info.Type == asset.SceneType.Name() && (s.Main == "" || s.Main == info.Name) {
-			nodes, err := nodesOf(d, info.Name)
+			tree, err := treeOf(d, info.Name)
 			if err != nil {
 				return nil, err
 			}
-			s.Scenes = append(s.Scenes, sceneTree{info.Name, nodes})
+			s.Scenes = append(s.Scenes, tree)
 		}
 	}
 	return s, nil

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/profile"
 )
 
 // print writes a command's result to stdout: value for --json, and else what text writes.
@@ -58,17 +59,7 @@ func about(file string, err error) error {
 }
 
 // size returns a number of bytes, rounded for people to read.
-func size(bytes int64) string {
-	const step = 1024
-	if bytes < step {
-		return fmt.Sprintf("%d B", bytes)
-	}
-	amount, prefixes := float64(bytes)/step, "KMGTPE"
-	for amount >= step {
-		amount, prefixes = amount/step, prefixes[1:]
-	}
-	return fmt.Sprintf("%.1f %ciB", amount, prefixes[0])
-}
+func size(bytes int64) string { return profile.Bytes(bytes).String() }
 
 // count returns a number with its noun, which must have a regular plural.
 func count(n int, noun string) string {

@@ -16,6 +16,7 @@ import (
 type sceneTree struct {
 	Name  string     `json:"name"`
 	Nodes []treeNode `json:"nodes"` // depth-first, from the scene's root
+	Costs costs      `json:"costs"`
 }
 
 type treeNode struct {
@@ -26,12 +27,13 @@ type treeNode struct {
 	Assets []string `json:"assets,omitempty"`
 }
 
-func nodesOf(d *db.DB, scene string) (nodes []treeNode, err error) {
+func treeOf(d *db.DB, scene string) (sceneTree, error) {
 	d.SetStreaming(false) // the structure needs no bulk data
 	root, err := d.Spawn(scene)
 	if err != nil {
-		return nil, err
+		return sceneTree{}, err
 	}
+	tree := sceneTree{Name: scene, Costs: sceneCosts(d, root)}
 	g, depths := d.Scene(), map[handle.Handle]int{}
 	for h := range g.Walk(root) {
 		node := treeNode{Name: g.Name(h), Depth: depths[g.Parent(h)], Hidden: g.Hidden(h)}
@@ -47,9 +49,9 @@ func nodesOf(d *db.DB, scene string) (nodes []treeNode, err error) {
 				node.Assets = append(node.Assets, d.Identify(child).Name)
 			}
 		}
-		nodes = append(nodes, node)
+		tree.Nodes = append(tree.Nodes, node)
 	}
-	return nodes, g.Destroy(root)
+	return tree, g.Destroy(root)
 }
 
 func (t sceneTree) write(w io.Writer) {
@@ -76,4 +78,5 @@ func (t sceneTree) write(w io.Writer) {
 		}
 		fmt.Fprintln(w, line)
 	}
+	t.Costs.write(w)
 }
