@@ -10,6 +10,23 @@ GLOBL one<>(SB), RODATA|NOPTR, $4
 DATA blockStart<>+0(SB)/4, $0xfffffff8
 GLOBL blockStart<>(SB), RODATA|NOPTR, $4
 
+DATA lowLanes<>+0(SB)/4, $-1
+DATA lowLanes<>+4(SB)/4, $-1
+DATA lowLanes<>+8(SB)/4, $-1
+DATA lowLanes<>+12(SB)/4, $-1
+DATA lowLanes<>+16(SB)/4, $-1
+DATA lowLanes<>+20(SB)/4, $-1
+DATA lowLanes<>+24(SB)/4, $-1
+DATA lowLanes<>+28(SB)/4, $+0
+DATA lowLanes<>+32(SB)/4, $+0
+DATA lowLanes<>+36(SB)/4, $+0
+DATA lowLanes<>+40(SB)/4, $+0
+DATA lowLanes<>+44(SB)/4, $+0
+DATA lowLanes<>+48(SB)/4, $+0
+DATA lowLanes<>+52(SB)/4, $+0
+DATA lowLanes<>+56(SB)/4, $+0
+GLOBL lowLanes<>(SB), RODATA|NOPTR, $60
+
 // func updateAsm(worlds *byte, out *byte, locals *byte, plans *byte, blocks int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·updateAsm(SB), NOSPLIT, $32-40
@@ -66,8 +83,8 @@ block:
 	MOVL         16(BX), R8
 	ADDQ         AX, R8
 	CMPL         24(BX), $0x02
-	JEQ          two
-	JHI          more
+	JEQ          window
+	JHI          two
 	CMPL         24(BX), $0x00
 	JEQ          direct_pass
 
@@ -214,7 +231,112 @@ direct_pass:
 	JNZ         direct_pass
 	JMP         next
 
+window:
+	// The lanes below the first parent's come from the next block.
+	MOVBQZX   (BX), R9
+	NOTQ      R9
+	ANDQ      $0x07, R9
+	LEAQ      lowLanes<>+0(SB), R10
+	VMOVUPS   (R10)(R9*4), Y1
+	VPMOVSXWD (BX), Y3
+
+window_pass:
+	// Row 0.
+	VMOVUPS     96(R8), Y5
+	VBLENDVPS   Y1, 480(R8), Y5, Y5
+	VPERMPS     Y5, Y3, Y5
+	VMOVUPS     (R8), Y10
+	VBLENDVPS   Y1, 384(R8), Y10, Y10
+	VPERMPS     Y10, Y3, Y10
+	VFMADD231PS (DX), Y10, Y5
+	VMULPS      Y4, Y10, Y13
+	VMULPS      Y6, Y10, Y14
+	VMULPS      Y11, Y10, Y10
+	VMOVUPS     32(R8), Y15
+	VBLENDVPS   Y1, 416(R8), Y15, Y15
+	VPERMPS     Y15, Y3, Y15
+	VFMADD231PS 32(DX), Y15, Y5
+	VFMADD231PS Y12, Y15, Y13
+	VFMADD231PS Y2, Y15, Y14
+	VFMADD231PS Y7, Y15, Y10
+	VMOVUPS     64(R8), Y15
+	VBLENDVPS   Y1, 448(R8), Y15, Y15
+	VPERMPS     Y15, Y3, Y15
+	VFMADD231PS 64(DX), Y15, Y5
+	VFMADD231PS Y8, Y15, Y13
+	VFMADD231PS Y9, Y15, Y14
+	VFMADD231PS Y0, Y15, Y10
+	VMOVUPS     Y13, (CX)
+	VMOVUPS     Y14, 32(CX)
+	VMOVUPS     Y10, 64(CX)
+	VMOVUPS     Y5, 96(CX)
+
+	// Row 1.
+	VMOVUPS     224(R8), Y5
+	VBLENDVPS   Y1, 608(R8), Y5, Y5
+	VPERMPS     Y5, Y3, Y5
+	VMOVUPS     128(R8), Y10
+	VBLENDVPS   Y1, 512(R8), Y10, Y10
+	VPERMPS     Y10, Y3, Y10
+	VFMADD231PS (DX), Y10, Y5
+	VMULPS      Y4, Y10, Y13
+	VMULPS      Y6, Y10, Y14
+	VMULPS      Y11, Y10, Y10
+	VMOVUPS     160(R8), Y15
+	VBLENDVPS   Y1, 544(R8), Y15, Y15
+	VPERMPS     Y15, Y3, Y15
+	VFMADD231PS 32(DX), Y15, Y5
+	VFMADD231PS Y12, Y15, Y13
+	VFMADD231PS Y2, Y15, Y14
+	VFMADD231PS Y7, Y15, Y10
+	VMOVUPS     192(R8), Y15
+	VBLENDVPS   Y1, 576(R8), Y15, Y15
+	VPERMPS     Y15, Y3, Y15
+	VFMADD231PS 64(DX), Y15, Y5
+	VFMADD231PS Y8, Y15, Y13
+	VFMADD231PS Y9, Y15, Y14
+	VFMADD231PS Y0, Y15, Y10
+	VMOVUPS     Y13, 128(CX)
+	VMOVUPS     Y14, 160(CX)
+	VMOVUPS     Y10, 192(CX)
+	VMOVUPS     Y5, 224(CX)
+
+	// Row 2.
+	VMOVUPS     352(R8), Y5
+	VBLENDVPS   Y1, 736(R8), Y5, Y5
+	VPERMPS     Y5, Y3, Y5
+	VMOVUPS     256(R8), Y10
+	VBLENDVPS   Y1, 640(R8), Y10, Y10
+	VPERMPS     Y10, Y3, Y10
+	VFMADD231PS (DX), Y10, Y5
+	VMULPS      Y4, Y10, Y13
+	VMULPS      Y6, Y10, Y14
+	VMULPS      Y11, Y10, Y10
+	VMOVUPS     288(R8), Y15
+	VBLENDVPS   Y1, 672(R8), Y15, Y15
+	VPERMPS     Y15, Y3, Y15
+	VFMADD231PS 32(DX), Y15, Y5
+	VFMADD231PS Y12, Y15, Y13
+	VFMADD231PS Y2, Y15, Y14
+	VFMADD231PS Y7, Y15, Y10
+	VMOVUPS     320(R8), Y15
+	VBLENDVPS   Y1, 704(R8), Y15, Y15
+	VPERMPS     Y15, Y3, Y15
+	VFMADD231PS 64(DX), Y15, Y5
+	VFMADD231PS Y8, Y15, Y13
+	VFMADD231PS Y9, Y15, Y14
+	VFMADD231PS Y0, Y15, Y10
+	VMOVUPS     Y13, 256(CX)
+	VMOVUPS     Y14, 288(CX)
+	VMOVUPS     Y10, 320(CX)
+	VMOVUPS     Y5, 352(CX)
+	DECL        DI
+	JNZ         window_pass
+	JMP         next
+
 two:
+	CMPL      24(BX), $0x03
+	JHI       more
 	MOVL      20(BX), R9
 	ADDQ      AX, R9
 	VPMOVSXWD (BX), Y1
@@ -314,7 +436,7 @@ two_pass:
 	JMP         next
 
 more:
-	CMPL 24(BX), $0x03
+	CMPL 24(BX), $0x04
 	JNE  each
 
 	// Counted from the first of three blocks, bit 3 of a parent picks the second and bit 4 the third.

@@ -15,7 +15,8 @@ type Plan struct {
 const (
 	fetchDirect = iota // they are the lanes of one block, in order
 	fetchOne           // they lie in one block: permute it
-	fetchTwo           // they lie in two: permute both and blend
+	fetchWindow        // they lie among eight in a row, across two blocks: blend those and permute
+	fetchTwo           // they lie in any two: permute both and blend
 	fetchThree         // they lie in three consecutive ones; NEON treats that as the next case
 	fetchEach          // they lie anywhere: load them one by one
 )
@@ -52,7 +53,9 @@ func (p *Plan) Set(at int, parents *[Lanes]uint16) {
 		}
 		return
 	}
-	p.fetch = fetchTwo
+	if p.fetch = fetchTwo; parents[Lanes-1]-parents[0] < Lanes {
+		p.fetch = fetchWindow
+	}
 	for i, parent := range parents {
 		switch parent / Lanes {
 		case first:

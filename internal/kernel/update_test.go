@@ -176,6 +176,7 @@ func TestEveryPlan(t *testing.T) {
 		choose(0, []uint16{7, 18, 24, 25, 26, 27, 28, 29, 30})
 		choose(0, []uint16{9, 23, 24, 25, 26, 27, 28, 29, 30})
 		for passes := uint32(1); passes <= Lanes; passes++ {
+			require.True(t, seen[[2]uint32{fetchWindow, passes}], "a window, %d passes", passes)
 			require.True(t, seen[[2]uint32{fetchTwo, passes}], "two blocks, %d passes", passes)
 			for fetch := uint32(fetchTwo + 1); fetch <= fetchEach; fetch++ {
 				require.Equal(t, passes > 1 && passes < Lanes, seen[[2]uint32{fetch, passes}], "fetch %d, %d passes", fetch, passes)

@@ -16,6 +16,10 @@ import (
 // Prefetching was measured, and gains nothing over what the processor does itself.
 func avx2Update() {
 	one, blockStart := ConstData("one", F32(1)), ConstData("blockStart", U32(1<<32-lanes))
+	lowLanes := GLOBL("lowLanes", RODATA|NOPTR) // from entry 7-n on, a mask of the n lowest lanes
+	for i := range 2*lanes - 1 {
+		DATA(4*i, I32((i-(lanes-1))>>31))
+	}
 	TEXT("updateAsm", NOSPLIT, "func(worlds, out, locals, plans *byte, blocks int)")
 	worlds, out, locals := argument("worlds"), argument("out"), argument("locals")
 	plan, blocks := argument("plans"), argument("blocks")
@@ -55,9 +59,9 @@ func avx2Update() {
 	}
 
 	first := block(planFirst)
-	CMPL(field(planFetch), Imm(fetchTwo))
-	JEQ(LabelRef("two"))
-	JHI(LabelRef("more"))
+	CMPL(field(planFetch), Imm(fetchWindow))
+	JEQ(LabelRef("window"))
+	JHI(LabelRef("two"))
 	CMPL(field(planFetch), Imm(fetchDirect))
 	JEQ(LabelRef("direct_pass"))
 
@@ -67,7 +71,25 @@ func avx2Update() {
 
 	product("direct", func(c int) vector { return load(columnOf(first, c)) })
 
+	Label("window")
+	Comment("The lanes below the first parent's come from the next block.")
+	inNext, lane, masks := YMM(), GP64(), GP64()
+	MOVBQZX(field(planParents), lane)
+	NOTQ(lane)
+	ANDQ(Imm(lanes-1), lane)
+	LEAQ(lowLanes, masks)
+	VMOVUPS(Mem{Base: masks, Index: lane, Scale: 4}, inNext)
+	order = lanesOfParents()
+	product("window", func(c int) vector {
+		v := load(columnOf(first, c))
+		VBLENDVPS(inNext, columnOf(first, c+12), v, v)
+		VPERMPS(v, order, v)
+		return v
+	})
+
 	Label("two")
+	CMPL(field(planFetch), Imm(fetchTwo))
+	JHI(LabelRef("more"))
 	second, choice := block(planSecond), lanesOfParents()
 	product("two", func(c int) vector {
 		v := permuted(first, c, choice)

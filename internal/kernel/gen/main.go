@@ -37,6 +37,7 @@ const (
 const (
 	fetchDirect = iota
 	fetchOne
+	fetchWindow
 	fetchTwo
 	fetchThree
 	fetchEach

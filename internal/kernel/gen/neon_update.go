@@ -122,7 +122,8 @@ func (a *neon) updateHalf(half int) {
 	a.op("VSLI $3, %v, %v", vScratch, vParent)
 	a.move(vIndex, vBytes)
 	a.mla(vIndex, vParent, vLaneSize)
-	a.op("BEQ %s", name("two_pass"))
+	a.op("CMP $%d, %s", fetchOne, rFetch)
+	a.op("BHI %s", name("two_pass"))
 
 	product("one", func(c int) { a.lookUp(c, rFirst) })
 	product("two", func(c int) { a.lookUp(c, rFirst, rSecond) })
