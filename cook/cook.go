@@ -101,10 +101,17 @@ func Build(ctx context.Context, out string, sources []string, o Options) (Report
 	})
 }
 
-// Check does all that [Build] does, but keeps no pak.
+// Check does all that [Build] does, but keeps no pak. It also fails each scene that needs more
+// triangles or memory than the profile's budget allows, and names the heaviest assets.
 func Check(ctx context.Context, sources []string, o Options) (Report, error) {
 	return start(ctx, "", sources, o, func(b *build) error {
-		return atomicfile.Scratch(func(f *os.File) error { return b.write(f, "the checked pak") })
+		return atomicfile.Scratch(func(f *os.File) error {
+			const name = "the checked pak"
+			if err := b.write(f, name); err != nil {
+				return err
+			}
+			return b.checkBudget(f, name)
+		})
 	})
 }
 

@@ -44,9 +44,16 @@ type engine struct {
 	notices map[string]error // the first on each topic
 }
 
-func newEngine(o Options) *engine {
+func newEngine(o Options) *engine { return newEngineWithin(o, DefaultMemory) }
+
+// newEngineWithin is for a process that may hold only so many bytes.
+func newEngineWithin(o Options, memory int64) *engine {
 	e := &engine{options: o.withDefaults(), cache: cache.Open(o.Cache), notices: map[string]error{}}
-	e.converter = convert.New(e.options.Registry, e.options.Jobs, e.cache)
+	var memo int
+	if e.cache == nil { // then only memory keeps equal images and meshes from being cooked twice
+		memo = int(min(128<<20, memory/16))
+	}
+	e.converter = convert.New(e.options.Registry, e.options.Jobs, e.cache, memo)
 	e.local = workers.NewLocal(e.converter, slices.Concat(builtinLoaders, o.Loaders))
 	if p := o.Processes; p != nil && len(p.Command) > 0 {
 		e.pool = workers.NewPool(p.Command, workers.Setup{

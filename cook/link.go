@@ -8,9 +8,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook/internal/tree"
 	"github.com/quarry/quarry/cook/internal/wire"
-	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/internal/names"
-	"github.com/quarry/quarry/jobs"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/loaders/scenetext"
 	"github.com/quarry/quarry/scenegraph/text"
@@ -33,14 +31,11 @@ func (b *build) checkLinksOnce(file io.ReaderAt, size int64, name string) error 
 // checkLinks has the runtime follow every reference of the new pak and try each of
 // its scenes, and records what it finds as failures.
 func (b *build) checkLinks(file io.ReaderAt, size int64, name string) error {
-	d, err := db.Open(db.Options{Registry: b.options.Registry, Limits: b.options.Limits, Jobs: jobs.Options{Workers: 1, NoPin: true}})
+	d, err := b.mount(file, size, name)
 	if err != nil {
 		return err
 	}
 	defer d.Close()
-	if err := d.MountReader(name, file, size); err != nil {
-		return err
-	}
 	faults := d.CheckLinks()
 	if len(faults) == 0 {
 		return nil

@@ -138,6 +138,21 @@ func TestMoveRefusesAndTouchesNothing(t *testing.T) {
 	}
 }
 
+func TestAMissedFileIsTracedByItsContent(t *testing.T) {
+	for _, c := range [][3]string{
+		{"bump.png", "dent.png", "bump.png seems to have been renamed to dent.png, which has its content: run "},
+		{"kit", "set", "kit seems to have been renamed to set, which has its content: run "},
+		{"kit/maps/grain.png", "kit/maps/oak.png", "renamed to kit/maps/oak.png, which has its content: give it its old name back"},
+	} {
+		root, o := movable.write(t), cook.Options{Cache: t.TempDir()}
+		_, err := cook.Check(t.Context(), []string{root}, o)
+		require.NoError(t, err)
+		require.NoError(t, os.Rename(filepath.Join(root, c[0]), filepath.Join(root, c[1])))
+		r, err := cook.Check(t.Context(), []string{root}, o)
+		require.Contains(t, fmt.Sprint(err, r.Warnings), c[2])
+	}
+}
+
 func TestScanFollowsEveryKindOfReference(t *testing.T) {
 	f := maps.Clone(movable)
 	f["a.lua"], f["b.lua"], f["lit.material"] = "", "", `(material (shader "lit.frag"))`

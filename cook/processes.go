@@ -31,6 +31,6 @@ type Processes struct {
 // registry. It exits when the parent has no more use for it, so it returns only a failure.
 func Serve(o Options) error {
 	return workers.Serve(func(s workers.Setup) workers.Runner {
-		return newEngine(Options{Loaders: o.Loaders, Registry: o.Registry, Jobs: s.Jobs, Cache: s.Cache})
+		return newEngineWithin(Options{Loaders: o.Loaders, Registry: o.Registry, Jobs: s.Jobs, Cache: s.Cache}, s.Memory)
 	})
 }

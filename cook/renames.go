@@ -7,10 +7,8 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook/internal/inputs"
@@ -25,8 +23,11 @@ type tracer struct {
 	*build
 	former  map[string]inputs.Digest // what files held, by the cache and the manifest
 	gone    []string                 // those of them that no longer exist
-	sources []string                 // of the project as it is; nil until needed
 	offered map[string]bool
+
+	// These are of the project as it is, and are filled in when needed.
+	sources []string
+	holders map[string]map[inputs.Digest][]string // by extension, and then by content
 }
 
 // traceRenames adds to a build's error, and to its warnings, where the files that they miss have gone.
@@ -66,25 +67,36 @@ func (t *tracer) exists(file string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
+// advise returns a remedy for each file that is gone and that a message misses.
 func (t *tracer) advise(messages []error) (advice []error) {
+	var byName, byPath []string // from Quarry's texts, and from models and shaders
 	for _, message := range messages {
-		text := missed(message)
-		if text == "" {
-			continue
-		}
 		placed, ok := errors.AsType[*loaders.Error](message)
-		byPath := ok && !survey.IsText(placed.File) && t.exists(placed.File)
-		for _, old := range t.gone {
-			if byPath && strings.Contains(text, strings.ToLower(path.Base(old))+" does not") ||
-				strings.Contains(text, strings.ToLower(old)) || strings.Contains(text, asset.Named(old).ID.String()) {
-				t.supplier.ledger.Spare(old)
-				if remedy := t.remedy(old, byPath); remedy != "" && !t.offered[remedy] {
-					t.offered[remedy], advice = true, append(advice, errors.New(remedy))
-				}
+		if text := missed(message); text == "" {
+			continue
+		} else if ok && !survey.IsText(placed.File) && t.exists(placed.File) {
+			byPath = append(byPath, text)
+		} else {
+			byName = append(byName, text)
+		}
+	}
+	for _, old := range t.gone {
+		name, id := strings.ToLower(old), asset.Named(old).ID.String()
+		for i, found := range [...]bool{mentions(byName, name, id), mentions(byPath, name, path.Base(name)+" does not")} {
+			if !found {
+				continue
+			}
+			t.supplier.ledger.Spare(old)
+			if remedy := t.remedy(old, i == 1); remedy != "" && !t.offered[remedy] {
+				t.offered[remedy], advice = true, append(advice, errors.New(remedy))
 			}
 		}
 	}
 	return advice
+}
+
+func mentions(texts []string, this, that string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, this) || strings.Contains(text, that) })
 }
 
 // remedy says what to do about a file that is gone, or returns "" if it has left no trace.
@@ -106,14 +118,14 @@ func (t *tracer) remedy(old string, byPath bool) string {
 
 // twins returns the likeliest of the files that have the content which old had.
 func (t *tracer) twins(old string) (twins []string) {
-	if t.sources == nil {
-		t.sources = t.tree.List(t.ctx, ".").Sources
+	if t.holders == nil {
+		t.sources, t.holders = t.tree.List(t.ctx, ".").Sources, map[string]map[inputs.Digest][]string{}
 	}
-	for _, file := range t.sources {
-		if strings.EqualFold(path.Ext(file), path.Ext(old)) && t.supplier.ledger.Digest(inputs.Question{Kind: inputs.Content, File: file}) == t.former[old] {
-			twins = append(twins, file)
-		}
+	extension := strings.ToLower(path.Ext(old))
+	if t.holders[extension] == nil {
+		t.holders[extension] = t.byContent(extension)
 	}
+	twins = t.holders[extension][t.former[old]]
 	for _, unlikely := range [...]func(string) bool{
 		func(file string) bool { _, known := t.former[file]; return known },
 		func(file string) bool { return path.Dir(file) != path.Dir(old) },
@@ -124,6 +136,17 @@ func (t *tracer) twins(old string) (twins []string) {
 		}
 	}
 	return twins
+}
+
+func (t *tracer) byContent(extension string) map[inputs.Digest][]string {
+	files := map[inputs.Digest][]string{}
+	for _, file := range t.sources {
+		if strings.EqualFold(path.Ext(file), extension) {
+			digest := t.supplier.ledger.Digest(inputs.Question{Kind: inputs.Content, File: file})
+			files[digest] = append(files[digest], file)
+		}
+	}
+	return files
 }
 
 // widen turns the rename of a file into that of the highest folder that has gone with it.
@@ -146,20 +169,5 @@ func (t *tracer) widen(old, now string) (string, string) {
 // command returns the line that mends a rename, from any working directory.
 func (t *tracer) command(old, now string) string {
 	root := t.tree.Root
-	return fmt.Sprintf("quarry mv --root %s %s %s", shellWord(root), shellWord(filepath.Join(root, old)), shellWord(filepath.Join(root, now)))
-}
-
-// shellWord quotes a path, if it needs that, so that a shell takes it as it is.
-func shellWord(word string) string {
-	plain := "/._-+:@"
-	if runtime.GOOS == "windows" {
-		plain += `\`
-	}
-	switch {
-	case !strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune(plain, c) }):
-		return word
-	case runtime.GOOS == "windows": // as PowerShell has it
-		return "'" + strings.ReplaceAll(word, "'", "''") + "'"
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return names.CommandLine("quarry", "mv", "--root", root, filepath.Join(root, old), filepath.Join(root, now))
 }

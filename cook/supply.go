@@ -98,6 +98,9 @@ func (s *supplier) convert(ctx context.Context, loader string, order workers.Ord
 			return supply{err: tree.About(order.Job.File, err)}, nil
 		}
 	}
+	for _, err := range inputs.Errors(s.tree.Root, o.Stumbles) {
+		s.notice("retry "+order.Job.File, fmt.Errorf("%w; it was tried again", err))
+	}
 	got := s.supplyOf(o)
 	used, bytes, steady := recorder.Used()
 	got.work.Remote, got.work.BytesIn = remote, bytes

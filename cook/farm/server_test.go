@@ -76,6 +76,20 @@ func TestWrongCredentialsAreRefused(t *testing.T) {
 	refused(t, s.URL(), Credentials{Password: "sesame"}, "give both")
 }
 
+func TestAWorkerStopsWhenItsCredentialsAreWithdrawn(t *testing.T) {
+	waits(t)
+	s := serve(t, ServerOptions{Credentials: Credentials{Token: "old"}})
+	c, ready := dial(t, s.URL(), Options{Credentials: Credentials{Token: "old"}}), make(chan struct{})
+	wait := background(func() (any, error) {
+		return nil, c.Work(t.Context(), echo("w", "c"), WorkOptions{Ready: func() { close(ready) }})
+	})
+	<-ready
+	s.Close()
+	serve(t, ServerOptions{Address: hostOf(s), Credentials: Credentials{Token: "new"}})
+	_, err := wait()
+	require.ErrorIs(t, err, ErrRefused)
+}
+
 func TestABadURLIsNotQuoted(t *testing.T) {
 	for _, url := range []string{
 		"", "nats://", "http://sesame@h", "nats://u:sesame/x@h", "nats://sesame/x@h", "nats://sesame,x@h",

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -64,4 +65,37 @@ func TestErrorsNameTheRealFile(t *testing.T) {
 	err := Write(path, writeNew)
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	require.ErrorContains(t, err, "cannot write "+path)
+}
+
+func TestUpdateLeavesAnEqualFileAlone(t *testing.T) {
+	long := strings.Repeat("x", 1<<18)
+	path := oldFile(t)
+	for _, step := range []struct {
+		content string
+		same    bool
+	}{{"old", true}, {"ol", false}, {long, false}, {long, true}, {long + "y", false}, {long + "z", false}, {"", false}} {
+		before, _ := os.Stat(path)
+		require.True(t, os.SameFile(before, before)) // Windows reads a file's identity only when asked
+		require.NoError(t, Update(path, func(f *os.File) error { _, err := f.WriteString(step.content); return err }))
+		after, _ := os.Stat(path)
+		require.Equal(t, step.same, os.SameFile(before, after))
+		holds(t, path, step.content)
+	}
+}
+
+func TestUpdateSweepsOnlyAbandonedFiles(t *testing.T) {
+	path := oldFile(t)
+	litter := func(name string) *os.File {
+		f, err := os.Create(filepath.Join(filepath.Dir(path), name))
+		require.NoError(t, err)
+		t.Cleanup(func() { f.Close() })
+		require.NoError(t, writeNew(f))
+		return f
+	}
+	abandoned, busy, foreign := litter(".quarry-1.tmp"), litter(".quarry-2.tmp"), litter("notes.tmp")
+	require.True(t, claim(busy))
+	require.NoError(t, errors.Join(abandoned.Close(), foreign.Close(), Update(path, writeNew)))
+	require.NoFileExists(t, abandoned.Name())
+	require.FileExists(t, busy.Name())
+	require.FileExists(t, foreign.Name())
 }

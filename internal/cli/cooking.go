@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/quarry/quarry/cook"
@@ -31,7 +32,11 @@ func (f *cookFlags) options(in *invocation) (cook.Options, error) {
 		Root: f.Root, Profile: &p, Jobs: int(f.Jobs), Loaders: in.Loaders, Registry: in.Registry,
 		Progress: func(p cook.Progress) { in.progress.set(p.Done, p.Total, p.Name) },
 	}
-	return o, cmp.Or(err, f.equip(in, &o, "--profile="+f.Profile))
+	again := f.Profile
+	if _, builtin := profile.Builtin(again); !builtin {
+		again, _ = filepath.Abs(again) // if this fails, so has reading it
+	}
+	return o, cmp.Or(err, f.equip(in, &o, "--profile="+again))
 }
 
 func findProfile(nameOrFile string) (profile.Profile, error) {

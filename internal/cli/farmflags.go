@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"os"
@@ -62,6 +63,8 @@ func (f *farmFlags) dial(ctx context.Context, warn func(error)) (*farm.Client, e
 	client, err := farm.Dial(ctx, f.Farm, farm.Options{Credentials: c, Warn: warn})
 	if errors.Is(err, farm.ErrRefused) {
 		err = fmt.Errorf("%w; set $QUARRY_FARM_TOKEN, or see the --farm flags in --help", err)
+	} else if errors.As(err, new(*tls.CertificateVerificationError)) {
+		err = fmt.Errorf("%w with --farm-ca", err)
 	}
 	return client, err
 }

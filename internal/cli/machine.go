@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"regexp"
-	"runtime"
-	"strings"
 	"time"
 
 	"github.com/quarry/quarry/cook"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/profile"
 )
 
@@ -56,25 +54,8 @@ func (f *machineFlags) equip(in *invocation, o *cook.Options, again ...string) e
 	o.Processes = &cook.Processes{
 		Command: []string{in.Executable, childArgument}, Timeout: f.TimeLimit, Memory: int64(f.MemoryLimit),
 		Reproduce: func(root, path string) string {
-			return commandLine(append([]string{in.Executable, "check", path, "--root", root, "--no-cache"}, again...))
+			return names.CommandLine(append([]string{in.Executable, "check", path, "--root", root, "--no-cache"}, again...)...)
 		},
 	}
 	return nil
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:=+-]+$`)
-
-// commandLine quotes words for a POSIX shell, or on Windows for PowerShell.
-func commandLine(words []string) string {
-	start, escape := "", strings.NewReplacer("'", `'\''`)
-	if runtime.GOOS == "windows" {
-		start, escape = "& ", strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛")
-	}
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + escape.Replace(word) + "'"
-		}
-	}
-	return start + strings.Join(quoted, " ")
 }

@@ -77,13 +77,14 @@ func (f *cookFlags) writeWork(w io.Writer, r cook.Report, terminal bool) {
 		return
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "converter\twall\tcpu\tmemory\tin\tout\tsteps reused\tcached")
+	const costs = "wall\tcpu\tmemory\tin\tout\tsteps reused"
+	fmt.Fprintf(table, "converter\t%s\tcached\n", costs)
 	for _, c := range r.Converters() {
 		fmt.Fprintf(table, "%s\t%s\t%d of %d\n", names.Printable(c.Converter), costCells(c.Cost), c.Hits, c.Sources)
 	}
 	for i, work := range slowest(r) {
 		if i == 0 {
-			fmt.Fprintln(table, "slowest\t\t\t\t\t\t")
+			fmt.Fprintf(table, "\nslowest\t%s\n", costs)
 		} else if i == shown {
 			break
 		}

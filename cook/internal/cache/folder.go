@@ -45,7 +45,6 @@ func Open(path string) *Folder {
 	f := &Folder{path: filepath.Join(path, "v1")}
 	f.prepare = sync.OnceValue(func() (err error) {
 		if err = os.MkdirAll(f.scratch(), 0o777); err == nil {
-			atomicfile.Sweep(f.scratch())
 			f.tally, err = os.OpenFile(f.tallyPath(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 		}
 		return err
@@ -130,7 +129,7 @@ func (f *Folder) Err() error {
 	return *f.failure.Load()
 }
 
-// Close waits for writes, and has later ones dropped.
+// Close waits for writes, has later ones dropped, and removes those that killed processes have left.
 func (f *Folder) Close() {
 	if f == nil {
 		return
@@ -140,4 +139,5 @@ func (f *Folder) Close() {
 	if f.closed = true; f.tally != nil {
 		f.tally.Close()
 	}
+	atomicfile.Sweep(f.scratch())
 }

@@ -14,20 +14,19 @@ type Key = [sha256.Size]byte
 // A Store keeps values on a best-effort basis: what cannot be read is missing, and what
 // cannot be written is dropped. It is safe for concurrent use.
 type Store interface {
-	Get(ctx context.Context, key Key) (value []byte, ok bool)
+	Get(ctx context.Context, key Key) (value []byte, ok bool) // nil unless ok
 	Put(ctx context.Context, key Key, value []byte)
 }
 
 // Seal puts before a value a hash of it and its key.
 func Seal(key Key, value []byte) []byte { return append(checksum(key, value), value...) }
 
-// Unseal returns the value that was sealed under key, unless it is damaged.
+// Unseal returns the value that was sealed under key, or nil and false if it is damaged.
 func Unseal(key Key, sealed []byte) (value []byte, ok bool) {
-	if len(sealed) < sha256.Size {
+	if len(sealed) < sha256.Size || !bytes.Equal(sealed[:sha256.Size], checksum(key, sealed[sha256.Size:])) {
 		return nil, false
 	}
-	value = sealed[sha256.Size:]
-	return value, bytes.Equal(sealed[:sha256.Size], checksum(key, value))
+	return sealed[sha256.Size:], true
 }
 
 func checksum(key Key, value []byte) []byte {

@@ -105,8 +105,9 @@ type conversion struct {
 }
 
 // New returns a Converter that keeps at most the given number of goroutines busy,
-// however many call it, and keeps the results of costly steps in a store.
-func New(registry *asset.Registry, workers int, steps cache.Store) *Converter {
+// however many call it. It keeps the results of costly steps in a store, and up to
+// memoBytes of the latest in memory.
+func New(registry *asset.Registry, workers int, steps cache.Store, memoBytes int) *Converter {
 	return &Converter{registry, make(crew, workers), newMemo(memoBytes), steps}
 }
 
@@ -168,7 +169,7 @@ func (c *Converter) work(ctx context.Context, project *loaders.Project, file str
 		<-c.crew
 		r.Wall, r.StepHits = time.Since(start), int(one.stepHits.Load())
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v", ErrCrashed, cause)
+			err = fmt.Errorf("%w: %v", ErrCrashed, withPlace(cause))
 		}
 		if err != nil && !namesFile(err) {
 			err = &loaders.Error{File: file, Err: err}
@@ -226,10 +227,10 @@ func (c *conversion) finish(ctx context.Context, job Job, drafts []*asset.Draft,
 		}
 	}
 	r.Assets = make([]*pak.Encoded, len(drafts))
-	failures := make([]error, len(drafts))
+	failures, sets := make([]error, len(drafts)), normalSetsOf(drafts)
 	c.crew.each(ctx, len(drafts), func(i int) {
 		d := drafts[i]
-		r.Assets[i], failures[i] = c.encode(ctx, d, job.Settings.of(d), usages[d.ID])
+		r.Assets[i], failures[i] = c.encode(ctx, d, job.Settings.of(d), demands{usages[d.ID], sets.of(d)})
 		drafts[i] = nil // its source data is no longer needed
 	})
 	return errors.Join(failures...)

@@ -17,14 +17,14 @@ type crew chan struct{}
 func (c crew) each(ctx context.Context, n int, body func(i int)) {
 	var (
 		next    atomic.Int64
-		crash   atomic.Pointer[any]
+		crash   atomic.Pointer[crashed]
 		helpers sync.WaitGroup
 		work    func()
 	)
 	work = func() {
 		defer func() {
 			if cause := recover(); cause != nil {
-				crash.Store(&cause)
+				crash.Store(new(withPlace(cause)))
 			}
 		}()
 		for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {

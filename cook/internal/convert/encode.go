@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/quarry/quarry/cook/internal/cache"
 	"github.com/quarry/quarry/cook/internal/meshes"
 	"github.com/quarry/quarry/cook/internal/textures"
+	"github.com/quarry/quarry/cook/internal/wire"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/pak"
@@ -19,12 +19,18 @@ import (
 
 // A step is the costly processing of one type of asset.
 type step struct {
-	inputs any // plain data: all that decides the result, other than the draft
+	inputs []any // plain data: all that decides the result, other than the draft
 	run    func(*asset.Draft) (*asset.Draft, error)
 }
 
+// demands are what materials ask of a texture or a mesh.
+type demands struct {
+	texture     textures.Usage
+	tangentSets []int
+}
+
 // stepFor returns how to process an asset, or nil if it is stored as it is.
-func (c *conversion) stepFor(ctx context.Context, typeName string, s profile.Cooking, usage textures.Usage) *step {
+func (c *conversion) stepFor(ctx context.Context, typeName string, s profile.Cooking, use demands) *step {
 	switch typeName {
 	case asset.TextureType.Name():
 		t := s.Texture
@@ -32,23 +38,25 @@ func (c *conversion) stepFor(ctx context.Context, typeName string, s profile.Coo
 			Mips: t.Mips, Compression: textures.Compression(t.Compression), MaxSide: t.MaxSide, Format: t.Format,
 			ColorSpace: textures.ColorSpace(t.ColorSpace), NormalMap: t.NormalMap, AlphaCutoff: t.AlphaCutoff,
 		}
-		return &step{[]any{textures.Version, settings, usage}, func(d *asset.Draft) (*asset.Draft, error) {
-			return textures.Cook(d, usage, settings, func(n int, body func(lo, hi int)) { c.crew.split(ctx, n, body) })
+		return &step{[]any{textures.Version, settings, use.texture}, func(d *asset.Draft) (*asset.Draft, error) {
+			return textures.Cook(d, use.texture, settings, func(n int, body func(lo, hi int)) { c.crew.split(ctx, n, body) })
 		}}
 	case asset.MeshType.Name():
-		settings := meshes.Settings{Optimize: s.Mesh.Optimize, Compact: s.Mesh.Compact, Levels: s.Mesh.Levels, Limits: c.project.Limits}
+		settings := meshes.Settings{
+			Optimize: s.Mesh.Optimize, Compact: s.Mesh.Compact, Levels: s.Mesh.Levels, TangentSets: use.tangentSets, Limits: c.project.Limits,
+		}
 		return &step{[]any{meshes.Version, settings}, func(d *asset.Draft) (*asset.Draft, error) { return meshes.Cook(d, settings) }}
 	}
 	return nil
 }
 
 // encode processes and compresses one asset.
-func (c *conversion) encode(ctx context.Context, d *asset.Draft, s profile.Cooking, usage textures.Usage) (*pak.Encoded, error) {
+func (c *conversion) encode(ctx context.Context, d *asset.Draft, s profile.Cooking, use demands) (*pak.Encoded, error) {
 	codec := pak.Raw
 	if s.LZ4 {
 		codec = pak.LZ4
 	}
-	step := c.stepFor(ctx, d.Type, s, usage)
+	step := c.stepFor(ctx, d.Type, s, use)
 	if step == nil {
 		return pak.Encode(d, codec), nil
 	}
@@ -99,11 +107,11 @@ func withStandIns(d *asset.Draft) (bare *asset.Draft, actual map[asset.Dep]asset
 }
 
 // keyOf identifies the result of a step: it covers all but the draft's name and properties.
-func keyOf(d *asset.Draft, inputs any, codec pak.Codec) key {
+func keyOf(d *asset.Draft, inputs []any, codec pak.Codec) key {
 	h := sha256.New()
-	fmt.Fprintf(h, "step %d %d %q %d %v %v %d", Version, pak.FormatVersion, d.Type, d.Version, d.Deps, inputs, codec)
-	for _, field := range append([][]byte{d.Record, d.Tables}, d.Parts...) {
-		fmt.Fprintf(h, " %d:", len(field))
+	h.Write(wire.Marshal("step", Version, pak.FormatVersion, d.Type, d.Version, d.Deps, codec))
+	for _, field := range append([][]byte{wire.Marshal(inputs...), d.Record, d.Tables}, d.Parts...) {
+		h.Write(wire.Marshal(len(field)))
 		h.Write(field)
 	}
 	return key(h.Sum(nil))

@@ -8,10 +8,8 @@ import (
 	"github.com/quarry/quarry/serialize/pak"
 )
 
-const (
-	memoBytes    = 128 << 20
-	memoOverhead = 1 << 10 // roughly what an entry takes beyond its data
-)
+// memoOverhead is roughly what an entry takes beyond its data.
+const memoOverhead = 1 << 10
 
 type key [sha256.Size]byte
 

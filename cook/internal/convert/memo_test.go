@@ -12,7 +12,6 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook/internal/cache"
-	"github.com/quarry/quarry/cook/internal/textures"
 	"github.com/quarry/quarry/internal/dbtest"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/profile"
@@ -40,7 +39,7 @@ func TestMemoComputesOnceAndForgetsTheOldest(t *testing.T) {
 }
 
 func TestMemoKeepsNoFailure(t *testing.T) {
-	m := newMemo(memoBytes)
+	m := newMemo(memoOverhead)
 	require.Panics(t, func() { _, _ = m.get(key{}, func() (*pak.Encoded, error) { panic("crash") }) })
 	_, err := m.get(key{}, func() (*pak.Encoded, error) { return &pak.Encoded{}, errors.New("cancelled") })
 	require.Error(t, err)
@@ -48,11 +47,11 @@ func TestMemoKeepsNoFailure(t *testing.T) {
 }
 
 func TestOnlyEqualWorkIsShared(t *testing.T) {
-	c := &conversion{Converter: New(asset.NewRegistry(), 1, cache.Open("")), project: &loaders.Project{}}
+	c := &conversion{Converter: New(asset.NewRegistry(), 1, cache.Open(""), 1<<20), project: &loaders.Project{}}
 	encode := func(name string, s profile.Cooking) {
 		mesh := dbtest.Mesh(t, name, "Wood")
 		mesh.Deps[0], mesh.Props = asset.Named(name+".material"), asset.Props{{Name: "of", Value: name}}
-		e, err := c.encode(t.Context(), mesh, s, textures.Usage{})
+		e, err := c.encode(t.Context(), mesh, s, demands{})
 		require.NoError(t, err)
 		require.Equal(t, []any{mesh.Dep(), mesh.Deps, mesh.Props}, []any{e.Head.Dep(), e.Head.Deps, e.Head.Props})
 	}
@@ -72,6 +71,9 @@ func TestCrewCoversEverythingAndPassesOnAPanic(t *testing.T) {
 		}
 	})
 	require.Equal(t, slices.Repeat([]int{1}, len(visits)), visits)
-	require.PanicsWithValue(t, "crash", func() { c.each(t.Context(), 100, func(int) { panic("crash") }) })
-	require.Empty(t, c, "every place is given back")
+	defer func() {
+		require.Regexp(t, `^crash, at convert/memo_test\.go:\d+$`, withPlace(recover()))
+		require.Empty(t, c, "every place is given back")
+	}()
+	c.each(t.Context(), 100, func(int) { panic("crash") })
 }

@@ -60,8 +60,8 @@ func (p *Plan) choose(r Request) error {
 	respelled := to == from && !r.Into
 	if respelled {
 		to = place{name: path.Join(path.Dir(from.name), path.Base(r.New))}
-	} else if from.exists && (to.folder || r.Into) {
-		if to, err = p.locate(path.Join(to.name, path.Base(from.name))); err != nil {
+	} else if to.folder || r.Into {
+		if to, err = p.into(from, to, r); err != nil {
 			return err
 		}
 	}
@@ -87,6 +87,24 @@ func (p *Plan) choose(r Request) error {
 		p.Renames = []Rename{p.Rename}
 	}
 	return p.chooseSidecar(respelled)
+}
+
+// into returns the target of a move to a folder. If the source is gone, the folder may
+// hold it or be it.
+func (p *Plan) into(from, folder place, r Request) (place, error) {
+	within, err := p.locate(path.Join(folder.name, path.Base(from.name)))
+	switch {
+	case err != nil, from.exists, r.Into, within.exists && !within.folder:
+		return within, err
+	case r.Moved:
+		return folder, nil
+	case within.exists:
+		return within, fmt.Errorf("%s may have gone into %s, or have become it: give %s in the first case, and add --moved in the second",
+			names.Printable(from.name), names.Printable(folder.name), names.Printable(within.name))
+	case p.tree.Loaders.For(from.name, nil) != nil: // it was a file
+		return within, nil
+	}
+	return folder, nil
 }
 
 func isSettings(name string) bool {

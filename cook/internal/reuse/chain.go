@@ -8,7 +8,6 @@ package reuse
 
 import (
 	"context"
-	"slices"
 
 	"github.com/quarry/quarry/cook/internal/cache"
 	"github.com/quarry/quarry/cook/internal/inputs"
@@ -16,10 +15,13 @@ import (
 	"github.com/quarry/quarry/cook/internal/workers"
 )
 
-// A link has either questions or a product, without its bulk.
+// A link has either more questions, or a product without its bulk.
 type link struct {
 	Questions []inputs.Question
 	Product   *workers.Product
+	// Used is what the product was made from. The links before it may ask more, since
+	// they were written for a conversion that got other answers.
+	Used []inputs.Input
 }
 
 // A Chain leads to the result of one job.
@@ -29,28 +31,28 @@ type Chain struct {
 	Digest func(inputs.Question) inputs.Digest
 }
 
-// follow returns the first key that has no questions, with its product if it has one.
-func (c Chain) follow(ctx context.Context, s cache.Store) (key cache.Key, asked []inputs.Input, p *workers.Product) {
-	key = c.Job
-	for questions := inputs.About(c.File); len(questions) > 0; {
-		key, asked = c.step(key, asked, questions)
-		next, _ := cache.Load[link](ctx, s, key)
-		questions, p = next.Questions, next.Product
+// follow returns the first link that has no questions, which is empty if it is not
+// stored; its key; and the questions on the way there.
+func (c Chain) follow(ctx context.Context, s cache.Store) (last link, key cache.Key, asked []inputs.Question) {
+	for key, last.Questions = c.Job, inputs.About(c.File); len(last.Questions) > 0; {
+		key, asked = c.next(key, last.Questions), append(asked, last.Questions...)
+		last, _ = cache.Load[link](ctx, s, key)
 	}
-	return key, asked, p
+	return last, key, asked
 }
 
-func (c Chain) step(key cache.Key, asked []inputs.Input, questions []inputs.Question) (cache.Key, []inputs.Input) {
-	for _, q := range questions {
-		asked = append(asked, inputs.Input{Question: q, Digest: c.Digest(q)})
+func (c Chain) next(key cache.Key, questions []inputs.Question) cache.Key {
+	answers := make([]inputs.Digest, len(questions))
+	for i, q := range questions {
+		answers[i] = c.Digest(q)
 	}
-	return wire.Hash(key, asked), asked
+	return wire.Hash(key, questions, answers)
 }
 
-// Get returns the job's product and all that this may depend on, or nil.
+// Get returns the job's product and what this was made from, or nil.
 func (c Chain) Get(ctx context.Context, s cache.Store) (*workers.Product, []inputs.Input) {
-	if _, asked, p := c.follow(ctx, s); p != nil && cache.GetBulk(ctx, s, p.Assets) {
-		return p, asked
+	if last, _, _ := c.follow(ctx, s); last.Product != nil && cache.GetBulk(ctx, s, last.Product.Assets) {
+		return last.Product, last.Used
 	}
 	return nil, nil
 }
@@ -77,22 +79,24 @@ func (c Chain) put(ctx context.Context, s cache.Store, p workers.Product, used [
 		}
 		return now(q)
 	}
-	key, asked, old := c.follow(ctx, s)
-	if old != nil && !again {
+	old, key, asked := c.follow(ctx, s)
+	if old.Product != nil && !again {
 		return
 	}
 	covered := map[inputs.Question]bool{}
-	for _, input := range asked {
-		covered[input.Question] = true
+	for _, q := range asked {
+		covered[q] = true
 	}
 	var more []inputs.Question
-	for _, input := range slices.DeleteFunc(slices.Clone(used), func(i inputs.Input) bool { return covered[i.Question] }) {
-		more = append(more, input.Question)
+	for _, input := range used {
+		if !covered[input.Question] {
+			more = append(more, input.Question)
+		}
 	}
 	p.Assets = cache.PutBulk(ctx, s, p.Assets)
 	if len(more) > 0 {
 		s.Put(ctx, key, wire.Marshal(link{Questions: more}))
-		key, _ = c.step(key, asked, more)
+		key = c.next(key, more)
 	}
-	s.Put(ctx, key, wire.Marshal(link{Product: &p}))
+	s.Put(ctx, key, wire.Marshal(link{Product: &p, Used: used}))
 }

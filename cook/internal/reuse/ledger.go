@@ -40,9 +40,10 @@ type Trace struct {
 	Settings  inputs.Digest // with the limits and the types
 	Usage     textures.Usage
 	Inputs    []inputs.Input
+	Absent    []string // the files among those that did not exist; Note fills it in
 }
 
-func (l *Ledger) key() cache.Key { return wire.Hash("ledger 1", l.tree.Root) }
+func (l *Ledger) key() cache.Key { return wire.Hash("ledger 2", l.tree.Root) }
 
 // NewLedger returns an empty ledger.
 func NewLedger(t *tree.Tree) *Ledger { return &Ledger{tree: t, pages: map[string]page{}} }
@@ -63,8 +64,7 @@ func (l *Ledger) Save(ctx context.Context, f *cache.Folder) {
 		return
 	}
 	pages := slices.DeleteFunc(slices.Collect(maps.Values(l.pages)), func(p page) bool {
-		_, err := l.tree.Resolve(p.File)
-		return err != nil && !slices.Contains(l.spared, p.File)
+		return !l.exists(p.File) && !slices.Contains(l.spared, p.File)
 	})
 	slices.SortFunc(pages, func(a, b page) int { return strings.Compare(a.File, b.File) })
 	f.Put(ctx, l.key(), wire.Marshal(pages))
@@ -120,28 +120,40 @@ func (l *Ledger) Note(file string, now Trace) (why string) {
 	case last.Usage != now.Usage:
 		why = "materials use it in another way"
 	default:
-		if why = l.firstChange(file, last.Inputs); why == "" {
+		if why = l.firstChange(file, last); why == "" {
 			return "the cache has lost it"
+		}
+	}
+	for _, input := range now.Inputs {
+		if !l.exists(input.File) {
+			now.Absent = append(now.Absent, input.File)
 		}
 	}
 	l.edit(file, func(p *page) { p.Last = &now })
 	return why
 }
 
-func (l *Ledger) firstChange(file string, used []inputs.Input) string {
-	i := slices.IndexFunc(used, func(input inputs.Input) bool { return l.Digest(input.Question) != input.Digest })
+func (l *Ledger) firstChange(file string, last *Trace) string {
+	i := slices.IndexFunc(last.Inputs, func(input inputs.Input) bool { return l.Digest(input.Question) != input.Digest })
 	if i < 0 {
 		return ""
 	}
-	subject := names.Printable(used[i].File)
-	if used[i].File == file {
-		subject = "it"
+	changed, subject := last.Inputs[i], "it"
+	if changed.File != file {
+		subject = names.Printable(changed.File)
 	}
-	switch _, err := l.tree.Resolve(used[i].File); {
-	case err != nil:
+	switch {
+	case !l.exists(changed.File):
 		return subject + " is gone"
-	case used[i].Kind == inputs.Identity:
-		return subject + " has appeared, or has another name or ID"
+	case slices.Contains(last.Absent, changed.File):
+		return subject + " has appeared"
+	case changed.Kind == inputs.Identity:
+		return subject + " has another name or ID"
 	}
 	return subject + " changed"
+}
+
+func (l *Ledger) exists(file string) bool {
+	_, err := l.tree.Resolve(file)
+	return err == nil
 }

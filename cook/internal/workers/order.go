@@ -37,7 +37,8 @@ type Known struct {
 type Outcome struct {
 	Product
 	Failures []inputs.Message
-	Crashed  bool // the failure is no fault of the source, as far as is known
+	Crashed  bool             // the failure is no fault of the source, as far as is known
+	Stumbles []inputs.Message // of a first try that crashed, if the second did not
 	Cost     Cost
 }
 

@@ -39,11 +39,18 @@ func (p *Pool) Run(ctx context.Context, order Order, ask inputs.Ask) (Outcome, e
 	case <-ctx.Done():
 		return Outcome{}, ctx.Err()
 	}
-	o, err := p.try(ctx, p.takeIdle(), order, ask)
-	if err == nil && o.Crashed {
-		return p.try(ctx, nil, order, ask)
+	first, err := p.try(ctx, p.takeIdle(), order, ask)
+	if err != nil || !first.Crashed {
+		return first, err
 	}
-	return o, err
+	second, err := p.try(ctx, nil, order, ask)
+	if errors.Is(err, ErrCannotStart) && ctx.Err() == nil {
+		return first, nil // the caller must not try it in its own process
+	}
+	if !second.Crashed {
+		second.Stumbles = first.Failures
+	}
+	return second, err
 }
 
 // try starts a child if it is given none.

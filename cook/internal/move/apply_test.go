@@ -1,0 +1,93 @@
+package move
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook/internal/survey"
+	"github.com/quarry/quarry/cook/internal/tree"
+	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/data"
+	"github.com/quarry/quarry/loaders/scenetext"
+)
+
+func project(t *testing.T) string {
+	t.Helper()
+	root := t.TempDir()
+	require.NoError(t, os.CopyFS(root, fstest.MapFS{
+		"kit/a.txt": {}, "kit/b.txt": {}, "kit/b.txt.meta": {Data: []byte("; b\n")}, "kit.meta": {}, "spare/c.txt": {},
+		"kit/own.prefab": {Data: []byte(`(prefab (asset "kit/a.txt"))`)},
+		"hall.scene":     {Data: []byte(`(scene (asset "kit/a.txt") (asset "kit/b.txt"))`)},
+	}))
+	return root
+}
+
+func plan(t *testing.T, root string, r Request) (*Plan, error) {
+	t.Helper()
+	files, err := tree.Open(root, loaders.Set{data.Loader, scenetext.Loader}, nil, asset.Limits{})
+	require.NoError(t, err)
+	t.Cleanup(files.Close)
+	return New(t.Context(), survey.Surveyor{Tree: files, Jobs: 1}, r)
+}
+
+func perform(t *testing.T, root string, r Request) {
+	t.Helper()
+	p, err := plan(t, root, r)
+	require.NoError(t, err, r)
+	require.NoError(t, p.Apply(t.Context()))
+}
+
+func snapshot(t *testing.T, root string) map[string]string {
+	t.Helper()
+	all := map[string]string{}
+	require.NoError(t, fs.WalkDir(os.DirFS(root), ".", func(name string, _ fs.DirEntry, err error) error {
+		content, _ := os.ReadFile(filepath.Join(root, name))
+		all[name] = string(content)
+		return err
+	}))
+	return all
+}
+
+func TestTheSameRequestFinishesAMoveThatWasKilled(t *testing.T) {
+	for _, r := range []Request{
+		{Old: "kit/a.txt", New: "new/er/z.txt"}, {Old: "kit/b.txt", New: "z.txt"}, {Old: "kit/a.txt", New: "spare"},
+		{Old: "kit/a.txt", New: "new", Into: true}, {Old: "kit", New: "new/set"}, {Old: "kit", New: "spare", Into: true},
+	} {
+		whole := project(t)
+		p, err := plan(t, whole, r)
+		require.NoError(t, err)
+		count := len(p.steps())
+		require.NoError(t, p.Apply(t.Context()))
+		for done := 1; done < count; done++ {
+			root := project(t)
+			p, err := plan(t, root, r)
+			require.NoError(t, err)
+			for _, s := range p.steps()[:done] {
+				require.NoError(t, s.do())
+			}
+			perform(t, root, r)
+			require.Equal(t, snapshot(t, whole), snapshot(t, root), "%v after %d steps", r, done)
+		}
+	}
+}
+
+func TestAFolderIsNotTakenForWhatWentIntoIt(t *testing.T) {
+	root := project(t)
+	require.NoError(t, os.Remove(filepath.Join(root, "kit/a.txt")))
+	for _, into := range []bool{false, true} {
+		_, err := plan(t, root, Request{Old: "kit/a.txt", New: "spare", Into: into})
+		require.ErrorContains(t, err, "kit/a.txt does not exist")
+	}
+	require.NoError(t, os.Rename(filepath.Join(root, "kit"), filepath.Join(root, "spare/kit")))
+	_, err := plan(t, root, Request{Old: "kit", New: "spare"})
+	require.ErrorContains(t, err, "give spare/kit")
+	p, err := plan(t, root, Request{Old: "kit", New: "spare", Moved: true})
+	require.NoError(t, err)
+	require.Equal(t, "spare", p.New)
+}
