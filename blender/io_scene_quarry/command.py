@@ -1,0 +1,26 @@
+"""Exporting from the command line."""
+
+import argparse
+import sys
+
+from .export import export
+from .report import ExportError
+
+
+def main() -> None:
+    """Export by the arguments after "--". Exit with 1 on a failure and 2 on bad usage."""
+    parser = argparse.ArgumentParser(
+        prog="blender -b FILE.blend --python __main__.py --", description="Write a Quarry pak."
+    )
+    parser.add_argument("-o", "--output", required=True, metavar="OUT.pak")
+    parser.add_argument("--root", metavar="DIR", help="what names are relative to")
+    parser.add_argument("--no-tangents", action="store_true", help="leave tangents to quarry build")
+    args = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else [])
+    try:
+        result = export(args.output, args.root, not args.no_tangents)
+    except (ExportError, OSError, ValueError) as error:
+        print(f"{args.output} was not written:\n{error}", file=sys.stderr)
+        sys.exit(1)
+    for warning in result.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
+    print(f"{args.output}: {len(result.drafts)} assets")

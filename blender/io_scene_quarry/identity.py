@@ -1,0 +1,77 @@
+"""Lasting IDs.
+
+A data block's ID is the name that it had when it was first seen, kept in a custom property. So a file that was saved
+without the add-on has the same IDs on every machine, and an asset's name in a project never changes.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from .names import nfc
+
+PROPERTY = "quarry_id"
+
+# The data blocks whose IDs must differ from each other's.
+_POOLS = (
+    ("objects",), ("meshes", "curves", "metaballs"), ("materials",), ("images",), ("cameras",), ("lights",),
+    ("actions",), ("collections",),
+)  # fmt: skip
+
+# Duplicating a block copies its property. This tells the original from the copy, however either is renamed.
+_known: dict[int, str] = {}  # by address
+
+
+def assign(store: bool = True) -> dict[Any, str]:
+    """Return the ID of every data block and bone. With store, also give the property to those that need it."""
+    pools: list[Iterable[Any]] = [[block for kind in kinds for block in getattr(bpy.data, kind)] for kinds in _POOLS]
+    pools += [armature.bones for armature in bpy.data.armatures]
+    ids: dict[Any, str] = {}
+    for pool in pools:
+        ids.update(_assign(pool, store))
+    _known.clear()
+    _known.update((block.as_pointer(), lasting) for block, lasting in ids.items())
+    return ids
+
+
+def forget() -> None:
+    """Call this once another file has been loaded."""
+    _known.clear()
+
+
+def renew(block: Any) -> None:
+    """Have a block take its present name as its ID, which breaks the references to it."""
+    block.pop(PROPERTY, None)
+    assign()
+
+
+def _assign(blocks: Iterable[Any], store: bool) -> dict[Any, str]:
+    claims: dict[str, list[Any]] = {}
+    new = []
+    for block in blocks:
+        claim, library = block.get(PROPERTY), block.id_data.library
+        claim = nfc(claim) if isinstance(claim, str) else ""
+        if library:
+            claim = nfc(claim or block.name) if block != block.id_data else nfc(f"{library.name}/{claim or block.name}")
+        if claim:
+            claims.setdefault(claim, []).append(block)
+        else:
+            new.append(block)
+
+    ids = {}
+    for claim, claimants in claims.items():
+        if len(claimants) > 1:
+            claimants.sort(key=lambda block: (_known.get(block.as_pointer()) != claim, block.name != claim, block.name))
+            new += claimants[1:]
+        ids[claimants[0]] = claim
+    for block in new:
+        lasting = name = nfc(block.name)
+        number = 1
+        while lasting in claims:
+            number += 1
+            lasting = f"{name}.{number}"
+        ids[block], claims[lasting] = lasting, [block]
+        if store and not block.id_data.library:
+            block[PROPERTY] = lasting
+    return ids

@@ -1,0 +1,61 @@
+"""Material assets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+
+from . import custom, images, names, records
+from .assets import Assets
+from .draft import Blob, Draft, Refs
+from .look import DEFAULTS, Look
+from .names import GAP, Dep
+
+
+def add(assets: Assets, material: Any, user: Any, uv_maps: Sequence[str]) -> Dep:
+    """Add a material, for an object whose mesh has the given UV maps."""
+    if material is None:
+        return GAP
+    dep, sets = assets.once(material, lambda: _add(assets, material, user, uv_maps))
+    for name, number in sets.items():
+        if name in uv_maps and uv_maps.index(name) != number:
+            assets.report.warn(
+                user, f'material "{material.name}" needs "{name}" to be UV map {number + 1}, as elsewhere'
+            )
+    return dep
+
+
+def add_default(assets: Assets) -> Dep:
+    """Add what an object's empty slot puts in place of its mesh's material."""
+    draft = Draft(assets.project.file.part("default/material"), "Material", records.MATERIAL.pack(**DEFAULTS))
+    return assets.drafts.setdefault(draft.dep, draft).dep
+
+
+def _add(assets: Assets, material: Any, user: Any, uv_maps: Sequence[str]) -> tuple[Dep, dict[str, int]]:
+    """Also return the number of each UV map that the material names."""
+    if reference := custom.text(material, custom.ASSET):
+        path, label = names.split(reference)
+        if not label.startswith("material/") and not path.lower().endswith(".material"):
+            assets.report.fail(user, f'material "{material.name}" stands for {reference}, which is not a material')
+        return assets.refer(user, reference), {}
+    look = assets.memo.get(material, "look", lambda: Look(material))
+    if not all(bpy.data.images.get(each.image) for each in look.maps):  # one has been renamed
+        assets.memo.forget(material)
+        look = assets.memo.get(material, "look", lambda: Look(material))
+    for text in look.warnings:
+        assets.report.warn(user, f'material "{material.name}": {text}')
+    sets = {name: number for number, name in enumerate(uv_maps) if any(m.placement.uv_map == name for m in look.maps)}
+    refs, tables, bindings = Refs(), Blob(), []
+    for each in sorted(look.maps, key=lambda each: each.slot):
+        if texture := images.add(assets, bpy.data.images[each.image], each.channel, user):
+            uv_map, offset, rotation, scale = each.placement
+            bindings.append(
+                records.TEXTURE_BINDING.pack(
+                    slot=each.slot, uv_set=sets.get(uv_map, 0), texture=refs[texture], sampler=each.sampler,
+                    strength=each.strength, offset=offset, rotation=rotation, scale=scale,
+                )
+            )  # fmt: skip
+    record = records.MATERIAL.pack(textures=tables.items(bindings), **look.fields)
+    dep = assets.name("material", material)
+    draft = Draft(dep, "Material", record, bytes(tables), deps=list(refs), props=custom.props(material))
+    return assets.add(material, draft), sets

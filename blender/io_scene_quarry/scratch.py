@@ -1,0 +1,53 @@
+"""A scene in which copies are posed, so that the artist's objects, frame and unkeyed changes are never touched."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+
+
+class Scratch:
+    def __init__(self, original: Any) -> None:
+        self._original = original
+        self._scene: Any = None
+        self._made: list[Any] = []
+
+    @contextmanager
+    def copies(self, objects: Sequence[Any]) -> Iterator[list[Any]]:
+        """Lend copies of objects, which are all that is in the scene. One that has shape keys gets its own data."""
+        if self._scene is None:
+            self._scene = bpy.data.scenes.new("Quarry")
+            self._scene.render.fps, self._scene.render.fps_base = (
+                self._original.render.fps,
+                self._original.render.fps_base,
+            )
+            self._made.append(self._scene)
+        copies = []
+        for obj in objects:
+            obj.update_from_editmode()
+            copies.append(obj.copy())
+            self._made.append(copies[-1])
+            if shape_keys(obj):
+                copies[-1].data = obj.data.copy()
+                self._made.append(copies[-1].data)
+            self._scene.collection.objects.link(copies[-1])
+        yield copies
+        for copy in copies:
+            self._scene.collection.objects.unlink(copy)
+
+    def evaluate(self, frame: float | None = None) -> Any:
+        """Return the dependency graph at a frame, or at the artist's. Unlike a view layer's, it writes nothing back."""
+        frame = self._original.frame_float if frame is None else frame
+        self._scene.frame_set(int(frame // 1), subframe=frame % 1)
+        return self._scene.view_layers[0].depsgraph
+
+    def close(self) -> None:
+        if self._made:
+            bpy.data.batch_remove(self._made)
+
+
+def shape_keys(obj: Any) -> Any:
+    """Return an object's relative shape keys, if it has any beyond the basis."""
+    keys = obj.data.shape_keys if obj.type == "MESH" else None
+    return keys if keys and keys.use_relative and len(keys.key_blocks) > 1 else None
