@@ -9,6 +9,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/db"
+	"github.com/quarry/quarry/internal/facts"
 	"github.com/quarry/quarry/internal/names"
 )
 
@@ -95,7 +96,7 @@ func (c *infoCommand) summarize(d *db.DB) (*pakSummary, error) {
 }
 
 func (s *pakSummary) write(w io.Writer) {
-	facts{{"pak", s.Pak}, {"size", size(s.Bytes)}, {"hash", s.Hash}, {"base", s.Base}, {"main", s.Main}, {"assets", s.Assets}}.write(w)
+	facts.List{}.With("pak", s.Pak).With("size", size(s.Bytes)).With("hash", s.Hash).With("base", s.Base).With("main", s.Main).With("assets", s.Assets).Write(w)
 	const row = "%-15s %7v %11s %11s %11s\n"
 	fmt.Fprintf(w, "\n"+row, "type", "assets", "decoded", "stored", "GPU")
 	for _, name := range slices.Sorted(maps.Keys(s.Types)) {
