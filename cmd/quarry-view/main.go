@@ -5,11 +5,8 @@
 package main
 
 import (
-	"context"
 	"os"
-	"os/signal"
 	"runtime"
-	"syscall"
 
 	"github.com/quarry/quarry/internal/viewer"
 )
@@ -17,8 +14,4 @@ import (
 // A window belongs to the main thread.
 func init() { runtime.LockOSThread() }
 
-func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second interrupt ends the process
-	os.Exit(viewer.Run(ctx, os.Args[1:], os.Stdout, os.Stderr))
-}
+func main() { os.Exit(viewer.Main()) }

@@ -11,8 +11,10 @@ import (
 	"io"
 	"math"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
@@ -21,10 +23,16 @@ import (
 	"github.com/quarry/quarry/internal/names"
 )
 
-// Run carries out a command line, given without the program's name, and returns its exit
-// status: 0 if done, 1 for bad input or a failure, 2 for bad usage. To open a window it
-// must be called on the main thread.
-func Run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+// Main carries out the process's command line, and returns its exit status: 0 if done, 1 for
+// bad input or a failure, 2 for bad usage. To open a window it must be on the main thread.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt ends the process
+	return run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	say := func(prefix string, err error) {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
 			fmt.Fprintln(stderr, prefix+names.Printable(line))
