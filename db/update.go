@@ -16,7 +16,9 @@ func (d *DB) Update() {
 	if d.closed { // only the owner sets it
 		return
 	}
-	d.events = d.events[:0]
+	if d.events = d.events[:0]; d.overlay != nil {
+		d.overlay.Update()
+	}
 	if d.chores.Load() {
 		d.doChores()
 	}
