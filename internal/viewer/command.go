@@ -3,6 +3,7 @@
 package viewer
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,12 +16,11 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"unicode"
 
 	"github.com/go-gl/glfw/v3.3/glfw"
 
-	"github.com/quarry/quarry/internal/atomicfile"
 	"github.com/quarry/quarry/internal/egl"
-	"github.com/quarry/quarry/internal/names"
 )
 
 // Main carries out the process's command line, and returns its exit status: 0 if done, 1 for
@@ -35,7 +35,7 @@ func Main() int {
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	say := func(prefix string, err error) {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
-			fmt.Fprintln(stderr, prefix+names.Printable(line))
+			fmt.Fprintln(stderr, prefix+printable(line))
 		}
 	}
 	f, err := parse(args, stdout)
@@ -77,7 +77,7 @@ func (f *flags) run(ctx context.Context, warn func(error)) (err error) {
 		}
 		defer headless.Close()
 	} else {
-		w, err := openWindow(names.Printable(filepath.Base(f.Source))+" - quarry-view", f.Size)
+		w, err := openWindow(printable(filepath.Base(f.Source))+" - quarry-view", f.Size)
 		if err != nil {
 			return err
 		}
@@ -144,7 +144,19 @@ func (f *flags) screenshot(ctx context.Context, v *viewer) error {
 	if err := v.draw(); err != nil {
 		return err
 	}
-	return atomicfile.Write(f.Screenshot, func(file *os.File) error {
-		return (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(file, v.canvas.read())
-	})
+	var file bytes.Buffer
+	if err := (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&file, v.canvas.read()); err != nil {
+		return err
+	}
+	return os.WriteFile(f.Screenshot, file.Bytes(), 0o666)
+}
+
+// printable replaces what a terminal would obey instead of showing.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsGraphic(r) {
+			return r
+		}
+		return unicode.ReplacementChar
+	}, s)
 }

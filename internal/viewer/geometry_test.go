@@ -24,7 +24,7 @@ func TestInstancesShareACall(t *testing.T) {
 		p.expect(t, float64(i%4*2-3), float64(i/4*2-3), red, "an instance")
 	}
 	require.Equal(t, 16*8*8, p.count(red))
-	require.Contains(t, v.describe(), "drawn   32 triangles, 1 calls")
+	require.Contains(t, v.describe(), "drawn   triangles 32, calls 1")
 }
 
 func TestMirroringKeepsTheFront(t *testing.T) {
@@ -79,8 +79,8 @@ func TestSkinsFollowAClip(t *testing.T) {
 }
 
 func TestDetailFollowsSizeOnScreen(t *testing.T) {
-	// At 8 pixels a unit, the square is within a pixel of the disc up to a scale of 1.25.
-	v := show(t, place(-2, 0, "disc", "red", "(scale 2)")+place(2, 0, "disc", "red", `"small"`), mesh(t, "disc", disc(32, 0), disc(4, 0.1)))
+	// At 8 pixels a unit, the square is within the tolerance of the disc up to a scale of 1.25.
+	v := show(t, place(-2, 0, "disc", "red", "(scale 2)")+place(2, 0, "disc", "red", `"small"`), mesh(t, "disc", disc(32, 0), disc(4, 0.1*tolerance)))
 	p := frame(t, v)
 	p.expect(t, -2+1.2, 1.2, red, "round")
 	p.expect(t, 2+0.65, 0.6, empty, "square")

@@ -18,7 +18,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/dbtest"
 	"github.com/quarry/quarry/internal/egl"
-	"github.com/quarry/quarry/internal/testenv"
+	"github.com/quarry/quarry/internal/gltest"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/pak"
 )
@@ -32,6 +32,12 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		os.Exit(Main())
 	}
+	cache, err := os.MkdirTemp("", "quarry-cache-")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(cache)
+	os.Setenv("QUARRY_CACHE", cache)
 	m.Run()
 }
 
@@ -43,23 +49,23 @@ var (
 // open returns a viewer of 64×64 pixels, with nothing mounted.
 func open(t *testing.T) *viewer {
 	t.Helper()
-	context, err := egl.Open()
-	if err != nil {
-		testenv.Missing(t, "an OpenGL driver ("+err.Error()+")")
-	}
-	t.Cleanup(context.Close)
+	gltest.Context(t)
 	v, err := newViewer(egl.ProcAddress, profile.Budget{}, image.Pt(64, 64))
 	require.NoError(t, err)
 	t.Cleanup(v.close)
 	return v
 }
 
-// level returns a pak whose test.scene has some nodes, and a camera that looks down -Z
-// at the square from -4 to 4. It also has a quad, and the unlit materials red, green and blue.
+// scene returns the text of some nodes, and of a camera that looks down -Z at the square from -4 to 4.
+func scene(nodes string) string {
+	return `(scene (transform "eye" (position 0 0 10) (camera orthographic (half-height 4)))` + nodes + ")"
+}
+
+// level returns a pak whose test.scene has some nodes. It also has a quad, and the unlit
+// materials red, green and blue.
 func level(t *testing.T, nodes string, assets ...*asset.Draft) string {
 	t.Helper()
-	scene := `(scene (transform "eye" (position 0 0 10) (camera orthographic (half-height 4)))` + nodes + ")"
-	return dbtest.Pak(t, pak.Raw, slices.Concat(dbtest.Text(t, "test.scene", scene), assets, []*asset.Draft{
+	return dbtest.Pak(t, pak.Raw, slices.Concat(dbtest.Text(t, "test.scene", scene(nodes)), assets, []*asset.Draft{
 		mesh(t, "quad", quad()),
 		material(t, "red", "(unlit) (base-color 1 0 0)"),
 		material(t, "green", "(unlit) (base-color 0 1 0)"),
@@ -81,6 +87,18 @@ func show(t *testing.T, nodes string, assets ...*asset.Draft) *viewer {
 // place returns a node with a mesh, a material and any other forms.
 func place(x, y float64, mesh, material, forms string) string {
 	return fmt.Sprintf("(transform (position %g %g 0) (transform %s (mesh %q (material %q))))", x, y, forms, mesh, material)
+}
+
+const slidingQuad = `(clip "slide" "slide") (transform (key a) (mesh "quad" (material "red")))`
+
+// slide returns the clip that takes slidingQuad to x = 2 in half a second, and keeps it there.
+func slide(t *testing.T) *asset.Draft {
+	t.Helper()
+	clip, err := asset.AnimationDraft([]asset.ChannelData{{
+		Node: 0xa, Target: asset.PositionTarget, Times: []float32{0, 0.5, 1000}, Values: []float32{0, 0, 0, 2, 0, 0, 2, 0, 0},
+	}})
+	require.NoError(t, err)
+	return clip.As(asset.Named("slide"))
 }
 
 // A picture is a frame, as the camera of a level sees it.
@@ -106,6 +124,18 @@ func (p picture) count(c color.RGBA) (n int) {
 		}
 	}
 	return n
+}
+
+// around returns the smallest rectangle that holds all the pixels of a colour.
+func (p picture) around(c color.RGBA) (r image.Rectangle) {
+	for y := range p.Rect.Dy() {
+		for x := range p.Rect.Dx() {
+			if alike(c, p.RGBAAt(x, y)) {
+				r = r.Union(image.Rect(x, y, x+1, y+1))
+			}
+		}
+	}
+	return r
 }
 
 func (p picture) expect(t *testing.T, x, y float64, want color.RGBA, what string) {

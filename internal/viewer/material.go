@@ -18,7 +18,7 @@ import (
 // mapSlots are the textures that are drawn. Each has the texture unit of its position.
 var mapSlots = [...]asset.TextureSlot{
 	asset.BaseColorMap, asset.MetallicRoughnessMap, asset.NormalsMap, asset.OcclusionMap,
-	asset.EmissiveMap, asset.RoughnessMap, asset.MetallicMap, asset.OpacityMap,
+	asset.EmissiveMap, asset.RoughnessMap, asset.MetallicMap, asset.OpacityMap, asset.SheenColorMap,
 }
 
 // alphaSlots are those that decide the shape of a cut-out.
@@ -65,6 +65,8 @@ func setMaterial(p *program, m *asset.Material) {
 	p.setFloat("alphaCutoff", cutoff)
 	p.setFloat("metallic", m.Metallic)
 	p.setFloat("roughness", m.Roughness)
+	p.setVec3("sheen", vec3(m.SheenColor))
+	p.setFloat("sheenRoughness", m.SheenRoughness)
 	p.setVec3("emissive", vec3(m.Emissive).Scale(m.EmissiveStrength))
 	p.setBool("unlit", m.Flags&asset.Unlit != 0)
 	p.setBool("blended", blended(m))

@@ -74,6 +74,16 @@ func TestShadingFollowsGLTF(t *testing.T) {
 	}
 }
 
+func TestSheenShowsAtGrazingAngles(t *testing.T) {
+	const black = "(base-color 0 0 0) (sheen-roughness 1) (sheen-color 1 1 1)"
+	v := show(t, sun+place(-2, 0, "quad", "velvet", "")+place(2, 0, "quad", "worn", ""), strip("bald", asset.SRGB, green),
+		material(t, "velvet", black), material(t, "worn", black+`(texture sheen-color "bald")`))
+	assert.InDelta(t, 0, sunlight(t, v, 0, 0)(-2, 0), 0.002, "lit from the eye")
+	light := sunlight(t, v, 0, 60)
+	assert.InEpsilon(t, 0.5*3*0.5/(8*math.Pi), light(-2, 0), 0.06, "the cosine and the halfway sine are both a half")
+	assert.InDelta(t, 0, light(2, 0), 0.002, "where its map has no red")
+}
+
 func TestNormalMapsTurnWithTheirInstances(t *testing.T) {
 	v := show(t, sun+place(-3, 2, "quad", "right", "")+place(0, 2, "quad", "right", "(scale -1 1 1)")+place(3, 2, "quad", "right", "(euler 0 0 90)")+
 		place(-3, -2, "quad", "up", "")+place(0, -2, "quad", "up", "(scale -1 1 1)")+place(3, -2, "quad", "up", "(scale 1 -1 1)"),

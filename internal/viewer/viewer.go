@@ -19,6 +19,10 @@ import (
 	"github.com/quarry/quarry/profile"
 )
 
+// tolerance is how far a level of detail may stray, in pixels. At a whole one, which
+// suits a game, the windows of a distant house sink into its walls.
+const tolerance = 0.25
+
 // A viewer shows one scene of a database. Each frame is an update and then a draw.
 // It belongs to the thread of its OpenGL context.
 type viewer struct {
@@ -47,7 +51,7 @@ func newViewer(procAddress func(string) unsafe.Pointer, budget profile.Budget, s
 	}
 	d.SetProfile(budget)
 	v := &viewer{db: d, device: device, canvas: newCanvas(), camera: camera{yaw: 30, pitch: 22}}
-	if v.gpu, err = d.AttachGPU(device, db.GPUOptions{}); err == nil {
+	if v.gpu, err = d.AttachGPU(device, db.GPUOptions{Tolerance: tolerance}); err == nil {
 		v.renderer = newRenderer(d, v.gpu)
 	}
 	if err := errors.Join(err, v.canvas.resize(size.X, size.Y)); err != nil {
@@ -124,7 +128,7 @@ func (v *viewer) describe() []string {
 	const mebibyte = float64(profile.MiB)
 	m, g := v.db.Metrics(), v.gpu.Stats()
 	lines := []string{
-		fmt.Sprintf("drawn   %d triangles, %d calls", g.Triangles, len(v.renderer.plan.seen)),
+		fmt.Sprintf("drawn   triangles %d, calls %d", g.Triangles, len(v.renderer.plan.seen)),
 		fmt.Sprintf("memory  CPU %.1f MiB, GPU %.1f MiB", float64(m.Bytes)/mebibyte, float64(g.Bytes)/mebibyte),
 		fmt.Sprintf("assets  %d ready, %d loading, %d failed", m.States[db.Ready], m.States[db.Loading], m.States[db.Failed]),
 	}

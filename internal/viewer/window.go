@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"math"
 	"time"
 
@@ -35,8 +37,7 @@ type window struct {
 
 // openWindow makes a window's context current. Call glfw.Terminate to close it.
 func openWindow(title string, s size) (*window, error) {
-	// Without a display Init succeeds, and it is the next call that panics.
-	if err := glfw.Init(); err != nil || !initialised() {
+	if !findDisplay() {
 		return nil, errors.New("there is no display to open a window on: set DISPLAY, or use --screenshot OUT.png")
 	}
 	glfw.WindowHint(glfw.ContextVersionMajor, 4)
@@ -55,10 +56,14 @@ func openWindow(title string, s size) (*window, error) {
 	return &window{Window: w, readout: true}, nil
 }
 
-func initialised() (ok bool) {
-	defer func() { ok = recover() == nil }()
+// findDisplay starts GLFW. Without a display Init only logs, and it is the next call that panics.
+func findDisplay() (ok bool) {
+	defer log.SetOutput(log.Writer())
+	log.SetOutput(io.Discard)
+	defer func() { ok = recover() == nil && ok }()
+	err := glfw.Init()
 	glfw.DefaultWindowHints()
-	return true
+	return err == nil
 }
 
 // show draws frames until the window is closed or the context ends.

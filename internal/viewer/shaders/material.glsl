@@ -8,7 +8,7 @@ in Vertex {
 
 // The maps, in the order of mapSlots.
 const int BASE_COLOR = 0, METALLIC_ROUGHNESS = 1, NORMALS = 2, OCCLUSION = 3, EMISSIVE = 4;
-const int ROUGHNESS = 5, METALLIC = 6, OPACITY = 7, MAPS = 8;
+const int ROUGHNESS = 5, METALLIC = 6, OPACITY = 7, SHEEN = 8, MAPS = 9;
 
 uniform sampler2D maps[MAPS];
 uniform int uvSets[MAPS];

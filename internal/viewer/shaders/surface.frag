@@ -1,7 +1,7 @@
-// Shades a surface by the metallic-roughness model of glTF 2.0, appendix B.
+// Shades a surface by the metallic-roughness model of glTF 2.0, appendix B, and its sheen.
 
-uniform float metallic, roughness;
-uniform vec3 emissive;
+uniform float metallic, roughness, sheenRoughness;
+uniform vec3 emissive, sheen;
 uniform bool unlit, blended;
 
 uniform vec4 eye; // with w = 0, the way to it
@@ -19,7 +19,7 @@ out vec4 pixel;
 const float PI = 3.14159265;
 
 struct Surface {
-	vec3 normal, toEye, diffuse, specular;
+	vec3 normal, toEye, diffuse, specular, sheen;
 	float roughness;
 };
 
@@ -32,6 +32,12 @@ vec3 mappedNormal(vec3 n) {
 	return normalize(frame * vec3(slope * strengths[NORMALS], sqrt(max(1 - dot(slope, slope), 1e-4))));
 }
 
+// fuzz is the lobe of cloth: Estevez and Kulla's distribution, with Neubelt and Pettineo's visibility.
+float fuzz(float nl, float nv, float nh) {
+	float power = pow(max(sheenRoughness, 0.07), -2);
+	return (2 + power) * pow(max(1 - nh * nh, 0), power / 2) / (8 * PI * (nl + nv - nl * nv));
+}
+
 // reflected returns the radiance towards the eye for a unit of light from direction l.
 vec3 reflected(Surface s, vec3 l) {
 	vec3 h = normalize(l + s.toEye);
@@ -40,7 +46,7 @@ vec3 reflected(Surface s, vec3 l) {
 	float distribution = a2 / (PI * spread * spread);
 	float visibility = 0.5 / (nl * sqrt(mix(nv * nv, 1, a2)) + nv * sqrt(mix(nl * nl, 1, a2)));
 	vec3 fresnel = mix(s.specular, vec3(1), pow(clamp(1 - dot(h, l), 0, 1), 5));
-	return nl * ((1 - fresnel) * s.diffuse / PI + fresnel * distribution * visibility);
+	return nl * ((1 - fresnel) * s.diffuse / PI + fresnel * distribution * visibility + s.sheen * fuzz(nl, nv, nh));
 }
 
 // sky returns the ambient light from a direction: cool above, warm and dim below.
@@ -51,7 +57,8 @@ vec3 sky(vec3 direction, float blur) {
 vec3 reflectedSky(Surface s) {
 	float grazing = pow(clamp(1 - dot(s.normal, s.toEye), 0, 1), 5);
 	vec3 fresnel = mix(s.specular, max(s.specular, 1 - s.roughness), grazing);
-	return (1 - fresnel) * s.diffuse * sky(s.normal, 1.4) + fresnel * sky(reflect(-s.toEye, s.normal), 0.1 + s.roughness);
+	vec3 scattered = (1 - fresnel) * s.diffuse + s.sheen * 0.25 * sheenRoughness;
+	return scattered * sky(s.normal, 1.4) + fresnel * sky(reflect(-s.toEye, s.normal), 0.1 + s.roughness);
 }
 
 // sunlit returns how much of the first light arrives. It looks from just off the surface,
@@ -90,7 +97,7 @@ void main() {
 	float side = gl_FrontFacing ? 1 : -1;
 	vec3 normal = normalize(vertex.normal);
 	Surface s = Surface(side * mappedNormal(normal), normalize(eye.xyz - eye.w * vertex.position),
-		color.rgb * (1 - finish.y), mix(vec3(0.04), color.rgb, finish.y), clamp(finish.x, 0.06, 1));
+		color.rgb * (1 - finish.y), mix(vec3(0.04), color.rgb, finish.y), sheen * READ(SHEEN).rgb, clamp(finish.x, 0.06, 1));
 	if (color.a < alphaCutoff) discard;
 
 	pixel = vec4(color.rgb, blended ? color.a : 1);
