@@ -135,6 +135,14 @@ func TestASideFileThatIsGoneCounts(t *testing.T) {
 	s.converts("sail.obj: sail.mtl is gone")
 }
 
+func TestACommentAboveAPartsSettingsDoesNotCount(t *testing.T) {
+	const meta = `(part "texture/Grain" (texture (mips false))) (remap "Wood" "b.material")`
+	s := newStudio(t, files{"a.gltf": table, "a.gltf.meta": meta, "b.material": "(material)"}, cook.Options{})
+	s.build()
+	s.save("a.gltf.meta", "; for the menu\n"+meta)
+	s.converts()
+}
+
 func TestVersionsProfilesAndLimitsCount(t *testing.T) {
 	t.Parallel()
 	s := newStudio(t, files{"a.x": "a", "b.png": picture(1)}, with(".x", asData))

@@ -53,12 +53,20 @@ func (r *remote) Put(ctx context.Context, key Key, value []byte) {
 	}
 }
 
-// errPrivate keeps a job here that wants a file such as .env or .git/config, which no worker is sent.
+// isPrivate reports whether a question asks for the bytes of a file such as .env or
+// .git/config. Neither those nor what is made from them go to a farm.
+func isPrivate(q inputs.Question) bool { return q.Kind == inputs.Content && names.Hidden(q.File) }
+
 var errPrivate = errors.New("a dot file stays on this machine")
+
+// takes reports whether the farm is to be given a result that was made from these inputs.
+func (r *remote) takes(used []inputs.Input) bool {
+	return r.up() && !slices.ContainsFunc(used, func(i inputs.Input) bool { return isPrivate(i.Question) })
+}
 
 // run has a worker carry out an order, if one can.
 func (r *remote) run(ctx context.Context, loader string, order workers.Order, ask inputs.Ask) (o workers.Outcome, ok bool) {
-	if _, unserved := r.unserved.Load(order.Converter); unserved || !r.up() {
+	if _, unserved := r.unserved.Load(order.Converter); unserved || !r.up() || names.Hidden(order.Job.File) {
 		return o, false
 	}
 	job := Job{Converter: order.Converter, File: order.Job.File, Data: seal(nil, order)}
@@ -67,7 +75,7 @@ func (r *remote) run(ctx context.Context, loader string, order workers.Order, as
 		if err != nil {
 			return nil, err
 		}
-		if q.Kind == inputs.Content && names.Hidden(q.File) {
+		if isPrivate(q) {
 			return nil, errPrivate
 		}
 		answer, err := ask(ctx, q)

@@ -48,7 +48,9 @@ func (s *supplier) file(ctx context.Context, job convert.Job) supply {
 		return supply{err: tree.About(job.File, unknownFormat(job.File))}
 	}
 	order := workers.Order{Converter: workers.ConverterOf(loader), Job: job, Limits: s.options.Limits}
-	chain := reuse.Chain{Job: wire.Hash("job", s.rules, order), File: job.File, Digest: s.ledger.Digest}
+	keyed := order
+	keyed.Job.Settings = job.Settings.Unplaced()
+	chain := reuse.Chain{Job: wire.Hash("job", s.rules, keyed), File: job.File, Digest: s.ledger.Digest}
 	got, used := s.recall(ctx, chain)
 	if !got.work.Cached {
 		got, used = s.convert(ctx, loader.Name, order, chain)
@@ -56,7 +58,7 @@ func (s *supplier) file(ctx context.Context, job convert.Job) supply {
 	got.work.Converter, got.used = loader.Name, used
 	if got.err == nil && !got.NeedsUsage && !job.IDsOnly {
 		got.work.BytesOut = storedBytes(got.Assets)
-		if why := s.note(order, used); !got.work.Cached {
+		if why := s.note(keyed, used); !got.work.Cached {
 			got.work.Why = why
 		}
 	}
@@ -67,7 +69,7 @@ func (s *supplier) file(ctx context.Context, job convert.Job) supply {
 func (s *supplier) recall(ctx context.Context, chain reuse.Chain) (supply, []inputs.Input) {
 	if s.cache != nil {
 		if p, used := chain.Get(ctx, s.cache); p != nil {
-			if s.remote.up() {
+			if s.remote.takes(used) {
 				chain.Offer(ctx, s.remote, *p, used)
 			}
 			return supply{Product: *p, work: Work{Cached: true}}, used
@@ -111,7 +113,7 @@ func (s *supplier) convert(ctx context.Context, loader string, order workers.Ord
 	if got.err == nil && steady && s.cache != nil {
 		chain.Put(ctx, s.cache, o.Product, used)
 	}
-	if got.err == nil && steady && s.remote.up() {
+	if got.err == nil && steady && s.remote.takes(used) {
 		chain.Put(ctx, s.remote, o.Product, used)
 	}
 	return got, used

@@ -13,6 +13,7 @@ import (
 	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/loaders/data"
+	"github.com/quarry/quarry/profile"
 )
 
 func TestAKilledWorkersJobGoesToAnother(t *testing.T) {
@@ -111,13 +112,14 @@ func TestAJobReachesNoFileOfTheWorker(t *testing.T) {
 	require.Equal(t, private, readAll(t, machine))
 }
 
-func TestAWorkerIsSentNothingPrivate(t *testing.T) {
+func TestAFarmIsSentNothingPrivate(t *testing.T) {
 	t.Parallel()
 	const secret = "# sesame\n" + redMTL
 	p := projectOf(t, map[string]string{
 		"../above.mtl": secret, ".git/hidden.mtl": secret, "open.mtl": "# public\n" + redMTL,
 		"a.obj": triangle("../above.mtl"), "b.obj": triangle(".git/hidden.mtl"), "c.obj": triangle("open.mtl"),
-	}, cook.Options{})
+		".keys/door.lua": "open('sesame')", "d.scene": `(scene (script ".keys/door.lua"))`,
+	}, cook.Options{Profile: new(profile.Editor())})
 	url, worker := serve(t, ServerOptions{}).URL(), cook.NewWorker(cook.Options{})
 	t.Cleanup(worker.Close)
 	var sent bytes.Buffer // by one job at a time
@@ -129,8 +131,14 @@ func TestAWorkerIsSentNothingPrivate(t *testing.T) {
 			return answer, err
 		})
 	}})
-	r := p.build(t, dial(t, url, Options{}))()
+	c := dial(t, url, Options{})
+	r := p.build(t, c)()
 	stop()
+	for sequence := range state(t, c, cacheConfig(0)).LastSeq {
+		if entry, err := c.cache.GetMsg(t.Context(), sequence+1); err == nil {
+			sent.Write(entry.Data)
+		}
+	}
 	require.Equal(t, fmt.Sprint(p.warnings), fmt.Sprint(r.Warnings))
 	require.Contains(t, sent.String(), "# public")
 	require.NotContains(t, sent.String(), "sesame")

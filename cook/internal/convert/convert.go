@@ -45,6 +45,19 @@ type Settings struct {
 	Remaps  []Remap        // in order of name
 }
 
+// Unplaced returns the settings without the places at which sidecars give them. Those
+// show only in failures, so a result's key can do without them.
+func (s Settings) Unplaced() Settings {
+	s.Parts, s.Remaps = slices.Clone(s.Parts), slices.Clone(s.Remaps)
+	for i, p := range s.Parts {
+		s.Parts[i].Mention = Mention{Required: p.Required}
+	}
+	for i, r := range s.Remaps {
+		s.Remaps[i].Mention = Mention{Required: r.Required}
+	}
+	return s
+}
+
 // PartSettings replace the file's own for one of its parts.
 type PartSettings struct {
 	Label   string
