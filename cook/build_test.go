@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/asset"
@@ -15,6 +17,7 @@ import (
 	"github.com/quarry/quarry/internal/dbtest"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/loaders/images"
+	"github.com/quarry/quarry/profile"
 )
 
 // with returns options that have a loader for one extension.
@@ -44,21 +47,29 @@ func TestSameBytesForAnyWorkersAndFolder(t *testing.T) {
 	require.Len(t, paks, 1)
 }
 
-func TestFewSourcesAreHeldAtOnce(t *testing.T) {
-	const sources, jobs = 60, 3
-	project := files{}
+func TestOthersGoOnPastASlowSourceWithinTheMemory(t *testing.T) {
+	t.Parallel()
+	const sources, jobs, size, fit = 48, 3, 4 << 20, 32
+	project, content := files{}, make([]byte, size)
 	for i := range sources {
-		project[fmt.Sprintf("%d.x", i)] = ""
+		project[fmt.Sprintf("%02d.x", i)] = ""
 	}
 	var loaded atomic.Int64
 	var last cook.Progress
-	o := with(".x", func(src *loaders.Source) ([]*asset.Draft, error) { loaded.Add(1); return asData(src) })
-	o.Jobs, o.Progress = jobs, func(p cook.Progress) {
-		require.Less(t, int(loaded.Load())-p.Done, 2*jobs)
+	o := with(".x", func(src *loaders.Source) ([]*asset.Draft, error) {
+		if loaded.Add(1); src.Name == "00.x" {
+			assert.Eventually(t, func() bool { return loaded.Load() >= fit }, time.Minute, time.Millisecond)
+			time.Sleep(100 * time.Millisecond) // for the others to go too far
+		}
+		return []*asset.Draft{dbtest.Data(src.Name, content)}, nil
+	})
+	o.Jobs, o.Profile, o.Progress = jobs, new(profile.Editor()), func(p cook.Progress) {
+		require.Less(t, int(loaded.Load())-p.Done, fit+2*jobs)
 		last = p
 	}
-	project.build(t, o)
-	require.Equal(t, cook.Progress{Done: sources, Total: sources, Name: "9.x"}, last)
+	_, _, err := build(t, project.write(t), o)
+	require.NoError(t, err)
+	require.Equal(t, cook.Progress{Done: sources, Total: sources, Name: "47.x"}, last)
 }
 
 func TestEveryFailureIsReportedAndOutIsUntouched(t *testing.T) {

@@ -53,28 +53,47 @@ func (b *build) cookAll() error {
 	return b.ctx.Err()
 }
 
+// A flight is a task that has been launched, and whose result has yet to be taken.
+type flight struct {
+	outcome
+	landed bool // whether drain has been told that there is a result
+}
+
+// bytes is roughly the memory that a result holds.
+func (f *flight) bytes() int64 { return 2<<10 + storedBytes(f.Assets) }
+
+// maxWaiting is how many bytes of results may pile up behind a slow task, which is the
+// price of keeping the other workers busy.
+const maxWaiting = 128 << 20
+
 // drain converts a queue's tasks, a few at a time, until it is empty. Results are
 // taken in the queue's order, and only taking one adds to it; so the pak does not
 // depend on which conversion finishes first.
 func (b *build) drain(queue *[]task) error {
-	var running []<-chan outcome
+	var flights []*flight // in the queue's order
+	var aloft int
+	var waiting int64
+	landings := make(chan *flight, b.window()) // which never widens
 	for {
-		if len(running)+len(*queue) == 0 {
+		if len(flights)+len(*queue) == 0 {
 			if b.seek(); len(*queue) == 0 {
 				return nil
 			}
 		}
-		// A finished result waits in memory, which is the price of keeping workers busy
-		// while the oldest task is slow.
-		for ; len(*queue) > 0 && len(running) < b.window(); *queue = (*queue)[1:] {
-			running = append(running, b.launch((*queue)[0], queue == &b.images))
+		for len(*queue) > 0 && aloft < b.window() && (len(flights) < b.window() || waiting < maxWaiting) {
+			flights, aloft = append(flights, b.launch((*queue)[0], queue == &b.images, landings)), aloft+1
+			*queue = (*queue)[1:]
 		}
-		select {
-		case o := <-running[0]:
-			running = running[1:]
-			if err := b.take(o); err != nil {
+		if first := flights[0]; first.landed {
+			flights[0], flights, waiting = nil, flights[1:], waiting-first.bytes()
+			if err := b.take(first.outcome); err != nil {
 				return err
 			}
+			continue
+		}
+		select {
+		case f := <-landings:
+			f.landed, aloft, waiting = true, aloft-1, waiting+f.bytes()
 		case <-b.ctx.Done():
 			return b.ctx.Err()
 		}
@@ -90,22 +109,21 @@ func (b *build) window() int {
 	return 2 * b.options.Jobs
 }
 
-func (b *build) launch(t task, usesKnown bool) <-chan outcome {
+func (b *build) launch(t task, usesKnown bool, landings chan<- *flight) *flight {
 	job := convert.Job{File: t.source.Name, Settings: t.settings}
 	if usesKnown {
 		job.Usage = new(b.usages[t.asset.ID])
 	}
-	done := make(chan outcome, 1)
+	f := &flight{outcome: outcome{task: t}}
 	go func() {
-		o := outcome{task: t}
 		if t.entry.Pak() != nil {
-			o.supply = b.supplier.entry(b.ctx, t.entry, job)
+			f.supply = b.supplier.entry(b.ctx, t.entry, job)
 		} else {
-			o.supply = b.supplier.file(b.ctx, job)
+			f.supply = b.supplier.file(b.ctx, job)
 		}
-		done <- o
+		landings <- f
 	}()
-	return done
+	return f
 }
 
 // take writes what a task has made, and queues what that needs.
