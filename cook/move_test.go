@@ -153,6 +153,18 @@ func TestAMissedFileIsTracedByItsContent(t *testing.T) {
 	}
 }
 
+func TestARenamedFileIsToldFromAnOldCopy(t *testing.T) {
+	root := files{"a.png": picture(1), "b.png": picture(1), "m.material": `(material (texture base-color "b.png"))`}.write(t)
+	o := cook.Options{Cache: t.TempDir()}
+	_, err := cook.Check(t.Context(), []string{root}, o)
+	require.NoError(t, err)
+	require.NoError(t, os.Rename(filepath.Join(root, "b.png"), filepath.Join(root, "c.png")))
+	for range 3 {
+		_, err = cook.Check(t.Context(), []string{root}, o)
+		require.ErrorContains(t, err, "b.png seems to have been renamed to c.png")
+	}
+}
+
 func TestScanFollowsEveryKindOfReference(t *testing.T) {
 	f := maps.Clone(movable)
 	f["a.lua"], f["b.lua"], f["lit.material"] = "", "", `(material (shader "lit.frag"))`

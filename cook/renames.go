@@ -22,7 +22,8 @@ import (
 type tracer struct {
 	*build
 	former  map[string]inputs.Digest // what files held, by the cache and the manifest
-	gone    []string                 // those of them that no longer exist
+	listed  manifest.Manifest
+	gone    []string // those of them that no longer exist
 	offered map[string]bool
 
 	// These are of the project as it is, and are filled in when needed.
@@ -38,8 +39,8 @@ func (b *build) traceRenames(err error) error {
 	}
 	t := tracer{build: b, former: b.supplier.ledger.Contents(), offered: map[string]bool{}}
 	text, _ := b.tree.ReadFile(manifest.FileName)
-	listed, _ := manifest.Parse(manifest.FileName, text) // a missing or damaged one lists nothing
-	for file, sum := range listed {
+	t.listed, _ = manifest.Parse(manifest.FileName, text) // a missing or damaged one lists nothing
+	for file, sum := range t.listed {
 		if _, known := t.former[file]; !known {
 			t.former[file] = inputs.Digest(sum)
 		}
@@ -127,7 +128,8 @@ func (t *tracer) twins(old string) (twins []string) {
 	}
 	twins = t.holders[extension][t.former[old]]
 	for _, unlikely := range [...]func(string) bool{
-		func(file string) bool { _, known := t.former[file]; return known },
+		func(file string) bool { _, listed := t.listed[file]; return listed },
+		func(file string) bool { return t.supplier.ledger.Predates(file, old) },
 		func(file string) bool { return path.Dir(file) != path.Dir(old) },
 		func(file string) bool { return path.Base(file) != path.Base(old) },
 	} {

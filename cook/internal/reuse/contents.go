@@ -1,6 +1,10 @@
 package reuse
 
-import "github.com/quarry/quarry/cook/internal/inputs"
+import (
+	"cmp"
+
+	"github.com/quarry/quarry/cook/internal/inputs"
+)
 
 // Contents returns the SHA-256 that each file had when it was last read, whether or not it still exists.
 func (l *Ledger) Contents() map[string]inputs.Digest {
@@ -23,7 +27,11 @@ func (l *Ledger) Contents() map[string]inputs.Digest {
 
 // Spare has the next Save keep a file's page, although the file is gone.
 func (l *Ledger) Spare(file string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.spared = append(l.spared, file)
+	l.edit(file, func(p *page) { p.Went, l.spared = cmp.Or(p.Went, l.era), append(l.spared, file) })
+}
+
+// Predates reports whether a file was seen before another, which has been spared, was missed.
+func (l *Ledger) Predates(file, spared string) bool {
+	came := l.page(file).Came
+	return came > 0 && came < l.page(spared).Went
 }

@@ -1,6 +1,7 @@
 package reuse
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -23,6 +24,7 @@ type Ledger struct {
 
 	mu      sync.Mutex
 	pages   map[string]page
+	era     int // later than any that was loaded
 	changed bool
 	spared  []string
 }
@@ -32,6 +34,8 @@ type page struct {
 	Stamp  tree.Stamp // zero unless Digest is known
 	Digest inputs.Digest
 	Last   *Trace
+
+	Came, Went int // the eras in which the file was first seen, and first missed
 }
 
 // A Trace is all that one conversion depended on.
@@ -43,16 +47,16 @@ type Trace struct {
 	Absent    []string // the files among those that did not exist; Note fills it in
 }
 
-func (l *Ledger) key() cache.Key { return wire.Hash("ledger 2", l.tree.Root) }
+func (l *Ledger) key() cache.Key { return wire.Hash("ledger 3", l.tree.Root) }
 
 // NewLedger returns an empty ledger.
-func NewLedger(t *tree.Tree) *Ledger { return &Ledger{tree: t, pages: map[string]page{}} }
+func NewLedger(t *tree.Tree) *Ledger { return &Ledger{tree: t, pages: map[string]page{}, era: 1} }
 
 // Load adds what was saved. Call it first.
 func (l *Ledger) Load(ctx context.Context, f *cache.Folder) {
 	pages, _ := cache.Load[[]page](ctx, f, l.key())
 	for _, p := range pages {
-		l.pages[p.File] = p
+		l.pages[p.File], l.era = p, max(l.era, p.Came+1, p.Went+1)
 	}
 }
 
@@ -81,7 +85,7 @@ func (l *Ledger) edit(file string, change func(*page)) {
 	defer l.mu.Unlock()
 	p := l.pages[file]
 	change(&p)
-	p.File = file
+	p.File, p.Came = file, cmp.Or(p.Came, l.era)
 	l.pages[file], l.changed = p, true
 }
 
@@ -102,7 +106,7 @@ func (l *Ledger) answer(q inputs.Question) (inputs.Answer, inputs.Digest) {
 	digest := answer.Digest(q)
 	if q.Kind == inputs.Content && answer.Failure == nil {
 		if stamp, settled := l.tree.Stamp(q.File); settled {
-			l.edit(q.File, func(p *page) { p.Stamp, p.Digest = stamp, digest })
+			l.edit(q.File, func(p *page) { p.Stamp, p.Digest, p.Went = stamp, digest, 0 })
 		}
 	}
 	return answer, digest
