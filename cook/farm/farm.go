@@ -125,6 +125,9 @@ func (c *Client) connect(ctx context.Context, options ...nats.Option) error {
 	connected := make(chan error)
 	go func() {
 		conn, err := nats.Connect(c.address, options...)
+		if err != nil && strings.Contains(strings.ToLower(err.Error()), hungUp) {
+			conn, err = nats.Connect(c.address, options...) // a server that was only stopping does not do it twice
+		}
 		c.conn = conn
 		select {
 		case connected <- err:
@@ -145,6 +148,10 @@ func (c *Client) connect(ctx context.Context, options ...nats.Option) error {
 	return err
 }
 
+// hungUp is what nats.go says when a server that rejects a client's certificate has closed
+// the connection before its alert could be read.
+const hungUp = "closed by remote after tls handshake"
+
 // explain says why there is no connection, and what to do about it.
 func explain(err error) error {
 	text := strings.ToLower(err.Error()) // nats.go passes on the server's words, and TLS alerts, as text
@@ -153,7 +160,7 @@ func explain(err error) error {
 		strings.Contains(text, "authentication revoked"):
 		return fmt.Errorf("%w: they are wrong, missing or out of date", ErrRefused)
 	case strings.Contains(text, "certificate required"), strings.Contains(text, "bad certificate"),
-		strings.Contains(text, "unknown certificate authority"):
+		strings.Contains(text, "unknown certificate authority"), strings.Contains(text, hungUp):
 		return fmt.Errorf("%w: it wants a client certificate from an authority that it trusts", ErrRefused)
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return fmt.Errorf("%w; check the host's name, and give the certificate of the farm's authority", err)
