@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/quarry/quarry/cook"
@@ -82,16 +83,24 @@ func (f *cookFlags) reportCooking(in *invocation, r cook.Report, err error, succ
 	}
 	return errors.Join(err, in.print(result, func(w io.Writer) {
 		if f.writeWork(w, r, in.Terminal); err == nil {
-			fmt.Fprintf(w, "%s from %s%s%s\n", success, count(r.Converted+r.Cached, "source"), cached(r.Cached), skipped(r.Skipped))
+			fmt.Fprintf(w, "%s from %s%s%s\n", success, count(r.Converted+r.Cached, "source"), provenance(r), skipped(r.Skipped))
 		}
 	}))
 }
 
-func cached(n int) string {
-	if n == 0 {
+// provenance says how many sources this machine was spared.
+func provenance(r cook.Report) string {
+	var kinds []string
+	if r.Cached > 0 {
+		kinds = append(kinds, fmt.Sprint(r.Cached, " cached"))
+	}
+	if farmed := slices.DeleteFunc(slices.Clone(r.Work), func(w cook.Work) bool { return w.Cached || !w.Remote }); len(farmed) > 0 {
+		kinds = append(kinds, fmt.Sprint(len(farmed), " converted by the farm"))
+	}
+	if kinds == nil {
 		return ""
 	}
-	return fmt.Sprintf(" (%d cached)", n)
+	return " (" + strings.Join(kinds, ", ") + ")"
 }
 
 func skipped(s cook.Skipped) string {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -57,6 +58,9 @@ func TestFarm(t *testing.T) {
 	_, stopWorker := service(t, "worker --farm "+url)
 	cold := build()
 	require.Empty(t, cold.Warnings)
+	write(t, "src/new.lua", "")
+	require.Contains(t, succeeds(t, "build src/new.lua -o new.pak --farm "+url), "from 1 source (1 converted by the farm)")
+	require.NoError(t, os.Remove("src/new.lua"))
 	require.Contains(t, stopWorker(), "paint.png: ")
 	warm := build()
 	require.Equal(t, [2]int{0, cold.Converted}, [2]int{warm.Converted, warm.Cached})

@@ -63,7 +63,13 @@ func (c *manifestCommand) Run(in *invocation) error {
 	for _, r := range d.Renamed {
 		result.Renamed = append(result.Renamed, rename(r))
 	}
-	return errors.Join(err, in.print(result, result.write))
+	return errors.Join(err, in.print(result, func(w io.Writer) {
+		if c.Verify {
+			result.write(w)
+		} else if result.OK {
+			fmt.Fprintf(w, "%s: listed %s\n", names.Printable(result.Manifest), count(result.Files, "file"))
+		}
+	}))
 }
 
 func readManifest(file string) (manifest.Manifest, error) {

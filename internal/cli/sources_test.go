@@ -72,8 +72,8 @@ func TestBuildOffersTheMoveThatMendsARename(t *testing.T) {
 
 func TestManifest(t *testing.T) {
 	project(t)
-	require.Contains(t, succeeds(t, "manifest src"), "ok, 5 files")
-	require.Contains(t, succeeds(t, "manifest src"), "ok, 5 files")
+	require.Contains(t, succeeds(t, "manifest src"), "listed 5 files")
+	require.Contains(t, succeeds(t, "manifest src"), "listed 5 files")
 	require.Equal(t, true, decode[object](t, succeeds(t, "manifest src --verify --json"))["ok"])
 
 	require.NoError(t, os.Rename("src/tri.obj", "src/sail.obj"))

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/quarry/quarry/internal/manifest"
 	"github.com/quarry/quarry/loaders"
 )
 
@@ -83,7 +84,8 @@ func (t *Tree) listFile(l *Listing, name string, entry fs.DirEntry) {
 func (t *Tree) isCompanion(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
 	claimed := slices.ContainsFunc(t.Preferred, func(l *loaders.Loader) bool { return slices.Contains(l.Extensions, extension) })
-	return strings.EqualFold(path.Base(name), ProjectFile) || !claimed && slices.Contains(companions, extension)
+	return strings.EqualFold(path.Base(name), ProjectFile) || path.Base(name) == manifest.FileName ||
+		!claimed && slices.Contains(companions, extension)
 }
 
 // checkLink returns why a link, or anything else unusual, cannot be read as a file.
