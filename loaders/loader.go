@@ -18,6 +18,10 @@ type Loader struct {
 	// Version rises whenever the same source would give different drafts or
 	// warnings. Until it does, builds reuse what the old code made.
 	Version int
+	// Tool, if set, identifies an outside program that Load runs, such as by its version.
+	// A result is reused only while this stays the same. It is asked often, but only of
+	// a loader that has claimed a file.
+	Tool func() string
 	// Extensions lists the format's file endings, in lower case and with the dot.
 	Extensions []string
 	// Sniff, if set, reports whether a file is surely of this format, from its

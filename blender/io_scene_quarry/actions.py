@@ -44,7 +44,7 @@ def cast(tree: Hierarchy, with_unused: bool) -> dict[Any, list[Role]]:
     objects = [node.obj for node in tree.nodes if node.bone is None] if bpy.data.actions else []
     roles: dict[Any, dict[tuple[Any, bool], Role]] = {}
     for obj in objects:
-        for block in filter(None, (obj, shape_keys(obj))):
+        for block in _animated(obj):
             for user in _users(block.animation_data):
                 role = Role(obj, block != obj, compat.slot_of(user))
                 roles.setdefault(user.action, {}).setdefault(role[:2], role)
@@ -60,6 +60,11 @@ def cast(tree: Hierarchy, with_unused: bool) -> dict[Any, list[Role]]:
                 if bones and bones <= set(obj.pose.bones.keys()):
                     roles.setdefault(action, {})[obj, False] = Role(obj, False, slot)
     return {action: list(roles[action].values()) for action in sorted(roles, key=tree.assets.ids.__getitem__)}
+
+
+def _animated(obj: Any) -> list[Any]:
+    """Return the blocks whose animation moves an object or morphs it."""
+    return [block for block in (obj, shape_keys(obj)) if block]
 
 
 def _users(animation: Any) -> list[Any]:
@@ -177,7 +182,7 @@ def _links(obj: Any) -> Iterator[tuple[Any, str]]:
         for constraint in owner.constraints:
             for holder in (constraint, *getattr(constraint, "targets", ())):
                 yield from ((holder, name) for name in ("target", "pole_target") if getattr(holder, name, None))
-    for block in filter(None, (obj, shape_keys(obj))):
+    for block in _animated(obj):
         for curve in block.animation_data.drivers if block.animation_data else ():
             yield from ((t, "id") for variable in curve.driver.variables for t in variable.targets if t.id)
 

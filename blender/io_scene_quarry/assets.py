@@ -1,10 +1,10 @@
 """What all the steps of one export share."""
 
 import posixpath
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
-from . import identity, names
+from . import names
 from .draft import Draft
 from .names import Dep
 from .project import Project
@@ -39,13 +39,19 @@ class Memo:
 class Assets:
     """The drafts so far, and the means to make more."""
 
-    def __init__(self, scene: Any, project: Project, memo: Memo, tangents: bool) -> None:
+    def __init__(self, scene: Any, project: Project, memo: Memo, tangents: bool, ids: dict[Any, str]) -> None:
         self.scene, self.project, self.memo, self.tangents = scene, project, memo, tangents
         self.space, self.scratch, self.report = Space(scene), Scratch(scene), Report()
-        self.ids = identity.assign()
+        self.ids = ids
         self.depsgraph: Any = None  # once the scene is evaluated
         self.drafts: dict[Dep, Draft] = {}
+        self.materials: dict[Any, tuple[Any, Sequence[str]]] = {}  # each with its first user, and that one's UV maps
+        self.images: set[Any] = set()
         self._made: dict[Hashable, Any] = {}
+
+    def again(self) -> "Assets":
+        """Start to make some of the same assets anew."""
+        return Assets(self.scene, self.project, self.memo, self.tangents, self.ids)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """Return what make does, calling it only the first time in this export."""
@@ -56,7 +62,8 @@ class Assets:
 
     def name(self, kind: str, block: Any, variant: str = "") -> Dep:
         """Return the name of the asset for a data block, or for one of several that are made from it."""
-        return self.project.file.part(f"{kind}/{self.ids[block]}" + (f"@{variant}" if variant else ""))
+        lasting = self.ids.get(block, block.name)  # a block may be newer than the IDs
+        return self.project.file.part(f"{kind}/{lasting}" + (f"@{variant}" if variant else ""))
 
     def add(self, block: Any, draft: Draft) -> Dep:
         if self.drafts.setdefault(draft.dep, draft) is not draft:

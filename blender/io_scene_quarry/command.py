@@ -17,10 +17,10 @@ def main() -> None:
     parser.add_argument("--no-tangents", action="store_true", help="leave tangents to quarry build")
     args = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else [])
     try:
-        result = export(args.output, args.root, not args.no_tangents)
+        assets = export(args.output, args.root, not args.no_tangents)
     except (ExportError, OSError, ValueError) as error:
         print(f"{args.output} was not written:\n{error}", file=sys.stderr)
         sys.exit(1)
-    for warning in result.warnings:
+    for warning in assets.report.problems:
         print(f"warning: {warning}", file=sys.stderr)
-    print(f"{args.output}: {len(result.drafts)} assets")
+    print(f"{args.output}: {len(assets.drafts)} assets")

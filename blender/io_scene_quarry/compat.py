@@ -33,7 +33,7 @@ def matrices(items: Any, name: str) -> np.ndarray:
 
 def indices(items: Any, struct: str, name: str, width: int = 1) -> np.ndarray:
     """Return a flat array of a property of the named type of struct."""
-    values = np.empty(len(items) * width, _integer(struct, name))
+    values: np.ndarray = np.empty(len(items) * width, _integer(struct, name))
     items.foreach_get(name, values)
     return values.view(np.int32)
 

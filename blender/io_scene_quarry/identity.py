@@ -23,13 +23,13 @@ _POOLS = (
 _known: dict[int, str] = {}  # by address
 
 
-def assign(store: bool = True) -> dict[Any, str]:
-    """Return the ID of every data block and bone. With store, also give the property to those that need it."""
+def assign() -> dict[Any, str]:
+    """Return the ID of every data block and bone, and give the property to those that need it."""
     pools: list[Iterable[Any]] = [[block for kind in kinds for block in getattr(bpy.data, kind)] for kinds in _POOLS]
     pools += [armature.bones for armature in bpy.data.armatures]
     ids: dict[Any, str] = {}
     for pool in pools:
-        ids.update(_assign(pool, store))
+        ids.update(_assign(pool))
     _known.clear()
     _known.update((block.as_pointer(), lasting) for block, lasting in ids.items())
     return ids
@@ -46,7 +46,7 @@ def renew(block: Any) -> None:
     assign()
 
 
-def _assign(blocks: Iterable[Any], store: bool) -> dict[Any, str]:
+def _assign(blocks: Iterable[Any]) -> dict[Any, str]:
     claims: dict[str, list[Any]] = {}
     new = []
     for block in blocks:
@@ -72,6 +72,6 @@ def _assign(blocks: Iterable[Any], store: bool) -> dict[Any, str]:
             number += 1
             lasting = f"{name}.{number}"
         ids[block], claims[lasting] = lasting, [block]
-        if store and not block.id_data.library:
+        if not block.id_data.library:
             block[PROPERTY] = lasting
     return ids

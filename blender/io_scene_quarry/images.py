@@ -28,17 +28,23 @@ def stamp(image: Any) -> Hashable:
     if image.is_dirty:
         return object()
     if image.packed_file:
-        return zlib.crc32(image.packed_file.data)
+        return "packed", zlib.crc32(image.packed_file.data)
     path = bpy.path.abspath(image.filepath, library=image.library)
-    return os.stat(path).st_mtime_ns if os.path.isfile(path) else None
+    try:
+        status = os.stat(path)
+    except OSError:
+        return "no file"
+    return status.st_mtime_ns, status.st_size
 
 
 def _add(assets: Assets, image: Any, channel: int | None, user: Any) -> Dep | None:
+    assets.images.add(image)
     if image.source not in ("FILE", "GENERATED"):
         assets.report.warn(user, f'image "{image.name}" is left out: tiles, sequences and movies are not carried')
         return None
     if 0 in image.size[:]:
-        assets.report.warn(user, f'image "{image.name}" is left out: {image.filepath} is missing or cannot be read')
+        file = image.filepath or "its file"
+        assets.report.warn(user, f'image "{image.name}" is left out: {file} is missing or cannot be read')
         return None
     if max(image.size) > _LONGEST_SIDE:
         assets.report.warn(user, f'image "{image.name}" is left out: it is over {_LONGEST_SIDE} pixels on a side')

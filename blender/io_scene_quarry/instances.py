@@ -22,11 +22,9 @@ class Generated:
     materials: list[Any]
 
     def attach(self, assets: Assets) -> Attachment:
-        shape = self.shape
-        assert shape
-        return assets.once(
-            self, lambda: meshes.attach_generated(assets, self.instancer, self.number, shape, self.materials)
-        )
+        assert self.shape
+        made = self.instancer, self.number, self.shape, self.materials
+        return assets.once(self, lambda: meshes.attach_generated(assets, *made))
 
 
 @dataclass

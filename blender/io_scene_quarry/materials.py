@@ -33,6 +33,7 @@ def add_default(assets: Assets) -> Dep:
 
 def _add(assets: Assets, material: Any, user: Any, uv_maps: Sequence[str]) -> tuple[Dep, dict[str, int]]:
     """Also return the number of each UV map that the material names."""
+    assets.materials[material] = user, uv_maps
     if reference := custom.text(material, custom.ASSET):
         path, label = names.split(reference)
         if not label.startswith("material/") and not path.lower().endswith(".material"):

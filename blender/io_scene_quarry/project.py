@@ -27,7 +27,7 @@ class Folder:
         self.root = Path(os.path.abspath(root or marked_root(blend) or blend.parent))
         if not blend.is_relative_to(self.root):
             raise ValueError(f"{blend} is outside the project root {self.root}")
-        self.file = self._identify(blend)
+        self.path, self.file = blend, self._identify(blend)
 
     def find(self, path: str) -> Dep | None:
         found = self.root

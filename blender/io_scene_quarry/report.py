@@ -7,9 +7,13 @@ class Problem(NamedTuple):
     subject: str  # such as: Object "Door"
     text: str
     fatal: bool
+    obj: str = ""  # the name of the subject, if that is an object
 
     def __str__(self) -> str:
         return f"{self.subject}: {self.text}"
+
+
+latest: list[Problem] = []  # what the panel shows
 
 
 class Report:
@@ -20,11 +24,11 @@ class Report:
 
     def warn(self, block: Any, text: str) -> None:
         """Note that something is left out or approximated."""
-        self.problems[Problem(describe(block), text, False)] = None
+        self.problems[_problem(block, text, False)] = None
 
     def fail(self, block: Any, text: str) -> None:
         """Note that no pak can be written. The export goes on, to find the other faults."""
-        self.problems[Problem(describe(block), text, True)] = None
+        self.problems[_problem(block, text, True)] = None
 
     def check(self) -> None:
         if any(problem.fatal for problem in self.problems):
@@ -39,5 +43,6 @@ class ExportError(Exception):
         self.problems = problems
 
 
-def describe(block: Any) -> str:
-    return f'{block.bl_rna.name} "{block.name}"'
+def _problem(block: Any, text: str, fatal: bool) -> Problem:
+    kind = block.bl_rna.name
+    return Problem(f'{kind} "{block.name}"', text, fatal, block.name if kind == "Object" else "")

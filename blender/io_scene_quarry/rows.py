@@ -2,6 +2,8 @@
 
 import struct
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -20,6 +22,27 @@ class Attachment(NamedTuple):
     asset: Dep
     skin: Dep | None = None
     materials: Sequence[tuple[int, Dep]] = ()  # for submeshes, counted from 0
+
+
+@dataclass(kw_only=True)
+class SceneDraft(Draft):
+    """A scene, with the columns by which the live link tells a move from any other change."""
+
+    parents: np.ndarray
+    keys: np.ndarray
+    locals: np.ndarray
+    locals_at: int  # in the part
+
+    @cached_property
+    def row_of(self) -> dict[int, int]:
+        return {key: row for row, key in enumerate(self.keys.tolist())}
+
+    @cached_property
+    def structure(self) -> bytes:
+        """Identify all but the locals."""
+        rest = Blob(self.parts[0].data)
+        del rest[self.locals_at : self.locals_at + self.locals.nbytes]
+        return replace(self, parts=[Part(rest)]).hash
 
 
 def shear_label(label: str) -> str:
@@ -68,17 +91,19 @@ class Rows:
             texts = self._data.items([struct.pack("<2I", *self._data.text(tag)) for tag in tags])
             self._details.append(records.DETAILS.pack(row=row, tags=texts, props=self._data.data(props)))
 
-    def draft(self, dep: Dep, clips: Sequence[tuple[str, Dep]], props: bytes) -> Draft:
+    def draft(self, dep: Dep, clips: Sequence[tuple[str, Dep]], props: bytes) -> SceneDraft:
         data = self._data
         parents, labels, names, transforms, kinds, flags = zip(*self._rows, strict=True)
         keys = keys_of(labels)
         keys[ROOT] = 0
+        above, placed = np.array(parents, np.uint32), np.array(transforms, np.float32)
+        locals_span = data.array(placed)
         stored_clips = [records.CLIP.pack(name=data.text(name), animation=self._refs[clip]) for name, clip in clips]
         record = records.SCENE.pack(
             rows=len(parents),
             data=1,
-            parents=data.array(np.array(parents, np.uint32)),
-            locals=data.array(np.array(transforms, np.float32)),
+            parents=data.array(above),
+            locals=locals_span,
             keys=data.array(keys),
             kinds=data.data(bytes(kinds)),
             flags=data.array(np.array(flags, np.uint16)),
@@ -88,4 +113,7 @@ class Rows:
             details=data.items(self._details),
             clips=data.items(stored_clips),
         )
-        return Draft(dep, "Scene", record, parts=[Part(data)], deps=list(self._refs), props=props)
+        return SceneDraft(
+            dep, "Scene", record, parts=[Part(data)], deps=list(self._refs), props=props,
+            parents=above, keys=keys, locals=placed, locals_at=locals_span[0],
+        )  # fmt: skip

@@ -20,8 +20,8 @@ class Selection:
         self.scene = self._gather(view_layer.layer_collection, {}, False)
         self.prefabs: dict[Any, Members] = {}
         for members in (pending := [self.scene]):
-            for collection in filter(None, map(instanced, members)):
-                if collection not in self.prefabs:
+            for collection in map(instanced, members):
+                if collection and collection not in self.prefabs:
                     self.prefabs[collection] = self._gather(collection, {}, False)
                     pending.append(self.prefabs[collection])
         self.objects = {obj: None for members in pending for obj in members}

@@ -1,0 +1,116 @@
+"""File > Export, and the buttons of the panels."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper
+
+from . import identity, report
+from .export import export
+from .live import link
+from .report import ExportError
+
+_OUTPUT = "quarry_output"  # a property of the scene
+
+
+def last_output(scene: Any) -> str:
+    """Return where a scene was last exported to, or nothing."""
+    return str(scene.get(_OUTPUT, ""))
+
+
+class Export(bpy.types.Operator, ExportHelper):
+    """Write the scene as a Quarry pak"""
+
+    bl_idname = "export_scene.quarry"
+    bl_label = "Export Pak"
+    filename_ext = ".pak"
+
+    __annotations__ = {  # Blender takes properties as annotations, which a type checker would not
+        "filter_glob": StringProperty(default="*.pak", options={"HIDDEN"}),
+        "root": StringProperty(
+            name="Project Root",
+            description="The folder that names start from. If empty, the nearest with a quarry.project, or the file's",
+        ),
+        "tangents": BoolProperty(name="Tangents", description="Store Blender's own tangents", default=True),
+    }
+
+    def execute(self, context: Any) -> set[str]:
+        path = Path(bpy.path.abspath(self.filepath))
+        try:
+            assets = export(path, self.root and bpy.path.abspath(self.root), self.tangents)
+        except (ExportError, OSError, ValueError) as error:
+            report.latest[:] = error.problems if isinstance(error, ExportError) else []
+            self.report({"ERROR"}, f"{path.name} was not written:\n{error}")
+            return {"CANCELLED"}
+        report.latest[:] = assets.report.problems
+        for problem in report.latest:
+            self.report({"WARNING"}, str(problem))
+        beside = bpy.data.filepath and path.anchor == Path(bpy.data.filepath).anchor
+        context.scene[_OUTPUT] = bpy.path.relpath(str(path)) if beside else str(path)
+        summary = f"{path.name}: {len(assets.drafts)} assets"
+        if report.latest:
+            self.report({"WARNING"}, f"{summary}, with the warnings in the sidebar's Quarry tab")
+        else:
+            self.report({"INFO"}, summary)
+        return {"FINISHED"}
+
+
+class RenewID(bpy.types.Operator):
+    """Make the object's present name its ID. References to the old ID break"""
+
+    bl_idname = "object.quarry_renew_id"
+    bl_label = "Renew ID"
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.object and not context.object.library)
+
+    def execute(self, context: Any) -> set[str]:
+        identity.renew(context.object)
+        link.forget()
+        return {"FINISHED"}
+
+
+class Select(bpy.types.Operator):
+    """Select the object that this is about"""
+
+    bl_idname = "object.quarry_select"
+    bl_label = "Select"
+    bl_options = {"INTERNAL", "UNDO"}
+
+    __annotations__ = {"target": StringProperty()}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.mode == "OBJECT")
+
+    def execute(self, context: Any) -> set[str]:
+        objects = context.view_layer.objects
+        if self.target not in objects:
+            self.report({"WARNING"}, f'"{self.target}" is not in this view layer')
+            return {"CANCELLED"}
+        for obj in context.selected_objects:
+            obj.select_set(False)
+        objects.active = objects[self.target]
+        objects.active.select_set(True)
+        return {"FINISHED"}
+
+
+def _menu_item(menu: Any, _context: Any) -> None:
+    menu.layout.operator(Export.bl_idname, text="Quarry (.pak)")
+
+
+_register, _unregister = bpy.utils.register_classes_factory((Export, RenewID, Select))
+
+
+def register() -> None:
+    _register()
+    bpy.types.TOPBAR_MT_file_export.append(_menu_item)
+
+
+def unregister() -> None:
+    bpy.types.TOPBAR_MT_file_export.remove(_menu_item)
+    _unregister()

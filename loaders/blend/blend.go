@@ -1,0 +1,85 @@
+// Package blend loads .blend files, by having the local Blender run Quarry's add-on.
+// docs/formats/blend.md describes what a build reads and when it converts again.
+package blend
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/blender"
+	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/serialize/pak"
+)
+
+// Loader reads .blend files. It has no Sniff, which would also claim Blender's backups.
+var Loader = &loaders.Loader{Name: "Blender", Version: 1, Tool: tool, Extensions: []string{".blend"}, Load: load}
+
+func load(src *loaders.Source) ([]*asset.Draft, error) {
+	if !isBlend(src.Data) {
+		return nil, errors.New("not a .blend file: it lacks Blender's signature")
+	}
+	program, err := blender.Find()
+	if err != nil {
+		return nil, fmt.Errorf("%w; or list the file under (ignore ...) in quarry.project", err)
+	}
+	folder, err := os.MkdirTemp("", "quarry-blend-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(folder)
+	if folder, err = filepath.Abs(folder); err != nil {
+		return nil, err
+	}
+	v := visit{src: src, folder: folder}
+	if err := v.run(program); err != nil {
+		return nil, err
+	}
+	return readPak(v.output(), src)
+}
+
+func isBlend(data []byte) bool {
+	for _, signature := range []string{"BLENDER", "\x1f\x8b", "\x28\xb5\x2f\xfd"} { // plain, gzip and Zstandard
+		if bytes.HasPrefix(data, []byte(signature)) {
+			return true
+		}
+	}
+	return false
+}
+
+// readPak returns what the add-on has written, the source's own scene first.
+func readPak(path string, src *loaders.Source) ([]*asset.Draft, error) {
+	r, err := pak.Open(path, pak.Options{NoMap: true, Limits: src.Limits})
+	if err != nil {
+		return nil, fmt.Errorf("what Blender exported cannot be read: %w", err)
+	}
+	defer r.Close()
+	var scene, parts []*asset.Draft
+	for e := range r.Entries("") {
+		d, err := e.Draft()
+		if err == nil {
+			err = checkSides(d, src.Limits)
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case d.ID == src.ID:
+			scene = append(scene, d)
+		default:
+			parts = append(parts, d)
+		}
+	}
+	return append(scene, parts...), nil
+}
+
+func checkSides(d *asset.Draft, limits asset.Limits) error {
+	if t := asset.TextureType.Record(d); t != nil {
+		if err := limits.CheckImageSide(int64(max(t.Width, t.Height))); err != nil {
+			return fmt.Errorf("%v: %w", d.Dep(), err)
+		}
+	}
+	return nil
+}

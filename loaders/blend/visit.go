@@ -1,0 +1,171 @@
+package blend
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/blender"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/loaders"
+)
+
+// A visit is one run of Blender, in a temporary folder. Blender asks for each file that it
+// needs and gets a copy, so the build knows all that was read. The add-on's build.py asks.
+type visit struct {
+	src    *loaders.Source
+	folder string
+	said   []string // the last lines of Blender's own output
+}
+
+// A question is a line of Blender's output, after a mark that nothing else there has.
+type question struct {
+	What   string
+	Text   string // a path or a message
+	Origin string // the copy of the library in which the path stands, if it is in one
+}
+
+type answer struct {
+	File   *file  `json:"file,omitempty"`
+	Copy   string `json:"copy,omitempty"`
+	Output string `json:"output,omitempty"`
+}
+
+type file struct {
+	ID   handle.ID `json:"id"`
+	Name string    `json:"name"`
+}
+
+const start = `import sys; sys.path.insert(0, sys.argv[-2]); from io_scene_quarry import build; build.main(sys.argv[-1])`
+
+func (v *visit) root() string   { return filepath.Join(v.folder, "project") }
+func (v *visit) output() string { return filepath.Join(v.folder, "exported.pak") }
+
+func (v *visit) run(program string) error {
+	addon, mark := filepath.Join(v.folder, "addon"), rand.Text()
+	if err := os.CopyFS(addon, blender.Addon); err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	cmd := blender.Command(ctx, program, "--python-expr", start, "--", addon, mark)
+	cmd.Dir, cmd.Env = v.folder, append(cmd.Env, "TMPDIR="+v.folder, "TEMP="+v.folder, "PYTHONDONTWRITEBYTECODE=1")
+	answers, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	output, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	cmd.Stderr = cmd.Stdout
+	if err := cmd.Start(); err != nil {
+		return fmt.Errorf("cannot start Blender: %w", err)
+	}
+	if err := v.serve(output, answers, mark); err != nil {
+		stop()
+		_ = cmd.Wait() // it was killed
+		return errors.New(v.tidy(err.Error()))
+	}
+	if err := cmd.Wait(); err != nil {
+		return fmt.Errorf("its export by Blender failed (%w): %s", err, v.tidy(strings.Join(v.said, "\n")))
+	}
+	return nil
+}
+
+// serve answers until Blender ends, or the load fails.
+func (v *visit) serve(output io.Reader, answers io.Writer, mark string) error {
+	const kept = 8
+	for lines := bufio.NewReader(output); ; {
+		line, err := lines.ReadString('\n')
+		if text, ok := strings.CutPrefix(line, mark); ok {
+			var q question
+			if err := json.Unmarshal([]byte(text), &q); err != nil {
+				return fmt.Errorf("the add-on cannot be understood: %w", err)
+			}
+			a, err := v.answer(q)
+			if err != nil {
+				return err
+			}
+			_ = json.NewEncoder(answers).Encode(a) // if Blender has died, its status tells more
+		} else if line = strings.TrimSpace(line); line != "" && line != "Blender quit" {
+			v.said = append(v.said[max(len(v.said)+1-kept, 0):], line)
+		}
+		if err != nil {
+			return nil
+		}
+	}
+}
+
+func (v *visit) answer(q question) (a answer, err error) {
+	switch q.What {
+	case "job":
+		a.File, a.Output = &file{v.src.ID, v.src.Name}, v.output()
+		a.Copy, err = v.store(v.src.Dep, v.src.Data)
+	case "find":
+		var dep asset.Dep
+		if dep, err = v.src.Refer(q.Text); err == nil {
+			a.File = &file{dep.ID, dep.Name}
+		} else if errors.Is(err, fs.ErrNotExist) {
+			err = nil // the add-on says which object needs it
+		}
+	case "library":
+		if a.Copy, err = v.fetch(q); err != nil {
+			err = fmt.Errorf("a library that it links: %w", err)
+		}
+	case "file":
+		if a.Copy, err = v.fetch(q); errors.Is(err, fs.ErrNotExist) {
+			v.src.Warnf("%w", err)
+			err = nil
+		}
+	case "warn":
+		v.src.Warnf("%s", v.tidy(q.Text))
+	default:
+		err = errors.New(strings.TrimSpace(q.Text))
+	}
+	return a, err
+}
+
+// fetch copies a file of the project, and returns where to.
+func (v *visit) fetch(q question) (string, error) {
+	dep, err := v.src.LocateFrom(cmp.Or(filepath.ToSlash(v.tidy(q.Origin)), v.src.Name), q.Text)
+	if err != nil {
+		return "", err
+	}
+	data, err := v.src.ReadFile(dep)
+	if err != nil {
+		return "", err
+	}
+	return v.store(dep, data)
+}
+
+func (v *visit) store(dep asset.Dep, data []byte) (string, error) {
+	local, err := filepath.Localize(dep.Name)
+	if err != nil {
+		return "", fmt.Errorf("%v cannot be a file's name on this system", dep)
+	}
+	path := filepath.Join(v.root(), local)
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, data, 0o600)
+}
+
+// tidy turns the paths of copies into the names of their originals.
+func (v *visit) tidy(text string) string {
+	const slash = string(filepath.Separator)
+	return strings.NewReplacer(v.root()+slash, "", v.folder+slash, "").Replace(text)
+}
