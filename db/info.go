@@ -24,6 +24,8 @@ type Info struct {
 	Err   error // why it failed, or why its last reload or upload did
 	Refs  int
 
+	Revision uint32 // see [DB.Revision]
+
 	Bytes         int64 // its parts, decoded
 	CPUBytes      int64 // how much of that is in memory now; assets with the same data share it
 	GPUBytes      int64 // what it takes on a GPU, if its type goes there
@@ -39,7 +41,7 @@ func (d *DB) Info(h handle.Handle) (info Info, ok bool) {
 func (e *entry) describe() Info {
 	info := Info{
 		ID: e.ID, Name: e.Name, Type: e.current.typeName, Handle: e.handle, State: e.header.State(),
-		Err: cmp.Or(e.err, e.broken), Refs: int(e.header.Refs), DownloadBytes: e.downloadBytes(),
+		Err: cmp.Or(e.err, e.broken), Refs: int(e.header.Refs), Revision: e.header.Revision, DownloadBytes: e.downloadBytes(),
 	}
 	if !e.runtime() {
 		info.Pak = e.current.source.Pak().Name()
