@@ -92,3 +92,10 @@ func (d *DB) Peek(h handle.Handle, p asset.Part) (record, part []byte, err error
 	}
 	return record, part, nil
 }
+
+// Streaming returns what SetStreaming was last given. It is safe at any time.
+func (d *DB) Streaming() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return !d.paused
+}

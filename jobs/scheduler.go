@@ -118,6 +118,13 @@ func (s *Scheduler) SetStreamers(n int) {
 	}
 }
 
+// Streamers returns how many workers may run Stream jobs at once.
+func (s *Scheduler) Streamers() int {
+	s.gate.mu.Lock()
+	defer s.gate.mu.Unlock()
+	return s.gate.limit
+}
+
 // Submit puts a job on the global queue. It does not block.
 func (s *Scheduler) Submit(job Job) {
 	job.admit()

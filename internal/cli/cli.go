@@ -30,6 +30,7 @@ const (
 
 // A Program is the command line with its surroundings.
 type Program struct {
+	Stdin          io.Reader // for the console
 	Stdout, Stderr io.Writer // for results, and for messages
 	Terminal       bool      // whether Stderr is one, and so is shown progress
 
@@ -88,7 +89,7 @@ func Main(p Program) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	p.Stdout, p.Stderr, p.Terminal = os.Stdout, os.Stderr, term.IsTerminal(int(os.Stderr.Fd()))
+	p.Stdin, p.Stdout, p.Stderr, p.Terminal = os.Stdin, os.Stdout, os.Stderr, term.IsTerminal(int(os.Stderr.Fd()))
 	return p.Run(ctx, os.Args[1:])
 }
 

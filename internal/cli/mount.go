@@ -4,13 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/facts"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/serialize/pak"
-	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // pakFlags name the pak that a command reads.
@@ -81,10 +80,8 @@ func find(d *db.DB, name string) (handle.Handle, error) {
 		known = append(known, info.Name)
 	}
 	advice := "it is empty"
-	if i := slices.IndexFunc(known, func(full string) bool { return strings.HasSuffix(strings.ToLower(full), "/"+strings.ToLower(name)) }); i >= 0 {
-		advice = fmt.Sprintf("did you mean %q?", known[i])
-	} else if known != nil {
-		advice = sexpr.Suggest(name, known)
+	if known != nil {
+		advice = facts.Advice(name, known)
 	}
 	paks := d.Mounts()
 	return 0, fmt.Errorf("%s has no asset %q (quarry ls lists them): %s", names.Printable(paks[len(paks)-1]), name, advice)
