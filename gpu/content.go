@@ -219,7 +219,12 @@ func (c *content) listSteps() {
 			o := slot.target(r.mips(c.levels))
 			s := step{object: o, mip: mip.First - o.mips.First}
 			p := s.piece()
-			if cost += p.total(p.dst); p.taken < p.rows {
+			if o == slot.next { // of no use until it is whole, so that old and new are together only briefly
+				cost += o.bytes
+			} else {
+				cost += p.total(p.dst)
+			}
+			if p.taken < p.rows {
 				steps = append(steps, s)
 				c.checkPart(p)
 			}

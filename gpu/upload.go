@@ -144,7 +144,8 @@ func (u *Upload) SetRange(r Range) {
 func (u *Upload) Range() Range { return u.levels }
 
 // SetPriority ranks u: all of a higher priority is uploaded first. Among equals, what
-// cannot be drawn at all comes first, and then the smallest level.
+// cannot be drawn at all comes first, and then the smallest level. A texture that is made
+// anew for another range counts as one level, so that few exist twice at a time.
 func (u *Upload) SetPriority(p int) {
 	if p != u.priority && len(u.latest.steps) > 0 {
 		u.queue.touch(u.latest)
