@@ -60,8 +60,11 @@ func (g *GPU) followUploads() {
 			g.watch(e.resident)
 		}
 	}
+	g.uploading = false
 	g.busy = slices.DeleteFunc(g.busy, func(r *resident) bool {
-		r.busy = r.entry.resident == r && (r.entry.touched || g.follow(r))
+		e := r.entry
+		r.busy = e.resident == r && (e.touched || g.follow(r) || e.load != nil)
+		g.uploading = g.uploading || g.err == nil && r.upload != nil && r.upload.State() == gpu.Uploading
 		return !r.busy
 	})
 	for _, b := range g.unpinned {
@@ -91,7 +94,7 @@ func (g *GPU) follow(r *resident) bool {
 	case state == gpu.NeedsData && r.err == nil:
 		g.feed(r)
 		return r.active || r.upload.State() == gpu.Uploading
-	case state == gpu.Whole:
+	case state == gpu.Whole && (!e.keepParts || !e.dropped): // or else the error may be the CPU copy's
 		r.err = nil
 	}
 	if r.preview == 0 {
@@ -111,7 +114,7 @@ func (g *GPU) beginPreview(r *resident) {
 	for ; first > 0 && tail+sizes[first-1] <= previewBytes; first-- {
 		tail += sizes[first-1]
 	}
-	if first < 2 || first == len(sizes) {
+	if first < 2+g.db.unwantedMips(e) || first == len(sizes) {
 		return
 	}
 	if g.admit(r); r.upload != nil {

@@ -17,10 +17,12 @@ const replanEvery = 16
 // for them zero is no limit. Only the owner may call it.
 func (d *DB) SetProfile(b profile.Budget) {
 	b.GPUMemory, b.Triangles, b.FrameTime = max(b.GPUMemory, 0), max(b.Triangles, 0), max(b.FrameTime, 0)
-	old := d.profile
-	if d.profile = b; d.closed {
+	if !d.lock() {
 		return
 	}
+	old := d.profile
+	d.profile = b // loads read it under the lock
+	d.mu.Unlock()
 	d.SetBudget(cmp.Or(int64(b.CPUMemory), d.options.Budget, DefaultBudget))
 	d.SetReadRate(cmp.Or(b.ReadRate, d.options.ReadRate))
 	d.jobs.SetStreamers(cmp.Or(b.Workers, d.options.Jobs.Streamers))

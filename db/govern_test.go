@@ -9,9 +9,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/dbtest"
+	"github.com/quarry/quarry/jobs"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/simd"
 )
@@ -163,6 +165,91 @@ func TestTextureQuality(t *testing.T) {
 		require.Equal(t, profile.Quality(quality).Filtering(), s.gpu.Filtering())
 	}
 	require.Empty(t, s.events, "a setting is no pressure")
+}
+
+func TestReturningDetailStaysNearTheBudget(t *testing.T) {
+	const n, side = 16, 128
+	s := newStage(t, openFake, gallery(t, n, side)...)
+	s.SetProfile(profile.Budget{Quality: profile.MediumQuality})
+	dbtest.Spawn(t, s.DB, "gallery.scene")
+	s.run()
+	s.SetProfile(profile.Budget{})
+	s.run()
+	stats := s.gpu.Stats()
+	require.Equal(t, stats.WantedBytes, stats.Bytes)
+	require.LessOrEqual(t, stats.PeakBytes-stats.Bytes, 3*noiseBytes(side/2), "few old copies outlast the making of the last new one")
+}
+
+func TestMipsThatTheQualityLeavesOutAreNotRead(t *testing.T) {
+	eachDriver(t, func(t *testing.T, open driver) {
+		drafts := gallery(t, 1, 256)
+		s := newStage(t, open, drafts...)
+		s.SetProfile(profile.Budget{Quality: profile.LowQuality})
+		root := dbtest.Spawn(t, s.DB, "gallery.scene")
+		s.run()
+		require.Equal(t, s.Bill(root, db.Detail{Texture: 2}).DownloadBytes, s.Metrics().BytesRead)
+		h := s.find("0.png")
+		s.expectTexture(h, drafts[1], 2)
+		draft, err := s.Draft(h)
+		s.must(err)
+		require.Equal(t, drafts[1].Parts, draft.Parts)
+
+		s.SetProfile(profile.Budget{})
+		s.run()
+		s.expectTexture(h, drafts[1], 0)
+	})
+}
+
+func TestATextureThatIsAskedForIsReadWhole(t *testing.T) {
+	want := noise("heights.png", 64, 1)
+	s := newStage(t, openFake, want)
+	s.SetProfile(profile.Budget{Quality: profile.LowQuality})
+	require.Equal(t, want.Parts, s.Parts(s.load("heights.png")))
+}
+
+// newJam returns a stage whose loads have stopped, far over its CPU memory, for want of a frame.
+func newJam(t *testing.T) (s *stage, drafts []*asset.Draft, size int64) {
+	const n, side = 160, 64
+	for i := range uint64(n) {
+		drafts = append(drafts, noise(fmt.Sprint(i, ".png"), side, i))
+	}
+	s = newStage(t, openFake, drafts...)
+	s.SetProfile(profile.Budget{CPUMemory: profile.Bytes(8 * noiseBytes(side))})
+	for _, d := range drafts {
+		s.acquire(d.Name)
+	}
+	s.await(func() bool { m := s.Metrics(); return m.InFlight == 0 && m.Loads > 9 })
+	require.NotZero(t, s.Metrics().Queued)
+	return s, drafts, noiseBytes(side)
+}
+
+func TestLoadsWaitForUploadsToFreeMemory(t *testing.T) {
+	s, drafts, size := newJam(t)
+	s.await(func() bool { s.hurriedFrame(); return s.gpu.Settled() })
+	for _, d := range drafts {
+		s.expectTexture(s.find(d.Name), d, 0)
+	}
+	const budget, inFlight = 9, 32
+	require.LessOrEqual(t, s.Metrics().PeakBytes, (budget+inFlight+1)*size)
+}
+
+func TestLoadsThatAreWaitedForDoNotWaitForUploads(t *testing.T) {
+	const last = "159.png"
+	for name, wait := range map[string]func(*stage){
+		"blocking": func(s *stage) { s.load(last) },
+		"fenced":   func(s *stage) { s.await(s.request(jobs.Normal, last).Fence().Done) },
+		"critical": func(s *stage) {
+			r := s.request(jobs.Critical, last)
+			s.await(func() bool { return r.Progress().Assets == 1 })
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, _, _ := newJam(t)
+			wait(s)
+			s.hurriedFrame()
+			require.Equal(t, db.Ready, s.State(s.find(last)))
+		})
+	}
 }
 
 func TestSlowFramesCostTriangles(t *testing.T) {

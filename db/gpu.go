@@ -30,7 +30,8 @@ type GPUOptions struct {
 //
 // Every mesh and texture that has a reference is uploaded. Once it is whole, its CPU
 // copy is dropped: it stays Ready, [DB.Parts] gives nil, and [DB.Draft] reads it again.
-// See [GPU.KeepParts].
+// A texture that only materials use is read without the mips that the profile's quality
+// leaves out, and then never has such a copy. See [GPU.KeepParts].
 type GPU struct {
 	db      *DB
 	options GPUOptions
@@ -39,7 +40,9 @@ type GPU struct {
 	err     error
 	frame   uint64
 
-	touched []*entry // whose residents are out of date; guarded by the database's lock
+	// These are guarded by the database's lock.
+	touched   []*entry // whose residents are out of date
+	uploading bool     // whether there is data in memory that has yet to be written
 
 	residents int
 	busy      []*resident // those that wait for a load, a read or the queue
@@ -64,8 +67,8 @@ type GPU struct {
 }
 
 // AttachGPU gives the database a device, for good. From then on Update uploads, and so
-// it and Close must be called on the thread of the device's context, as must nothing
-// else. Close the database before the device. Only the owner may call AttachGPU.
+// it and Close must be called on the thread of the device's context; no other call
+// needs that. Close the database before the device. Only the owner may call AttachGPU.
 func (d *DB) AttachGPU(device gpu.Device, o GPUOptions) (*GPU, error) {
 	if !d.lock() {
 		return nil, ErrClosed
@@ -143,6 +146,7 @@ func (g *GPU) Recover(device gpu.Device) {
 	for _, c := range g.contents {
 		g.price(c)
 		for _, r := range c.users {
+			r.err = nil
 			g.watch(r)
 		}
 	}
@@ -176,6 +180,7 @@ func (g *GPU) update() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	g.followUploads()
+	d.wakeReaders()
 }
 
 func (g *GPU) emit(kind EventKind, h handle.Handle) {

@@ -141,6 +141,20 @@ func TestAReplacementKeepsTheOldCopyUntilItIsWhole(t *testing.T) {
 	})
 }
 
+func TestAReloadUnderWayIsNotSettled(t *testing.T) {
+	next := noise("a.png", 64, 2)
+	s := newStage(t, openFake, noise("a.png", 64, 1))
+	h := s.acquire("a.png")
+	s.run()
+	s.SetStreaming(false)
+	s.overlay(next)
+	s.hurriedFrame()
+	require.False(t, s.gpu.Settled())
+	s.SetStreaming(true)
+	s.run()
+	s.expectTexture(h, next, 0)
+}
+
 func TestALostDeviceIsRecovered(t *testing.T) {
 	eachDriver(t, func(t *testing.T, open driver) {
 		drafts := gallery(t, 1, 256)
@@ -245,6 +259,39 @@ func TestAFailedReadLeavesTheGPUCopy(t *testing.T) {
 	require.ErrorContains(t, s.info(h).Err, "the disk is gone")
 	require.Contains(t, s.events, "failed a.png")
 	s.expectTexture(h, want, 1)
+}
+
+func TestACPUCopyThatCannotBeReadFailsOnce(t *testing.T) {
+	s := newStage(t, openFake, note("other", ""))
+	k := s.mountDisk(noise("a.png", 64, 1))
+	h := s.acquire("a.png")
+	s.run()
+	s.awaitBytes(0)
+	k.with(func() { k.before = func(string) error { return errors.New("the disk is gone") } })
+	s.events = nil
+	s.gpu.KeepParts(h, true)
+	for range 10 {
+		s.frame()
+	}
+	require.True(t, s.gpu.Settled())
+	require.ErrorContains(t, s.info(h).Err, "the disk is gone")
+	require.Equal(t, []string{"failed a.png"}, s.events)
+}
+
+func TestANewDeviceGivesAFailedUploadAnotherTry(t *testing.T) {
+	want := noise("a.png", 128, 1)
+	s := newStage(t, openFake, want)
+	s.SetProfile(profile.Budget{Quality: profile.LowQuality})
+	h := s.acquire("a.png")
+	s.run()
+	s.card.Reader.(*gputest.Device).Capacity = 10_000
+	s.SetProfile(profile.Budget{})
+	s.run()
+	require.ErrorIs(t, s.info(h).Err, gpu.ErrOutOfMemory)
+	s.card = openFake(t)
+	s.gpu.Recover(s.card)
+	s.run()
+	s.expectTexture(h, want, 0)
 }
 
 func TestIdenticalDataIsUploadedOnce(t *testing.T) {

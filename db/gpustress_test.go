@@ -20,12 +20,14 @@ import (
 	"github.com/quarry/quarry/gpu"
 	"github.com/quarry/quarry/gpu/gputest"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/dbtest"
 	"github.com/quarry/quarry/jobs"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
 // textureLayers are like makeLayers, but of textures, of which a few are identical and a few large.
+// The first also has a material for each.
 func textureLayers(t *testing.T) (layers []layer) {
 	random, dir := rand.New(rand.NewPCG(3, 4)), t.TempDir()
 	for n := range 4 {
@@ -36,7 +38,11 @@ func textureLayers(t *testing.T) (layers []layer) {
 			}
 		}
 		l.drafts[layerName(2)] = noise(layerName(2), 32, uint64(10+n))
-		require.NoError(t, pak.WriteFile(l.path, pak.Codec(n%2), slices.Collect(maps.Values(l.drafts))...))
+		drafts := slices.Collect(maps.Values(l.drafts))
+		for i := 0; n == 0 && i < layerAssets; i++ {
+			drafts = append(drafts, dbtest.Text(t, layerName(i)+".material", fmt.Sprintf("(material (texture base-color %q))", layerName(i)))...)
+		}
+		require.NoError(t, pak.WriteFile(l.path, pak.Codec(n%2), drafts...))
 		layers = append(layers, l)
 	}
 	damage(t, layers[len(layers)-1].path, layerName(2))
@@ -45,13 +51,16 @@ func textureLayers(t *testing.T) (layers []layer) {
 
 // expectUploaded checks that each texture in use without an error is the topmost layer's,
 // and that the budget holds.
-func (s *stage) expectUploaded(t require.TestingT, layers []layer) {
+func (s *stage) expectUploaded(t require.TestingT, layers []layer, held []handle.Handle) {
 	top := map[string]*asset.Draft{}
 	for _, path := range s.Mounts() {
 		maps.Copy(top, layers[slices.IndexFunc(layers, func(l layer) bool { return l.path == path })].drafts)
 	}
-	sound := true
-	for _, info := range s.List("", "") {
+	sound := !slices.ContainsFunc(held, func(h handle.Handle) bool { // what no pak has any more is not listed
+		info, _ := s.Info(h)
+		return info.Err != nil
+	})
+	for _, info := range s.List("", "Texture") {
 		if sound = sound && info.Err == nil; info.Refs > 0 && info.Err == nil {
 			texture, showing := s.gpu.Texture(info.Handle)
 			require.Equal(t, db.ShowingAsset, showing, info.Name)
@@ -87,13 +96,15 @@ func TestAnyOrderOfCallsWithAGPU(t *testing.T) {
 		s := &stage{fixture: &fixture{d, t, ctx}, card: openFake(t), budget: 100 << 10}
 		s.attach()
 		var held []handle.Handle
-		name := func() string { return layerName(rapid.IntRange(0, layerAssets-1).Draw(rt, "asset")) }
+		name := func() string {
+			return layerName(rapid.IntRange(0, layerAssets-1).Draw(rt, "asset")) + rapid.SampledFrom([]string{".material", ""}).Draw(rt, "through")
+		}
 		some := func() handle.Handle { h, _ := d.Find(name()); return h }
 		device := func() *gputest.Device { return s.card.Reader.(*gputest.Device) }
 		settle := func(*rapid.T) {
 			d.SetStreaming(true)
 			s.run()
-			s.expectUploaded(rt, layers)
+			s.expectUploaded(rt, layers, held)
 		}
 		rt.Repeat(map[string]func(*rapid.T){
 			"acquire": func(*rapid.T) { held = append(held, some()); d.Acquire(held[len(held)-1]) },
@@ -164,7 +175,7 @@ func TestManyGoroutinesWithAGPU(t *testing.T) {
 	stop.Store(true)
 	meddlers.Wait()
 	s.run()
-	s.expectUploaded(t, layers)
+	s.expectUploaded(t, layers, held)
 	for _, h := range held {
 		s.Release(h)
 	}

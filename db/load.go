@@ -23,6 +23,7 @@ type load struct {
 	version version // a copy, since the mounts may change under the entry
 	parts   []pak.Part
 	only    []asset.Part // which those are, if they are being read again for the GPU
+	skipped int          // the first parts, which the GPU does not want
 
 	priority  jobs.Priority
 	queued    *list.Element
@@ -57,7 +58,7 @@ func (d *DB) reload(e *entry) {
 	default:
 		e.load = &load{entry: e, info: e.info, version: *e.wanted, parts: e.wanted.source.Parts(), began: time.Now()}
 		e.load.version.mount.users++
-		if !ready {
+		if d.touch(e); !ready {
 			d.setState(e, Loading)
 		}
 		d.enqueue(e.load, e.priority)
@@ -101,7 +102,10 @@ func (e *entry) absent() State {
 
 // begin takes a load from the queue, and gives it the parts that are resident already.
 func (d *DB) begin(l *load) {
-	d.dequeue(l)
+	if d.dequeue(l); l.only == nil {
+		l.skipped = d.unwantedMips(l.entry)
+		l.parts = l.parts[l.skipped:]
+	}
 	l.blobs, l.packed = make([]*blob, len(l.parts)), make([][]byte, len(l.parts))
 	for i, p := range l.parts {
 		if b := d.blobs[blobKey{p.Hash, p.Size}]; b != nil {
@@ -173,7 +177,7 @@ func (d *DB) decode(l *load, fresh []int, parallel forLoop) (err error) {
 				return err
 			}
 		}
-		if l.info.Name != l.version.typeName || l.only != nil {
+		if l.info.Name != l.version.typeName || l.only != nil || l.skipped > 0 {
 			return nil
 		}
 		defer d.trace("post-process", "post-process", l)()
@@ -274,7 +278,9 @@ func (d *DB) publish(e *entry) {
 			e.header.Revision++
 		}
 		d.adopt(e)
-		d.succeed(e)
+		if d.succeed(e); l.skipped > 0 {
+			d.gpu.takeOver(e, l.skipped)
+		}
 	}
 	d.cacheIfIdle(e)
 }

@@ -130,7 +130,10 @@ func (r *Request) Handles() []handle.Handle { return r.handles }
 // Fence returns the fence that is signalled, with the request's error, once every
 // load has finished. That takes no Update; but it is the next Update, or Wait, that
 // makes the assets Ready.
-func (r *Request) Fence() *jobs.Fence { return &r.fence }
+func (r *Request) Fence() *jobs.Fence {
+	r.db.exemptFenced(r)
+	return &r.fence
+}
 
 // Done reports whether every asset is Ready or Failed, or the request was cancelled.
 func (r *Request) Done() bool {
@@ -229,6 +232,7 @@ func (r *Request) block(ctx context.Context) {
 	either.Add(1)
 	r.wake, d.awaited = sync.OnceFunc(func() { either.Finish(nil) }), r
 	d.exemptAwaited()
+	d.wakeReaders() // they may have been waiting for uploads
 	defer context.AfterFunc(ctx, r.wake)()
 	d.mu.Unlock()
 	_ = d.jobs.Wait(&either) // it is given no error

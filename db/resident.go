@@ -60,7 +60,9 @@ func (d *DB) touch(e *entry) {
 // renew is touch for an asset whose upload is to start afresh.
 func (d *DB) renew(e *entry) {
 	e.renewed = true
-	d.touch(e)
+	if d.touch(e); e.touched {
+		d.gpu.uploading = true
+	}
 }
 
 func (g *GPU) syncTouched() {

@@ -15,7 +15,8 @@ type streamer struct {
 	queues   [jobs.Critical - jobs.Low + 1]list.List
 	finished []*load
 	paused   bool
-	awaited  *Request // the one that the owner is blocked on
+	awaited  *Request   // the one that the owner is blocked on
+	fenced   []*Request // those whose fences it may be blocked on
 
 	// What has left the queues and has not finished is kept small, so that an urgent
 	// load finds little ahead of it, and reading cannot run away from decoding.
@@ -103,7 +104,7 @@ func (d *DB) next(urgentOnly bool) *load {
 		room := 1
 		if p == jobs.Critical {
 			room = 2
-		} else if urgentOnly || d.paused {
+		} else if urgentOnly || d.paused || d.congested() {
 			break
 		}
 		if first := d.queues[p-jobs.Low].Front(); first != nil {
