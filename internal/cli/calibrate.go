@@ -62,7 +62,7 @@ func (c *calibrateCommand) Run(in *invocation) error {
 		return in.print(result, func(w io.Writer) { fmt.Fprint(w, result.Profile) })
 	}
 	if err := atomicfile.Write(c.Output, func(f *os.File) error { _, err := f.WriteString(result.Profile); return err }); err != nil {
-		return about(c.Output, err)
+		return err
 	}
 	return in.print(result, func(w io.Writer) { fmt.Fprintf(w, "%s: %s\n", names.Printable(c.Output), measurements(m)) })
 }
