@@ -42,6 +42,9 @@ type Session struct {
 	sought   map[handle.ID]bool                    // the IDs that were wanted without a name, and not found
 	index    *idIndex
 	unseen   []string // changes that wait for the project file to be mended
+
+	unsaved  map[string][]byte // by path, as Substitute was last given them
+	sketcher *supplier         // converts what reads those, and keeps nothing
 }
 
 // Cooked is what one source file has come to.
@@ -51,6 +54,7 @@ type Cooked struct {
 	Warnings []error
 	Err      error
 	Missing  bool // the failure is that there is no such file
+	Unsaved  bool // it was made from something that Substitute gave
 }
 
 // wanted is a file that has been asked for, whether or not it exists.
@@ -63,6 +67,8 @@ type wanted struct {
 	refers []asset.Dep
 	image  bool
 	failed bool
+
+	unsaved bool // whether its last good version is from substitutes
 }
 
 // NewSession opens the project that holds source, a folder or a file; see [Options.Root].
@@ -102,20 +108,28 @@ func (s *Session) Close() {
 	}
 }
 
-func (s *Session) openTree() (*tree.Tree, error) {
-	return tree.Open(s.root, builtinLoaders, s.engine.options.Loaders, s.engine.options.Limits)
+func (s *Session) openTree(unsaved map[string][]byte) (*tree.Tree, error) {
+	t, err := tree.Open(s.root, builtinLoaders, s.engine.options.Loaders, s.engine.options.Limits)
+	if err == nil && len(unsaved) > 0 {
+		t.Substitute(unsaved)
+	}
+	return t, err
 }
 
 // reopen forgets what has been read of the tree. After a failure the old one serves on.
 func (s *Session) reopen() error {
-	t, err := s.openTree()
+	t, err := s.openTree(s.unsaved)
 	if err != nil {
 		return err
 	}
 	if s.supplier != nil {
 		s.supplier.tree.Close()
 	}
-	s.supplier = newSupplier(s.engine, t)
+	if s.supplier = newSupplier(s.engine, t); len(s.unsaved) > 0 {
+		o := s.engine.options
+		o.Cache, o.Processes = "", nil
+		s.sketcher = newSupplier(newEngineWithin(o, 0), t)
+	}
 	return nil
 }
 
@@ -214,8 +228,23 @@ func (s *Session) Changed(files []string) error {
 	return nil
 }
 
+// Substitute has the session read the given contents in place of some files, by their
+// paths from the root, and the disk for all others. Tell Changed of those that it affects.
+// The session keeps the map, which must not change.
+func (s *Session) Substitute(unsaved map[string][]byte) { s.unsaved = unsaved }
+
+func (s *Session) readsUnsaved(used []inputs.Input) bool {
+	for path := range s.unsaved {
+		path = names.FoldPath(path)
+		if slices.ContainsFunc(used, func(i inputs.Input) bool { return i.Kind == inputs.Content && names.FoldPath(i.File) == path }) {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *Session) stale(w *wanted, changed map[string]bool) bool {
-	if job, _, err := s.jobFor(w); w.failed || err != nil || wire.Hash(job) != wire.Hash(w.job) {
+	if job, _, err := s.jobFor(w); w.failed || w.unsaved != s.readsUnsaved(w.used) || err != nil || wire.Hash(job) != wire.Hash(w.job) {
 		return true
 	}
 	return slices.ContainsFunc(w.used, func(i inputs.Input) bool {
@@ -312,7 +341,9 @@ func (s *Session) hold(w *wanted, job convert.Job, id handle.ID) {
 
 // supply converts and delivers one file, unless err forbids it. The result has no assets.
 func (s *Session) supply(w *wanted, err error) (got supply) {
-	if err == nil {
+	if err == nil && s.readsUnsaved(w.used) {
+		got = s.sketcher.file(s.ctx, w.job)
+	} else if err == nil {
 		got = s.supplier.file(s.ctx, w.job)
 	} else if got.err = err; !errors.As(err, new(*sexpr.Error)) && !errors.As(err, new(*loaders.Error)) {
 		got.err = tree.About(w.name, err)
@@ -320,7 +351,8 @@ func (s *Session) supply(w *wanted, err error) (got supply) {
 	if s.ctx.Err() == nil && !got.NeedsUsage {
 		c := Cooked{File: w.name, Warnings: inputs.Errors(s.root, got.Warnings), Err: got.err, Missing: errors.Is(err, fs.ErrNotExist)}
 		if c.Err == nil {
-			c.Assets = got.Assets
+			w.unsaved = s.readsUnsaved(got.used)
+			c.Assets, c.Unsaved = got.Assets, w.unsaved
 		}
 		s.deliver(c)
 	}
@@ -368,9 +400,9 @@ func setIn[K comparable, V any](sets map[K]map[*wanted]V, key K, w *wanted, valu
 }
 
 // Read runs a file's loader and no more, and also returns each file that this has read,
-// by its path from the root as the file system spells it. It is safe at any time.
-func (s *Session) Read(file string) (drafts []*asset.Draft, read []SourceFile, err error) {
-	t, err := s.openTree()
+// its own first. Unsaved is as for Substitute, which has no effect here. It is safe at any time.
+func (s *Session) Read(file string, unsaved map[string][]byte) (drafts []*asset.Draft, read []SourceFile, err error) {
+	t, err := s.openTree(unsaved)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -387,7 +419,7 @@ func (s *Session) Read(file string) (drafts []*asset.Draft, read []SourceFile, e
 
 // A SourceFile is one file of a project, as it was read.
 type SourceFile struct {
-	Path string // from the root, with forward slashes
+	Path string // from the root, with forward slashes, as the file system spells it
 	Data []byte
 }
 

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/quarry/quarry/asset"
@@ -39,11 +40,13 @@ func (d *DB) Overlay() Overlay { return d.overlay }
 
 // Refresh tells the database which assets its overlay has gained, lost or replaced. It
 // waits for the new data of those that are in use, so that they all change at once,
-// and returns the ones whose handles now lead to new content. Only the owner may call it.
-func (d *DB) Refresh(ids []handle.ID) (changed []handle.Handle) {
+// and returns the ones whose handles now lead to new content, and why others that have
+// handles cannot be used. Only the owner may call it.
+func (d *DB) Refresh(ids []handle.ID) (changed []handle.Handle, failures map[asset.Dep]error) {
 	if !d.lock() {
-		return nil
+		return nil, nil
 	}
+	failures = map[asset.Dep]error{}
 	before, alike := map[*entry]*version{}, true
 	for _, id := range ids {
 		if e := d.byID[id]; e != nil && !e.runtime() {
@@ -62,6 +65,9 @@ func (d *DB) Refresh(ids []handle.ID) (changed []handle.Handle) {
 			if e.wanted != e.current {
 				d.loadNow(e)
 			}
+			if err := cmp.Or(e.broken, e.err); err != nil {
+				failures[e.Dep] = err
+			}
 			if e.current != before[e] {
 				changed, before[e] = append(changed, e.handle), nil
 			}
@@ -69,7 +75,7 @@ func (d *DB) Refresh(ids []handle.ID) (changed []handle.Handle) {
 	}
 	d.mu.Unlock()
 	d.refit()
-	return changed
+	return changed, failures
 }
 
 // keepsLinks reports whether an asset's next version has the type and the dependencies of

@@ -8,6 +8,7 @@ import (
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/simd"
 )
 
 // instanceTable is the part of a Graph that knows where spawned nodes came from.
@@ -18,6 +19,8 @@ type instanceTable struct {
 	templates      map[templateKey]*template
 	spawned        map[handle.ID]uint64 // how many IDs each scene has given its instances
 	instanceIDs    map[handle.ID]int    // those in use
+
+	amended map[handle.Handle]map[asset.Key]simd.Transform // by scene
 }
 
 func newInstanceTable() instanceTable {
@@ -231,6 +234,8 @@ type Animator interface {
 	Playing(root handle.Handle) asset.Playing
 	// Driven yields the properties of nodes that an instance's clips overwrite.
 	Driven(root handle.Handle) iter.Seq2[handle.Handle, asset.Target]
+	// Reloaded says that an instance may have other nodes, and another scene.
+	Reloaded(root handle.Handle)
 }
 
 // SetAnimator connects the graph to its animator. The database calls it.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/simd"
 )
 
 // A template is a scene that is ready to spawn: its columns, in place, and its
@@ -17,6 +18,8 @@ type template struct {
 	dep         asset.Dep
 	attachments []attachment // in order of row
 	details     []rowDetails // likewise
+
+	unamended []simd.Transform // the scene's own Locals, once those are a copy
 
 	// Once prefabs are expanded:
 	nodes, meshes, depth int64
@@ -103,6 +106,7 @@ func (g *Graph) openTemplate(scene handle.Handle, subtree string) (*template, er
 	}
 	key.revision = header.Revision // opening the scene may have completed a reload
 	t.key, g.templates[key] = key, t
+	g.amendTemplate(t)
 	return t, nil
 }
 

@@ -26,7 +26,7 @@ func (a *Animator) PosedVertices(dst []simd.Vec3, instance handle.Handle) ([]sim
 	}
 	mesh, tables, parts := a.meshes.Get(h), a.assets.Tables(h), a.assets.Parts(h)
 	if parts == nil {
-		return dst, fmt.Errorf("%v is not ready: load it before posing its vertices", a.assets.Identify(h))
+		return dst, fmt.Errorf("%v is not ready, or is on the GPU alone: load it and keep its parts before posing its vertices", a.assets.Identify(h))
 	}
 	level := mesh.Levels.In(tables)[0]
 	count, vertices, deltas := int(level.VertexCount), level.Vertices.In(parts), raw.Slice[float32](level.Deltas.In(parts))

@@ -1,0 +1,139 @@
+package editor
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/quarry/quarry/db"
+	"github.com/quarry/quarry/editor/internal/overlay"
+	"github.com/quarry/quarry/handle"
+)
+
+// An EventKind is something that happened to an asset or a file.
+type EventKind uint8
+
+// The kinds of event.
+const (
+	Changed  EventKind = iota + 1 // the asset has new content
+	Affected                      // something that it depends on has
+	Failed                        // the last good version stays in use, if there is one
+	Warned                        // something in the file was left out or mended
+	Mended                        // what had failed no longer does
+)
+
+func (k EventKind) String() string {
+	return map[EventKind]string{Changed: "changed", Affected: "affected", Failed: "failed", Warned: "warning", Mended: "mended"}[k]
+}
+
+// An Event is one piece of news.
+type Event struct {
+	Kind  EventKind
+	Name  string        // of the asset or the file; empty for the project or the link
+	Asset handle.Handle // for Changed and Affected
+	Err   error         // for Failed and Warned; it names the file
+}
+
+// A feed gives a database the changes that reach an overlay, and keeps the news of them.
+type feed struct {
+	db       *db.DB
+	overlay  *overlay.Overlay
+	blocking bool
+
+	events, next []Event
+	changed      []handle.Handle // since the last Update
+	problems     map[subject]error
+}
+
+// A subject is what can have a problem, until that is mended.
+type subject struct {
+	stage stage
+	name  string
+}
+
+type stage uint8
+
+const (
+	cooking stage = iota
+	showing
+	linking
+	editing
+	journaling
+)
+
+// Events returns the news of the last Update, and of the time since the one before it.
+// Each asset that has changed is there once, and so is each that depends on one at any
+// remove, after all that it depends on. Assets that have no handle yet are left out.
+// The slice lasts until the next Update.
+func (f *feed) Events() []Event { return f.events }
+
+// Problems returns every failure that has not been mended, in order of name.
+func (f *feed) Problems() (problems []error) {
+	for _, s := range slices.SortedFunc(maps.Keys(f.problems), subject.compare) {
+		problems = append(problems, f.problems[s])
+	}
+	return problems
+}
+
+func (s subject) compare(other subject) int {
+	if order := strings.Compare(s.name, other.name); order != 0 {
+		return order
+	}
+	return int(s.stage) - int(other.stage)
+}
+
+// report notes the state of a subject, and makes an event of it if that is news.
+func (f *feed) report(s subject, err error) {
+	switch old := f.problems[s]; {
+	case err != nil && !sameError(old, err):
+		f.problems[s], f.next = err, append(f.next, Event{Kind: Failed, Name: s.name, Err: err})
+	case err == nil && old != nil:
+		delete(f.problems, s)
+		f.next = append(f.next, Event{Kind: Mended, Name: s.name})
+	}
+}
+
+func sameError(a, b error) bool { return a != nil && b != nil && a.Error() == b.Error() }
+
+// show gives the database whatever is waiting; see [overlay.Overlay.Show].
+func (f *feed) show(accept func(overlay.Failures) bool) {
+	if !f.overlay.Waiting() {
+		return
+	}
+	changed, failures := f.overlay.Show(accept)
+	if f.changed = append(f.changed, changed...); failures == nil {
+		return
+	}
+	now := map[subject]error{}
+	for s := range f.problems {
+		if s.stage == showing {
+			now[s] = nil
+		}
+	}
+	for dep, err := range failures {
+		now[subject{showing, dep.Name}] = err
+	}
+	for _, s := range slices.SortedFunc(maps.Keys(now), subject.compare) {
+		f.report(s, now[s])
+	}
+}
+
+// publish ends an Update.
+func (f *feed) publish() {
+	if f.show(nil); f.blocking {
+		f.db.Settle()
+	}
+	if len(f.changed) > 0 {
+		kinds := map[handle.Handle]EventKind{}
+		for _, h := range f.changed {
+			kinds[h] = Changed
+		}
+		for _, h := range f.db.WithDependents(f.changed) {
+			if kinds[h] == 0 {
+				kinds[h] = Affected
+			}
+			f.next = append(f.next, Event{Kind: kinds[h], Name: f.db.Identify(h).Name, Asset: h})
+		}
+	}
+	f.events, f.next, f.changed = f.next, f.events[:0], nil
+}

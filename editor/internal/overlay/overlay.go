@@ -1,0 +1,162 @@
+// Package overlay lays changing sets of assets over a database. Changes arrive on any
+// goroutine, and are shown together, on the owner's.
+package overlay
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/db"
+	"github.com/quarry/quarry/editor/internal/stock"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/serialize/pak"
+)
+
+// A Supplier gets assets on demand. It hands them to Receive before it returns.
+type Supplier interface {
+	// Want returns why an asset's file is no good: an [fs.ErrNotExist] if there is none.
+	Want(asset.Dep) error
+	WantFolder(folder string)
+}
+
+// A Layer is one origin of assets. A later one hides an earlier.
+type Layer int
+
+// The layers.
+const (
+	Cooked Layer = iota // from source files, saved or not
+	Linked              // from other programs
+	Moved               // the moves of this program that no cooked scene has yet
+)
+
+// An Overlay is a [db.Overlay].
+type Overlay struct {
+	db       *db.DB
+	supplier Supplier
+	update   func()
+	waiting  atomic.Bool
+
+	mu     sync.Mutex
+	layers [Moved + 1]layer
+	names  map[string]handle.ID // by folded name; the asset may be gone since
+
+	failing []handle.ID // only the owner uses it
+}
+
+type layer struct{ shown, pending stock.Changes }
+
+// New returns an empty overlay for d, which is to call update in each of its own.
+func New(d *db.DB, s Supplier, update func()) *Overlay {
+	return &Overlay{db: d, supplier: s, update: update, names: map[string]handle.ID{}}
+}
+
+// Receive takes changes for the next Show. An asset that is new can be found at once.
+func (o *Overlay) Receive(l Layer, c stock.Changes) {
+	if c.Empty() {
+		return
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.layers[l].pending.Add(c)
+	for id := range c.Assets {
+		if e, ok := c.Find(id); ok {
+			o.names[names.Fold(e.Dep().Name)] = id
+		}
+	}
+	o.waiting.Store(true)
+}
+
+// Unlist takes away the names of assets whose file is gone. What refers to them still finds them.
+func (o *Overlay) Unlist(assets []pak.Entry) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for _, e := range assets {
+		delete(o.names, names.Fold(e.Dep().Name))
+	}
+}
+
+// Find is [db.Overlay]'s.
+func (o *Overlay) Find(id handle.ID) (pak.Entry, bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.find(id)
+}
+
+func (o *Overlay) find(id handle.ID) (pak.Entry, bool) {
+	for i := range slices.Backward(o.layers[:]) {
+		if e, ok := o.layers[i].shown.Find(id); ok {
+			return e, true
+		}
+	}
+	for i := range slices.Backward(o.layers[:]) {
+		if e, ok := o.layers[i].pending.Find(id); ok {
+			moves := o.layers[i].shown.Moves[id]
+			o.layers[i].shown.Put(e) // so that it stays the same until a Show
+			o.layers[i].shown.Move(id, moves)
+			return e, true
+		}
+	}
+	return pak.Entry{}, false
+}
+
+func (o *Overlay) named(name string) (asset.Dep, bool) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	e, ok := o.find(o.names[names.Fold(name)])
+	if !ok {
+		return asset.Dep{}, false
+	}
+	return e.Dep(), true
+}
+
+// Demand is [db.Overlay]'s.
+func (o *Overlay) Demand(dep asset.Dep) error {
+	if _, ok := o.Find(dep.ID); ok {
+		return nil
+	}
+	if err := o.supplier.Want(dep); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Lookup is [db.Overlay]'s.
+func (o *Overlay) Lookup(name string) (asset.Dep, bool) {
+	if dep, ok := o.named(name); ok {
+		return dep, true
+	}
+	if _, err := handle.ParseID(name); err == nil || name == "" {
+		return asset.Dep{}, false
+	}
+	err := o.supplier.Want(asset.Named(name))
+	if dep, ok := o.named(name); ok {
+		return dep, true
+	}
+	return asset.Named(name), err != nil && !errors.Is(err, fs.ErrNotExist)
+}
+
+// Entries is [db.Overlay]'s.
+func (o *Overlay) Entries(folder string) (entries []pak.Entry) {
+	o.supplier.WantFolder(folder)
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	prefix := names.FolderPrefix(folder)
+	for name, id := range o.names {
+		if !strings.HasPrefix(name, prefix) {
+			continue
+		}
+		if e, ok := o.find(id); ok && names.Fold(e.Dep().Name) == name {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+// Update is [db.Overlay]'s.
+func (o *Overlay) Update() { o.update() }

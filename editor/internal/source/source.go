@@ -1,0 +1,293 @@
+// Package source keeps a project's files cooked: each when it is first wanted, and again
+// whenever what it was made from changes.
+package source
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook"
+	"github.com/quarry/quarry/editor/internal/stock"
+	"github.com/quarry/quarry/editor/internal/watch"
+	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/profile"
+	"github.com/quarry/quarry/serialize/pak"
+)
+
+// A File is the state of one source. It never changes.
+type File struct {
+	Name     string
+	Assets   []pak.Entry // of its last good version
+	Unsaved  bool        // whether that is from substitutes
+	Warnings []error
+	Err      error // why the latest version is no good
+	Missing  bool  // that is, there is none
+}
+
+// A Batch is all that one call or one change of the disk has led to.
+type Batch struct {
+	stock.Changes
+	Files   []*File  // that were cooked, in order of name
+	Touched []string // the paths that may have changed on the disk
+	Err     error    // what keeps the whole project from being read
+}
+
+// A Source is an open project. It is safe for concurrent use.
+type Source struct {
+	limits  asset.Limits
+	deliver func(Batch)
+	watcher *watch.Watcher
+	paused  atomic.Bool
+
+	cooking sync.Mutex // guards the session and all below it
+	session *cook.Session
+	closed  bool
+	unsaved map[string][]byte
+	heldUp  map[string]bool // what changed while paused
+	err     error
+
+	mu      sync.Mutex       // guards all below, and is never held for long
+	files   map[string]*File // by folded name
+	holders map[handle.ID]*File
+	folders []string // the prefixes of those that are wanted whole
+	fresh   []*File
+}
+
+// Open starts watching the project that holds path; see [watch.Start] for poll. Deliver is
+// given each batch in turn, on any goroutine, and must not wait for the source.
+func Open(path string, o cook.Options, poll time.Duration, deliver func(Batch)) (s *Source, err error) {
+	o.Profile = cmp.Or(o.Profile, new(profile.Editor()))
+	s = &Source{limits: o.Limits, deliver: deliver, heldUp: map[string]bool{}, files: map[string]*File{}, holders: map[handle.ID]*File{}}
+	if s.session, err = cook.NewSession(path, o, s.receive); err != nil {
+		return nil, err
+	}
+	var cache string
+	if o.Cache != "" {
+		cache, _ = filepath.Abs(o.Cache) // at worst it is watched
+	}
+	s.watcher = watch.Start(s.Root(), cache, poll, s.noticed)
+	return s, nil
+}
+
+// Root returns the project's root, as an absolute path.
+func (s *Source) Root() string { return s.session.Root() }
+
+// Close stops watching and cooking. Later calls do nothing.
+func (s *Source) Close() {
+	s.session.Cancel()
+	s.watcher.Close()
+	s.cooking.Lock()
+	defer s.cooking.Unlock()
+	s.closed = true
+	s.session.Close()
+}
+
+// File returns the file that holds an asset, or nil if that has not been cooked. The name decides, if there is one.
+func (s *Source) File(dep asset.Dep) *File {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if file, _ := names.Split(dep.Name); file != "" {
+		return s.files[names.FoldPath(file)]
+	}
+	return s.holders[dep.ID]
+}
+
+// Files returns those that have been cooked in a folder and below it, in order of name.
+func (s *Source) Files(folder string) (files []*File) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	prefix := names.FolderPrefix(folder)
+	for folded, f := range s.files {
+		if strings.HasPrefix(folded, prefix) {
+			files = append(files, f)
+		}
+	}
+	slices.SortFunc(files, byName)
+	return files
+}
+
+func byName(a, b *File) int { return strings.Compare(a.Name, b.Name) }
+
+// Want cooks the file that holds an asset, and all that it refers to, unless that has been done.
+func (s *Source) Want(dep asset.Dep) *File {
+	f := s.File(dep)
+	if f != nil && !f.Missing {
+		return f
+	}
+	s.cook(func(*Batch) {
+		if f != nil { // it may be so new that no event has come
+			s.err = s.session.Changed([]string{f.Name})
+		}
+		s.session.Want(dep)
+	})
+	return s.File(dep)
+}
+
+// WantFolder is Want for all that is in a folder and below it, now and later.
+func (s *Source) WantFolder(folder string) {
+	prefix := names.FolderPrefix(folder)
+	if !s.wantedWhole(prefix) {
+		s.cook(func(*Batch) {
+			s.session.WantFolder(folder)
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.folders = append(s.folders, prefix)
+		})
+	}
+}
+
+func (s *Source) wantedWhole(folded string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.folders, func(prefix string) bool { return strings.HasPrefix(folded, prefix) })
+}
+
+// Pause holds up the changes of the disk, until a Scan.
+func (s *Source) Pause(paused bool) {
+	s.cooking.Lock() // what is under way might read a later save
+	defer s.cooking.Unlock()
+	s.paused.Store(paused)
+}
+
+// Paused returns what Pause was last given.
+func (s *Source) Paused() bool { return s.paused.Load() }
+
+func (s *Source) noticed(paths []string) {
+	s.cook(func(b *Batch) {
+		if !s.paused.Load() {
+			s.changed(b, paths)
+			return
+		}
+		for _, path := range paths {
+			s.heldUp[path] = true
+		}
+	})
+}
+
+// Scan looks at every file now, and cooks what has changed.
+func (s *Source) Scan() {
+	s.watcher.Scan(func(paths []string) {
+		s.cook(func(b *Batch) {
+			s.changed(b, slices.AppendSeq(paths, maps.Keys(s.heldUp)))
+			clear(s.heldUp)
+		})
+	})
+}
+
+// Check cooks again what has read some files, if they have changed, without waiting for events.
+func (s *Source) Check(files []string) {
+	s.cook(func(*Batch) { s.err = s.session.Changed(files) })
+}
+
+func (s *Source) changed(b *Batch, paths []string) {
+	b.Touched, s.err = paths, s.session.Changed(paths)
+	folders := map[string]bool{}
+	for _, name := range paths {
+		if s.File(asset.Dep{Name: name}) == nil && !names.Hidden(name) && s.wantedWhole(names.FoldPath(name)) {
+			folders[path.Dir(name)] = true
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(folders)) {
+		s.session.WantFolder(folder)
+	}
+}
+
+// Substitute has some files read from memory, by their paths, or for nil contents from the
+// disk again. It returns the batch that this leads to, which has been delivered too.
+func (s *Source) Substitute(contents map[string][]byte) Batch {
+	return s.cook(func(*Batch) {
+		unsaved := map[string][]byte{}
+		maps.Copy(unsaved, s.unsaved)
+		maps.Copy(unsaved, contents)
+		maps.DeleteFunc(unsaved, func(_ string, data []byte) bool { return data == nil })
+		s.unsaved = unsaved
+		s.session.Substitute(unsaved)
+		s.err = s.session.Changed(slices.Collect(maps.Keys(contents)))
+	})
+}
+
+// Read is the session's.
+func (s *Source) Read(file string, unsaved map[string][]byte) ([]*asset.Draft, []cook.SourceFile, error) {
+	return s.session.Read(file, unsaved)
+}
+
+// cook does some work with the session, and delivers the result.
+func (s *Source) cook(work func(*Batch)) (b Batch) {
+	s.cooking.Lock()
+	defer s.cooking.Unlock()
+	if s.closed {
+		return b
+	}
+	work(&b)
+	s.mu.Lock()
+	for _, f := range s.fresh {
+		s.store(&b, f)
+	}
+	b.Files, b.Err, s.fresh = s.fresh, s.err, nil
+	s.mu.Unlock()
+	if slices.SortStableFunc(b.Files, byName); len(b.Files)+len(b.Touched) > 0 {
+		s.deliver(b)
+	}
+	return b
+}
+
+func (s *Source) receive(c cook.Cooked) {
+	f := &File{Name: c.File, Unsaved: c.Unsaved, Warnings: c.Warnings, Err: c.Err, Missing: c.Missing}
+	if f.Err == nil {
+		f.Assets, f.Err = s.pack(c)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fresh = append(s.fresh, f)
+}
+
+func (s *Source) pack(c cook.Cooked) ([]pak.Entry, error) {
+	data, err := stock.Pack(c.Assets)
+	if err != nil {
+		return nil, err
+	}
+	r, err := stock.Open(c.File, data, s.limits)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Collect(r.Entries("")), nil
+}
+
+// store puts a file in the place of its last version.
+func (s *Source) store(b *Batch, f *File) {
+	folded := names.FoldPath(f.Name)
+	old := cmp.Or(s.files[folded], &File{})
+	if s.files[folded] = f; f.Err != nil {
+		f.Assets, f.Unsaved = old.Assets, old.Unsaved
+	}
+	for _, e := range old.Assets {
+		switch id := e.Dep().ID; {
+		case s.holders[id] != old: // it has been renamed
+		case f.Err != nil:
+			s.holders[id] = f
+		default:
+			delete(s.holders, id)
+			b.Drop(id)
+		}
+	}
+	if f.Err == nil {
+		for _, e := range f.Assets {
+			s.holders[e.Dep().ID] = f
+			b.Put(e)
+		}
+	}
+}
+
+// Holds reports whether a file is still the latest to have had its assets, under any name.
+func (s *Source) Holds(f *File) bool {
+	return len(f.Assets) > 0 && s.File(asset.Dep{ID: f.Assets[0].Dep().ID}) == f
+}
