@@ -4,7 +4,6 @@ package viewer
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -12,27 +11,22 @@ import (
 	"io"
 	"math"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
+	"time"
 	"unicode"
 
 	"github.com/go-gl/glfw/v3.3/glfw"
+	"golang.org/x/term"
 
 	"github.com/quarry/quarry/internal/egl"
 )
 
 // Main carries out the process's command line, and returns its exit status: 0 if done, 1 for
 // bad input or a failure, 2 for bad usage. To open a window it must be on the main thread.
-func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second interrupt ends the process
-	return run(ctx, os.Args[1:], os.Stdout, os.Stderr)
-}
+func Main() int { return run(os.Args[1:], os.Stdout, os.Stderr) }
 
-func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+func run(args []string, stdout, stderr io.Writer) int {
 	say := func(prefix string, err error) {
 		for line := range strings.SplitSeq(err.Error(), "\n") {
 			fmt.Fprintln(stderr, prefix+printable(line))
@@ -40,7 +34,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	f, err := parse(args, stdout)
 	if f != nil {
-		err = f.run(ctx, func(warning error) { say("warning: ", warning) })
+		err = f.run(func(warning error) { say("warning: ", warning) }, announce(stderr, f.Source))
 	}
 	switch {
 	case err == nil:
@@ -49,15 +43,23 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		say("quarry-view: ", err)
 		fmt.Fprintln(stderr, `Run "quarry-view --help" for usage and examples.`)
 		return 2
-	case ctx.Err() != nil:
-		fmt.Fprintln(stderr, "quarry-view: interrupted")
 	default:
 		say("", err)
 	}
 	return 1
 }
 
-func (f *flags) run(ctx context.Context, warn func(error)) (err error) {
+// announce tells a terminal what is being waited for, unless that is done within a second.
+func announce(stderr io.Writer, source string) (done func()) {
+	timer := time.AfterFunc(time.Second, func() {
+		if file, ok := stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+			fmt.Fprintf(file, "loading %s...\n", printable(source))
+		}
+	})
+	return func() { timer.Stop() }
+}
+
+func (f *flags) run(warn func(error), loaded func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("quarry-view: internal error, please report it: %v", cause)
@@ -85,28 +87,24 @@ func (f *flags) run(ctx context.Context, warn func(error)) (err error) {
 		procAddress, show = glfw.GetProcAddress, w.show
 	}
 
-	path, discard, err := f.pak(ctx, p, warn)
-	if err != nil {
-		return err
-	}
-	defer discard()
-	v, err := newViewer(procAddress, p.Budget, image.Point(f.Size))
+	v, err := newViewer(procAddress, p.Budget, image.Point(f.Size), warn)
 	if err != nil {
 		return err
 	}
 	defer v.close()
-	scene, err := f.mount(v.db, path, warn)
+	scene, err := f.mount(v, p)
 	if err != nil {
 		return err
 	}
-	if err := f.stage(ctx, v, scene); err != nil {
+	if err := f.stage(v, scene); err != nil {
 		return err
 	}
-	return errors.Join(show(ctx, v), v.failures())
+	loaded()
+	return errors.Join(show(v), v.failures())
 }
 
 // stage spawns the scene, and sets the clip, the camera and the exposure.
-func (f *flags) stage(ctx context.Context, v *viewer, scene string) error {
+func (f *flags) stage(v *viewer, scene string) error {
 	if err := v.spawn(scene); err != nil {
 		return err
 	}
@@ -114,7 +112,7 @@ func (f *flags) stage(ctx context.Context, v *viewer, scene string) error {
 		return err
 	}
 	if f.Screenshot != "" { // what is framed is the pose, which needs its clips
-		if err := v.settle(ctx); err != nil {
+		if err := v.settle(); err != nil {
 			return err
 		}
 		v.frameScene()
@@ -137,15 +135,19 @@ func (f *flags) stage(ctx context.Context, v *viewer, scene string) error {
 }
 
 // screenshot waits until the scene is whole, and writes one frame as a PNG.
-func (f *flags) screenshot(ctx context.Context, v *viewer) error {
-	if err := v.settle(ctx); err != nil {
+func (f *flags) screenshot(v *viewer) error {
+	if err := v.settle(); err != nil {
 		return err
 	}
 	if err := v.draw(); err != nil {
 		return err
 	}
+	picture := v.canvas.read()
+	if bytes.Equal(picture.Pix[4:], picture.Pix[:len(picture.Pix)-4]) { // each pixel is like the next
+		v.warn(fmt.Errorf("%s is blank: the scene may be empty, transparent or facing away, so try --eye", f.Screenshot))
+	}
 	var file bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&file, v.canvas.read()); err != nil {
+	if err := (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&file, picture); err != nil {
 		return err
 	}
 	return os.WriteFile(f.Screenshot, file.Bytes(), 0o666)

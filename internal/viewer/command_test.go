@@ -5,6 +5,7 @@ package viewer
 import (
 	"bytes"
 	"image"
+	"image/color"
 	"image/draw"
 	"image/png"
 	"os"
@@ -35,7 +36,7 @@ func invoke(t *testing.T, args ...string) (status int, messages string) {
 	t.Helper()
 	gltest.Context(t).Close()
 	var stdout, stderr strings.Builder
-	status = run(t.Context(), args, &stdout, &stderr)
+	status = run(args, &stdout, &stderr)
 	require.Empty(t, stdout.String())
 	return status, stderr.String()
 }
@@ -103,6 +104,38 @@ func TestAScreenshotShowsAPose(t *testing.T) {
 	require.Equal(t, image.Rect(32, 24, 48, 40), p.around(red))
 }
 
+func TestABlankScreenshotIsExplained(t *testing.T) {
+	_, status, messages := shoot(t, level(t, place(0, 0, "quad", "red", "(euler 0 180 0)")))
+	require.Zero(t, status)
+	require.Contains(t, messages, "shot.png is blank")
+}
+
+func TestABrokenNeighbourIsOnlyAWarning(t *testing.T) {
+	folder := project(t)
+	save(t, folder, "attic.scene", "(scene")
+	p, status, messages := shoot(t, folder, "--camera", "eye")
+	require.Zero(t, status)
+	require.Contains(t, messages, "warning: attic.scene:1:")
+	require.Equal(t, 16*16, p.count(red))
+}
+
+func TestADamagedAssetIsShownAndReported(t *testing.T) {
+	stripes := []color.RGBA{red, green, blue, white, blue, green, red}
+	path := level(t, place(-2, 0, "quad", "red", "")+place(2, 0, "quad", "striped", ""),
+		strip("stripes", 0, stripes...), material(t, "striped", `(unlit) (texture base-color "stripes")`))
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	data[bytes.Index(data, pixels(stripes...))]--
+	require.NoError(t, os.WriteFile(path, data, 0o666))
+
+	p, status, messages := shoot(t, path, "--camera", "eye")
+	require.Equal(t, 1, status)
+	require.Contains(t, messages, "stripes")
+	p.expect(t, -2, 0, red, "what is whole")
+	c := p.at(2, 0)
+	require.True(t, c.R == c.B && c.R > 100 && c.G < 10, "the placeholder is %v, and not magenta", c)
+}
+
 func TestTheDemoLevel(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it compiles many shaders")
@@ -117,7 +150,7 @@ func TestTheDemoLevel(t *testing.T) {
 
 func TestMistakesAreExplained(t *testing.T) {
 	good, folder := level(t, slidingQuad, slide(t)), project(t)
-	save(t, folder, "broken.scene", "(scene\n  (transfrom))")
+	save(t, folder, "broken.scene", "(scene\n  (table))")
 	shot := filepath.Join(t.TempDir(), "shot.png")
 	for _, c := range []struct {
 		args   []string
@@ -134,6 +167,8 @@ func TestMistakesAreExplained(t *testing.T) {
 		{[]string{good, "--play", "glide"}, 1, "slide"},
 		{[]string{filepath.Join(folder, "gone\x1b[2J.glb")}, 1, "gone"},
 		{[]string{filepath.Join(folder, "broken.scene")}, 1, "broken.scene:2:"},
+		{[]string{folder, "--scene", "hal.scene"}, 1, "hall.scene"},
+		{[]string{filepath.Join(folder, "paint.material")}, 1, "has no scene to show"},
 		{[]string{dbtest.Pak(t, pak.Raw, dbtest.Material("lonely"))}, 1, "has no scene to show"},
 	} {
 		status, messages := invoke(t, append(c.args, "--screenshot", shot)...)

@@ -17,7 +17,7 @@ import (
 	"github.com/quarry/quarry/simd"
 )
 
-const description = `Shows a pak, a source file or a project folder. Examples:
+const description = `Shows a pak, a source file or a project folder. Sources are reloaded as they are saved. Examples:
 
 	quarry-view game.pak --scene levels/hall.scene
 	quarry-view Knight.glb --play Cheer --time 0.5 --screenshot knight.png

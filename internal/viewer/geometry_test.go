@@ -3,6 +3,8 @@
 package viewer
 
 import (
+	"fmt"
+	"image/color"
 	"slices"
 	"testing"
 
@@ -25,6 +27,22 @@ func TestInstancesShareACall(t *testing.T) {
 	}
 	require.Equal(t, 16*8*8, p.count(red))
 	require.Contains(t, v.describe(), "drawn   triangles 32, calls 1")
+}
+
+func TestEachSubmeshHasItsOwnIndices(t *testing.T) {
+	halves := quad()
+	halves.Indices = [][]uint32{{0, 1, 2}, {0, 2, 3}}
+	data := asset.MeshData{Submeshes: []asset.SubmeshData{{Slot: "low"}, {Slot: "high"}}, Levels: []asset.Geometry{halves}}
+	draft, err := data.Draft()
+	require.NoError(t, err)
+	node := func(x int, high string) string {
+		return fmt.Sprintf(`(transform (position %d 0 0) (mesh "halves" (material "red" (slot "low")) (material %q (slot "high"))))`, x, high)
+	}
+	p := frame(t, show(t, node(-3, "green")+node(0, "green")+node(3, "blue"), draft.As(asset.Named("halves"))))
+	for x, high := range map[float64]color.RGBA{-3: green, 0: green, 3: blue} {
+		p.expect(t, x+0.5, -0.5, red, "the first submesh")
+		p.expect(t, x-0.5, 0.5, high, "the second")
+	}
 }
 
 func TestMirroringKeepsTheFront(t *testing.T) {
@@ -72,7 +90,7 @@ func TestSkinsFollowAClip(t *testing.T) {
 	require.Equal(t, 16*16, p.count(red))
 
 	require.NoError(t, v.play("stretch", 1))
-	require.NoError(t, v.settle(t.Context()))
+	require.NoError(t, v.settle())
 	p = frame(t, v)
 	p.expect(t, 2, 2.9, red, "raised by half of 4")
 	require.Equal(t, 16*32, p.count(red))

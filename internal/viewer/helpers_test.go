@@ -50,7 +50,7 @@ var (
 func open(t *testing.T) *viewer {
 	t.Helper()
 	gltest.Context(t)
-	v, err := newViewer(egl.ProcAddress, profile.Budget{}, image.Pt(64, 64))
+	v, err := newViewer(egl.ProcAddress, profile.Budget{}, image.Pt(64, 64), func(warning error) { t.Error(warning) })
 	require.NoError(t, err)
 	t.Cleanup(v.close)
 	return v
@@ -80,7 +80,7 @@ func show(t *testing.T, nodes string, assets ...*asset.Draft) *viewer {
 	require.NoError(t, v.db.Mount(level(t, nodes, assets...)))
 	require.NoError(t, v.spawn("test.scene"))
 	require.NoError(t, v.useCamera("eye"))
-	require.NoError(t, v.settle(t.Context()))
+	require.NoError(t, v.settle())
 	return v
 }
 

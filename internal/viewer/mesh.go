@@ -75,5 +75,12 @@ func (r *renderer) drawMesh(p *program, c *call) {
 		index = gl.UNSIGNED_SHORT
 	}
 	gl.FrontFace(front)
-	gl.DrawElementsInstanced(modes[c.Topology], int32(c.Indices.Count), index, gl.PtrOffset(int(c.Indices.First)*c.IndexSize), int32(c.Count))
+	if c.Count == 1 {
+		gl.DrawElementsWithOffset(modes[c.Topology], int32(c.Indices.Count), index, uintptr(c.Indices.First)*uintptr(c.IndexSize))
+		return
+	}
+	// DrawElementsInstanced takes its offset as a pointer, and Go aborts if it finds a small one on a stack.
+	command := [5]uint32{c.Indices.Count, uint32(c.Count), c.Indices.First}
+	gl.BufferData(gl.DRAW_INDIRECT_BUFFER, 4*len(command), gl.Ptr(&command[0]), gl.STREAM_DRAW)
+	gl.DrawElementsIndirect(modes[c.Topology], index, nil)
 }

@@ -50,6 +50,7 @@ func newRenderer(d *db.DB, g *db.GPU) *renderer {
 	gl.BindBuffer(gl.TEXTURE_BUFFER, r.rowBuffer)
 	bindTexture(rowsUnit, gl.TEXTURE_BUFFER, r.rows)
 	gl.TexBuffer(gl.TEXTURE_BUFFER, gl.RGBA32F, r.rowBuffer)
+	gl.BindBuffer(gl.DRAW_INDIRECT_BUFFER, generate(gl.GenBuffers))
 	gl.BindVertexArray(generate(gl.GenVertexArrays))
 	gl.BlendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
 	gl.DepthFunc(gl.LEQUAL)

@@ -27,11 +27,16 @@ func (v *viewer) bounds() simd.Box {
 	return box
 }
 
-// frameScene brings the whole scene into view. Lights and shadows are fitted to it too.
-func (v *viewer) frameScene() {
+// fitLights fits the exposure and the shadows to the scene as it now is.
+func (v *viewer) fitLights() {
 	box := v.bounds()
 	v.renderer.whole = simd.Sphere{Center: box.Center(), Radius: 1.1 * box.Extent().Length()}
-	v.steer().frame(box, v.canvas.aspect())
+}
+
+// frameScene brings the whole scene into view.
+func (v *viewer) frameScene() {
+	v.fitLights()
+	v.steer().frame(v.bounds(), v.canvas.aspect())
 }
 
 // view returns what the free camera sees, or the scene's camera if one is in use.
@@ -53,9 +58,8 @@ func (v *viewer) distanceToScene(eye simd.Vec3) float32 {
 // steer returns the free camera, which takes over from where a camera of the scene stands.
 func (v *viewer) steer() *camera {
 	if v.cameraNode != 0 {
-		pose := v.db.Scene().World(v.cameraNode)
-		eye, back := pose.Column(3), pose.Column(2).Normalize()
-		v.camera, v.cameraNode = lookAt(eye, eye.Sub(back.Scale(v.distanceToScene(eye)))), 0
+		from := v.view()
+		v.camera, v.cameraNode = lookAt(from.eye, from.focus.Center), 0
 	}
 	return &v.camera
 }

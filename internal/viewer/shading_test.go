@@ -38,7 +38,8 @@ func sunlight(t *testing.T, v *viewer, pitch, yaw float64) func(x, y float64) fl
 func brdf(base, metallic, roughness, degrees float64) float64 {
 	nl, nh := math.Cos(radians(degrees)), math.Cos(radians(degrees/2))
 	a2 := math.Pow(roughness, 4)
-	d := a2 / (math.Pi * math.Pow(nh*nh*(a2-1)+1, 2))
+	spread := nh*nh*(a2-1) + 1
+	d := a2 / (math.Pi * spread * spread)
 	specular := d / (2 * (nl + math.Sqrt(a2+(1-a2)*nl*nl)))
 	fresnel := func(f0 float64) float64 { return f0 + (1-f0)*math.Pow(1-nh, 5) }
 	dielectric := (1-fresnel(0.04))*base/math.Pi + fresnel(0.04)*specular

@@ -3,7 +3,7 @@
 package viewer
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +16,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/db"
+	"github.com/quarry/quarry/editor"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/pak"
 	"github.com/quarry/quarry/serialize/sexpr"
@@ -41,24 +42,58 @@ func findProfile(name string) (profile.Profile, error) {
 	return profile.Parse(name, text)
 }
 
-// pak returns the source if it is a pak, and otherwise cooks it into one that lasts until discard.
-func (f *flags) pak(ctx context.Context, p profile.Profile, warn func(error)) (path string, discard func(), err error) {
+// mount mounts the source over its bases, and returns the name of the scene to show.
+func (f *flags) mount(v *viewer, p profile.Profile) (scene string, err error) {
+	for _, base := range f.Base {
+		if err := v.db.Mount(base); err != nil {
+			return "", err
+		}
+	}
 	if isPak(f.Source) {
-		return f.Source, func() {}, nil
+		if err := v.db.Mount(f.Source); err != nil {
+			return "", err
+		}
+		return f.choose(v, "", mainAsset(f.Source))
 	}
-	folder, err := os.MkdirTemp("", "quarry-view-")
+
+	info, err := os.Stat(f.Source)
 	if err != nil {
-		return "", nil, err
+		return "", fmt.Errorf("%s: %w", f.Source, errors.Unwrap(err))
 	}
-	path, discard = filepath.Join(folder, "cooked.pak"), func() { os.RemoveAll(folder) }
-	report, err := cook.Build(ctx, path, []string{f.Source}, cook.Options{Root: f.Root, Profile: &p})
-	for _, warning := range report.Warnings {
-		warn(warning)
-	}
+	cache, err := cook.UserCache()
 	if err != nil {
-		discard()
+		v.warn(err)
 	}
-	return path, discard, err
+	if v.editor, err = editor.Mount(v.db, f.Source, editor.Options{Cook: cook.Options{Root: f.Root, Profile: &p, Cache: cache}}); err != nil {
+		return "", err
+	}
+	name, err := nameWithin(v.editor.Root(), f.Source)
+	switch {
+	case err != nil:
+		return "", err
+	case info.IsDir():
+		return f.choose(v, name, "")
+	}
+	if _, err := v.db.Find(name); err != nil {
+		return "", err
+	}
+	return f.choose(v, name, name)
+}
+
+// nameWithin returns a project's name for a file or a folder, which is "" for its root.
+func nameWithin(root, path string) (string, error) {
+	top, err := os.Stat(root)
+	if err != nil {
+		return "", err
+	}
+	at, err := filepath.Abs(path)
+	for name := ""; err == nil && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if info, err := os.Stat(at); err == nil && os.SameFile(info, top) {
+			return strings.TrimSuffix(name, "/"), nil
+		}
+		name = filepath.Base(at) + "/" + name
+	}
+	return "", fmt.Errorf("%s is outside %s: choose another --root", path, root)
 }
 
 func isPak(path string) bool {
@@ -74,34 +109,32 @@ func isPak(path string) bool {
 	return string(magic) == pak.Magic
 }
 
-// mount mounts the pak over its bases, and returns the name of the scene to show.
-func (f *flags) mount(d *db.DB, path string, warn func(error)) (scene string, err error) {
-	for _, path := range slices.Concat(f.Base, []string{path}) {
-		if err := d.Mount(path); err != nil {
-			return "", err
+// choose returns the scene that was asked for, or else the usual one, or else one from a
+// folder. Only the last needs a list, for which all of a live folder has to be cooked.
+func (f *flags) choose(v *viewer, folder, usual string) (scene string, err error) {
+	if wanted := cmp.Or(f.Scene, usual); wanted != "" {
+		h, err := v.db.Find(wanted)
+		if info, _ := v.db.Info(h); info.Type == asset.SceneType.Name() || err != nil && !errors.Is(err, db.ErrNotFound) {
+			return info.Name, err
 		}
 	}
 	var scenes []string
-	for _, info := range d.List("", asset.SceneType.Name()) {
+	for _, info := range v.db.List(folder, asset.SceneType.Name()) {
 		scenes = append(scenes, info.Name)
 	}
-	if scenes == nil {
+	v.advance() // which tells of the files that could not be cooked
+	switch {
+	case scenes == nil && f.Scene == "":
 		return "", fmt.Errorf("%s has no scene to show: give a model, a .scene file, or a pak or folder that has one", f.Source)
-	}
-	if f.Scene != "" {
-		h, err := d.Find(f.Scene)
-		if name := d.Identify(h).Name; slices.Contains(scenes, name) || (err != nil && !errors.Is(err, db.ErrNotFound)) {
-			return name, err
-		}
+	case scenes == nil:
+		return "", fmt.Errorf("%s has no scene %q", f.Source, f.Scene)
+	case f.Scene != "":
 		return "", fmt.Errorf("%s has no scene %q: %s", f.Source, f.Scene, sexpr.Suggest(f.Scene, scenes))
-	}
-	if main := mainAsset(path); slices.Contains(scenes, main) {
-		return main, nil
 	}
 	// A level is likelier to be meant than one of the models in it.
 	scene = scenes[max(slices.IndexFunc(scenes, func(name string) bool { return strings.HasSuffix(name, ".scene") }), 0)]
 	if len(scenes) > 1 {
-		warn(fmt.Errorf("%s has %d scenes, and this is %s: choose another with --scene", f.Source, len(scenes), scene))
+		v.warn(fmt.Errorf("%s has %d scenes, and this is %s: choose another with --scene", f.Source, len(scenes), scene))
 	}
 	return scene, nil
 }

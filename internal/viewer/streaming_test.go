@@ -141,7 +141,7 @@ func TestAScreenshotWaitsForTheGovernor(t *testing.T) {
 	v := show(t, place(0, 0, "disc", "red", "(scale 3)"), mesh(t, "disc", disc(64, 0), disc(4, 0.3)))
 	for _, triangles := range []int64{2, 62} {
 		v.db.SetProfile(profile.Budget{Triangles: triangles})
-		require.NoError(t, v.settle(t.Context()))
+		require.NoError(t, v.settle())
 		require.Equal(t, triangles, v.gpu.Stats().Triangles)
 	}
 }

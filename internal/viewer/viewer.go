@@ -3,16 +3,17 @@
 package viewer
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"time"
 	"unsafe"
 
 	"github.com/go-gl/gl/v4.1-core/gl"
 
 	"github.com/quarry/quarry/db"
+	"github.com/quarry/quarry/editor"
 	"github.com/quarry/quarry/gpu"
 	"github.com/quarry/quarry/gpu/opengl"
 	"github.com/quarry/quarry/handle"
@@ -27,6 +28,7 @@ const tolerance = 0.25
 // It belongs to the thread of its OpenGL context.
 type viewer struct {
 	db       *db.DB
+	editor   *editor.Editor // nil unless sources are shown
 	device   *opengl.Device
 	gpu      *db.GPU
 	renderer *renderer
@@ -36,10 +38,13 @@ type viewer struct {
 	root        handle.Handle
 	camera      camera
 	cameraNode  handle.Handle // the scene's camera that is used instead, or zero
+
+	warn   func(error)
+	failed []handle.Handle // at some time
 }
 
 // newViewer opens a database that uploads to the current context. Close the viewer before the context.
-func newViewer(procAddress func(string) unsafe.Pointer, budget profile.Budget, size image.Point) (*viewer, error) {
+func newViewer(procAddress func(string) unsafe.Pointer, budget profile.Budget, size image.Point, warn func(error)) (*viewer, error) {
 	device, err := opengl.New(procAddress, opengl.Options{})
 	if err != nil {
 		return nil, err
@@ -50,7 +55,7 @@ func newViewer(procAddress func(string) unsafe.Pointer, budget profile.Budget, s
 		return nil, err
 	}
 	d.SetProfile(budget)
-	v := &viewer{db: d, device: device, canvas: newCanvas(), camera: camera{yaw: 30, pitch: 22}}
+	v := &viewer{db: d, device: device, warn: warn, canvas: newCanvas(), camera: camera{yaw: 30, pitch: 22}}
 	if v.gpu, err = d.AttachGPU(device, db.GPUOptions{Tolerance: tolerance}); err == nil {
 		v.renderer = newRenderer(d, v.gpu)
 	}
@@ -62,7 +67,10 @@ func newViewer(procAddress func(string) unsafe.Pointer, budget profile.Budget, s
 }
 
 func (v *viewer) close() {
-	v.db.Close() // first, since it frees its objects on the device
+	if v.editor != nil {
+		v.editor.Close()
+	}
+	v.db.Close() // before the device, since it frees its objects there
 	v.device.Close()
 }
 
@@ -70,15 +78,35 @@ func (v *viewer) close() {
 func (v *viewer) spawn(scene string) (err error) {
 	v.scene = scene
 	if v.root, err = v.db.Spawn(scene); err == nil {
-		v.db.Update()
+		v.advance()
 		v.frameScene()
 	}
 	return err
 }
 
-// update publishes loads, uploads a frame's worth and poses the scene. Then it plans what to draw.
-func (v *viewer) update() error {
+// advance publishes loads and saved files, uploads a frame's worth, poses the scene, and hears the news.
+func (v *viewer) advance() {
 	v.db.Update()
+	for _, e := range v.db.Events() {
+		if e.Kind == db.AssetFailed && !slices.Contains(v.failed, e.Asset) {
+			v.failed = append(v.failed, e.Asset)
+		}
+	}
+	if v.editor == nil {
+		return
+	}
+	for _, e := range v.editor.Events() {
+		if e.Err != nil {
+			v.warn(e.Err)
+		} else {
+			v.fitLights()
+		}
+	}
+}
+
+// update advances the database, and plans what to draw.
+func (v *viewer) update() error {
+	v.advance()
 	v.renderer.plan.see(v.view(), v.canvas.size().Y)
 	return v.gpu.Err()
 }
@@ -95,13 +123,13 @@ func (v *viewer) draw() error {
 }
 
 // settle updates until there is nothing left to load or to upload, as behind a loading screen.
-func (v *viewer) settle(ctx context.Context) error {
+func (v *viewer) settle() error {
 	// The governor acts on a view some frames after it has seen it.
 	const calmFrames = 32
 	v.gpu.SetUploadBudget(gpu.Budget{Bytes: 64 << 20, Time: 100 * time.Millisecond})
 	defer v.gpu.SetUploadBudget(gpu.Budget{})
 	for calm := 0; calm < calmFrames; calm++ {
-		if err := errors.Join(ctx.Err(), v.update()); err != nil {
+		if err := v.update(); err != nil {
 			return err
 		}
 		if v.db.Metrics().States[db.Loading] > 0 || !v.gpu.Settled() {
@@ -115,8 +143,8 @@ func (v *viewer) settle(ctx context.Context) error {
 // failures returns why each asset that is drawn as a placeholder could not be loaded.
 func (v *viewer) failures() error {
 	var errs []error
-	for _, info := range v.db.List("", "") {
-		if info.Err != nil {
+	for _, h := range v.failed {
+		if info, _ := v.db.Info(h); info.Err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", info.Name, info.Err))
 		}
 	}
@@ -137,6 +165,11 @@ func (v *viewer) describe() []string {
 	}
 	if v.clip != "" {
 		lines = append(lines, "clip    "+v.clip)
+	}
+	if v.editor != nil {
+		if problems := v.editor.Problems(); problems != nil {
+			lines = append(lines, fmt.Sprintf("error   %.120s", printable(problems[0].Error())))
+		}
 	}
 	return lines
 }

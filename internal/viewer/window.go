@@ -3,7 +3,6 @@
 package viewer
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -66,8 +65,8 @@ func findDisplay() (ok bool) {
 	return err == nil
 }
 
-// show draws frames until the window is closed or the context ends.
-func (w *window) show(ctx context.Context, v *viewer) (err error) {
+// show draws frames until the window is closed.
+func (w *window) show(v *viewer) (err error) {
 	w.viewer = v
 	if w.overlay, err = newOverlay(); err != nil {
 		return err
@@ -79,7 +78,7 @@ func (w *window) show(ctx context.Context, v *viewer) (err error) {
 	w.x, w.y = w.GetCursorPos()
 
 	last, written, frames := time.Now(), time.Now(), 0
-	for !w.ShouldClose() && ctx.Err() == nil {
+	for !w.ShouldClose() {
 		glfw.PollEvents()
 		now := time.Now()
 		if err := w.frame(now.Sub(last)); err != nil {
@@ -91,7 +90,7 @@ func (w *window) show(ctx context.Context, v *viewer) (err error) {
 			written, frames = time.Now(), 0
 		}
 	}
-	return ctx.Err()
+	return nil
 }
 
 func (w *window) frame(elapsed time.Duration) error {

@@ -146,3 +146,25 @@ func TestTheWindowObeysMouseAndKeyboard(t *testing.T) {
 	d.do("mousemove 10 10 key Escape")
 	require.NoError(t, d.program.Wait())
 }
+
+func TestTheWindowShowsWhatIsSaved(t *testing.T) {
+	folder := project(t)
+	d := newDesktop(t, folder, "--camera", "eye")
+	d.awaitRed("the quad", centred(80))
+	save(t, folder, "hall.scene", hall(2))
+	moved := centred(80).Add(image.Pt(80, 0))
+	d.awaitRed("the moved quad", moved)
+
+	// The readout's panel is the only thing at the left edge.
+	panel := func(p picture) (height int) {
+		for p.RGBAAt(0, height) == p.RGBAAt(0, 0) && p.RGBAAt(0, height) != empty {
+			height++
+		}
+		return height
+	}
+	usual := panel(d.await("the readout", func(p picture) bool { return panel(p) > 0 }))
+	save(t, folder, "paint.material", "(material (unlit) (base-")
+	d.await("an error in the readout", func(p picture) bool { return panel(p) > usual && p.at(2, -0.5) == red })
+	save(t, folder, "paint.material", "(material (unlit) (base-color 0 1 0))")
+	d.await("the new paint", func(p picture) bool { return panel(p) == usual && p.around(green) == moved })
+}
