@@ -3,6 +3,7 @@ package cook
 import (
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/loaders/audio"
+	"github.com/quarry/quarry/loaders/blend"
 	"github.com/quarry/quarry/loaders/code"
 	"github.com/quarry/quarry/loaders/data"
 	"github.com/quarry/quarry/loaders/fbx"
@@ -16,5 +17,5 @@ import (
 
 var builtinLoaders = loaders.Set{
 	data.Loader, code.Loader, font.Loader, video.Loader, audio.Loader, images.Loader,
-	obj.Loader, fbx.Loader, gltf.Loader, scenetext.Loader,
+	obj.Loader, fbx.Loader, gltf.Loader, blend.Loader, scenetext.Loader,
 }
