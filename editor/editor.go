@@ -11,13 +11,16 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/db"
+	"github.com/quarry/quarry/editor/internal/link"
 	"github.com/quarry/quarry/editor/internal/overlay"
 	"github.com/quarry/quarry/editor/internal/source"
+	"github.com/quarry/quarry/editor/internal/stock"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
@@ -33,12 +36,17 @@ type Options struct {
 	// Poll, if not zero, is how often to look at the files, in place of listening for events.
 	// There is seldom need: where events fail or never come, polling takes over.
 	Poll time.Duration
+
+	// Link joins the project's hub, whenever one is running. Unsaved edits then reach the
+	// games that follow it, and what other programs push is shown here.
+	Link bool
 }
 
 // An Editor is a folder of sources that lies over a database.
 type Editor struct {
 	feed
 	source *source.Source
+	link   atomic.Pointer[link.Client] // nil without Options.Link
 	closed bool
 
 	mu      sync.Mutex
@@ -66,6 +74,15 @@ func Mount(d *db.DB, path string, o Options) (_ *Editor, err error) {
 		return nil, err
 	}
 	e.overlay.Show(nil) // what replaces the paks' assets is no news
+	if o.Link {
+		e.link.Store(link.Join(link.ClientOptions{
+			Path: e.Root(), Exact: true, Flags: link.Transient | link.Following, Limits: o.Cook.Limits,
+			Receive: func(c stock.Changes) {
+				e.source.Uncover(c)
+				e.overlay.Receive(overlay.Linked, c)
+			},
+		}))
+	}
 	return e, nil
 }
 
@@ -76,10 +93,10 @@ func (e *Editor) Close() error {
 	}
 	e.closed = true
 	e.source.Close()
-	if err := e.db.SetOverlay(nil); !errors.Is(err, db.ErrClosed) {
-		return err
+	if client := e.link.Load(); client != nil {
+		client.Close()
 	}
-	return nil
+	return e.detach()
 }
 
 // Root returns the project's root, as an absolute path.
@@ -136,6 +153,11 @@ func (e *Editor) receive(b source.Batch) {
 
 func (e *Editor) update() {
 	e.catchUp()
+	if client := e.link.Load(); client != nil {
+		if err := client.Err(); !errors.Is(err, ErrNoHub) {
+			e.report(subject{linking, ""}, err)
+		}
+	}
 	e.publish()
 }
 

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -116,6 +117,16 @@ func (f *feed) show(accept func(overlay.Failures) bool) {
 	for _, s := range slices.SortedFunc(maps.Keys(now), subject.compare) {
 		f.report(s, now[s])
 	}
+}
+
+func (f *feed) detach() error {
+	if f.db.Overlay() != db.Overlay(f.overlay) {
+		return nil
+	}
+	if err := f.db.SetOverlay(nil); !errors.Is(err, db.ErrClosed) {
+		return err
+	}
+	return nil
 }
 
 // publish ends an Update.

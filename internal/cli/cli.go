@@ -61,6 +61,8 @@ type commands struct {
 	Mv       mvCommand       `cmd:"" help:"Rename a source or a folder, keeping IDs and references."`
 	Manifest manifestCommand `cmd:"" help:"Write or verify a SHA-256 manifest of a source tree."`
 
+	Watch watchCommand `cmd:"" help:"Keep a project cooked, and the games and tools that follow it current."`
+
 	Farm   farmCommand   `cmd:"" help:"Serve a build farm: a shared cache and a queue of conversions."`
 	Worker workerCommand `cmd:"" help:"Join a build farm, and convert for its builds."`
 

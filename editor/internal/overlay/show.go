@@ -78,7 +78,7 @@ func (o *Overlay) take() (ids []handle.ID, moves map[handle.ID]stock.Locals, res
 		for id, locals := range l.pending.Moves {
 			all.Move(id, locals)
 		}
-		l.shown.Add(l.pending.Take())
+		l.shown.Apply(l.pending.Take())
 	}
 	moves = map[handle.ID]stock.Locals{}
 	for id := range restarted {

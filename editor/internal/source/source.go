@@ -33,12 +33,19 @@ type File struct {
 	Missing  bool  // that is, there is none
 }
 
+// Same reports whether two versions of a file have the same assets.
+func (f *File) Same(other *File) bool {
+	return slices.EqualFunc(f.Assets, other.Assets, func(a, b pak.Entry) bool { return a.Dep() == b.Dep() && a.Hash() == b.Hash() })
+}
+
 // A Batch is all that one call or one change of the disk has led to.
 type Batch struct {
 	stock.Changes
-	Files   []*File  // that were cooked, in order of name
+	Files   []*File  // that were cooked, or have a new failure, in order of name
 	Touched []string // the paths that may have changed on the disk
 	Err     error    // what keeps the whole project from being read
+
+	listed []string // the prefixes of the folders that are now wanted whole
 }
 
 // A Source is an open project. It is safe for concurrent use.
@@ -47,6 +54,8 @@ type Source struct {
 	deliver func(Batch)
 	watcher *watch.Watcher
 	paused  atomic.Bool
+
+	delivering sync.RWMutex // held from when files are stored until they have been delivered
 
 	cooking sync.Mutex // guards the session and all below it
 	session *cook.Session
@@ -101,26 +110,14 @@ func (s *Source) File(dep asset.Dep) *File {
 	return s.holders[dep.ID]
 }
 
-// Files returns those that have been cooked in a folder and below it, in order of name.
-func (s *Source) Files(folder string) (files []*File) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	prefix := names.FolderPrefix(folder)
-	for folded, f := range s.files {
-		if strings.HasPrefix(folded, prefix) {
-			files = append(files, f)
-		}
-	}
-	slices.SortFunc(files, byName)
-	return files
-}
-
 func byName(a, b *File) int { return strings.Compare(a.Name, b.Name) }
 
 // Want cooks the file that holds an asset, and all that it refers to, unless that has been done.
 func (s *Source) Want(dep asset.Dep) *File {
+	s.delivering.RLock()
 	f := s.File(dep)
-	if f != nil && !f.Missing {
+	s.delivering.RUnlock()
+	if f != nil && !f.Missing || dep == (asset.Dep{}) {
 		return f
 	}
 	s.cook(func(*Batch) {
@@ -135,12 +132,13 @@ func (s *Source) Want(dep asset.Dep) *File {
 // WantFolder is Want for all that is in a folder and below it, now and later.
 func (s *Source) WantFolder(folder string) {
 	prefix := names.FolderPrefix(folder)
-	if !s.wantedWhole(prefix) {
-		s.cook(func(*Batch) {
+	s.delivering.RLock()
+	wanted := s.wantedWhole(prefix)
+	s.delivering.RUnlock()
+	if !wanted {
+		s.cook(func(b *Batch) {
 			s.session.WantFolder(folder)
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.folders = append(s.folders, prefix)
+			b.listed = []string{prefix}
 		})
 	}
 }
@@ -183,9 +181,18 @@ func (s *Source) Scan() {
 	})
 }
 
-// Check cooks again what has read some files, if they have changed, without waiting for events.
-func (s *Source) Check(files []string) {
-	s.cook(func(*Batch) { s.err = s.session.Changed(files) })
+// Uncover makes sure that the assets which some changes drop are up to date here, without
+// waiting for events. A tool drops what it has just saved, and the old version must not show.
+func (s *Source) Uncover(c stock.Changes) {
+	var files []string
+	for id, e := range c.Assets {
+		if f := s.File(asset.Dep{ID: id}); f != nil && e.Pak() == nil {
+			files = append(files, f.Name)
+		}
+	}
+	if files != nil && !s.Paused() {
+		s.cook(func(*Batch) { s.err = s.session.Changed(files) })
+	}
 }
 
 func (s *Source) changed(b *Batch, paths []string) {
@@ -228,11 +235,14 @@ func (s *Source) cook(work func(*Batch)) (b Batch) {
 		return b
 	}
 	work(&b)
+	s.delivering.Lock()
+	defer s.delivering.Unlock()
 	s.mu.Lock()
+	s.folders = append(s.folders, b.listed...)
 	for _, f := range s.fresh {
 		s.store(&b, f)
 	}
-	b.Files, b.Err, s.fresh = s.fresh, s.err, nil
+	b.Err, s.fresh = s.err, nil
 	s.mu.Unlock()
 	if slices.SortStableFunc(b.Files, byName); len(b.Files)+len(b.Touched) > 0 {
 		s.deliver(b)
@@ -266,6 +276,10 @@ func (s *Source) pack(c cook.Cooked) ([]pak.Entry, error) {
 func (s *Source) store(b *Batch, f *File) {
 	folded := names.FoldPath(f.Name)
 	old := cmp.Or(s.files[folded], &File{})
+	if f.Err != nil && old.Err != nil && f.Err.Error() == old.Err.Error() {
+		return
+	}
+	b.Files = append(b.Files, f)
 	if s.files[folded] = f; f.Err != nil {
 		f.Assets, f.Unsaved = old.Assets, old.Unsaved
 	}

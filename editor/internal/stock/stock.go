@@ -2,10 +2,15 @@
 package stock
 
 import (
+	"errors"
+	"fmt"
+	"iter"
 	"maps"
+	"math"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/serialize/pak"
 	"github.com/quarry/quarry/simd"
 )
@@ -67,8 +72,53 @@ func (c *Changes) Add(later Changes) {
 	}
 }
 
+// Has reports whether anything has happened to an asset.
+func (c *Changes) Has(id handle.ID) bool {
+	_, known := c.Assets[id]
+	return known || c.Moves[id] != nil
+}
+
+// IDs yields each asset that anything has happened to, once.
+func (c *Changes) IDs() iter.Seq[handle.ID] {
+	return func(yield func(handle.ID) bool) {
+		for id := range c.Assets {
+			if !yield(id) {
+				return
+			}
+		}
+		for id := range c.Moves {
+			if _, known := c.Assets[id]; !known && !yield(id) {
+				return
+			}
+		}
+	}
+}
+
+// Apply is Add for changes that stand for a state, in which a drop leaves no trace.
+func (c *Changes) Apply(later Changes) {
+	c.Add(later)
+	for id, e := range later.Assets {
+		if e.Pak() == nil {
+			delete(c.Assets, id)
+		}
+	}
+}
+
 // Take returns the changes, and leaves none.
 func (c *Changes) Take() (taken Changes) {
 	taken, *c = *c, Changes{}
 	return taken
+}
+
+// CheckLocal returns an error unless a node can have a local.
+func CheckLocal(local simd.Transform) error {
+	for _, x := range raw.Slice[float32](raw.Of(&local)) {
+		if math.IsNaN(float64(x - x)) {
+			return fmt.Errorf("its transform has %g, which is not a finite number", x)
+		}
+	}
+	if local.Rotation == (simd.Quat{}) {
+		return errors.New("its rotation is all zeros: start from simd.Identity")
+	}
+	return nil
 }
