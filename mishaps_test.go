@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/quarry/quarry/cook/farm"
 	"github.com/quarry/quarry/internal/dbtest"
 )
 
@@ -73,6 +74,25 @@ func TestAHangFailsAtTheTimeLimit(t *testing.T) {
 	r := h.build(1, "--time-limit 300ms")
 	require.Regexp(t, `^a.stunt: its converter ran past the time limit of 300ms; to reproduce it: .* --time-limit=300ms$`, r.Errors[0])
 	requireGone(t, append(h.runs("a.stunt"), h.runs("tool")...)...)
+}
+
+func TestASourceThatIsTooMuchForAWorkerIsConvertedHere(t *testing.T) {
+	h := newHome(t, map[string]string{"a.stunt": "work", "b.stunt": "panic"})
+	server, err := farm.Serve(t.Context(), farm.ServerOptions{Dir: h.at("farm"), Address: "127.0.0.1:0"})
+	require.NoError(t, err)
+	defer server.Close()
+	self, err := os.Executable()
+	require.NoError(t, err)
+	h.save("ready", "")
+	worker := h.startProgram("sh", "-c", `exec "$0" worker --farm "$1" --no-cache --memory-limit 64MiB >ready`, self, server.URL())
+	eventually(t, func() bool { return h.read("ready") != "" }, "the worker never joins")
+
+	r := h.build(1, "--farm "+server.URL())
+	require.Equal(t, []string{"a.stunt: its converter passed the memory limit of 64 MiB; that was on the farm, so it was converted here"}, r.Warnings)
+	require.Len(t, r.Errors, 1)
+	require.Regexp(t, `^b.stunt: its converter crashed: out of cheese.*; to reproduce it: `, r.Errors[0])
+	require.NoError(t, worker.Process.Signal(syscall.SIGINT))
+	require.Zero(t, worker.status())
 }
 
 func TestASignalLeavesNothingBehind(t *testing.T) {

@@ -94,11 +94,18 @@ func (s *supplier) convert(ctx context.Context, loader string, order workers.Ord
 		}
 	}
 	o, remote := s.remote.run(ctx, loader, order, recorder.Ask)
+	var there []error
+	if remote && o.Crashed && s.pool != nil { // the worker may be a smaller machine
+		there, remote = inputs.Errors(s.tree.Root, o.Failures), false
+	}
 	if !remote {
 		var err error
 		if o, err = s.Run(ctx, order, recorder.Ask); err != nil {
 			return supply{err: tree.About(order.Job.File, err)}, nil
 		}
+	}
+	if len(there) > 0 && !o.Crashed {
+		s.notice("farm crash "+order.Job.File, fmt.Errorf("%w; that was on the farm, so it was converted here", there[0]))
 	}
 	for _, err := range inputs.Errors(s.tree.Root, o.Stumbles) {
 		s.notice("retry "+order.Job.File, fmt.Errorf("%w; it was tried again", err))
