@@ -243,6 +243,8 @@ func TestTheCacheCommand(t *testing.T) {
 	require.Regexp(t, `cache: [1-9] files, .* of 1.0 GiB\n$`, stdout)
 	stdout, _ = h.run(0, "cache prune --limit 4KiB")
 	require.Regexp(t, `^removed [1-9] files?, .*\n.*: 1 file, `, stdout)
-	h.run(0, "cache clear")
+	h.env = append(h.env, "QUARRY_CACHE_LIMIT=")
+	stdout, _ = h.run(0, "cache clear")
+	require.Regexp(t, `: 0 files, 0 B of 10.0 GiB\n$`, stdout)
 	require.Equal(t, 1, h.build(0, "").Converted)
 }

@@ -7,12 +7,11 @@ import (
 
 	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/internal/names"
-	"github.com/quarry/quarry/profile"
 )
 
 type cacheCommand struct {
-	Action string        `arg:"" optional:"" enum:"show,prune,clear" default:"show" help:"show (the default); prune, down to the limit; or clear."`
-	Limit  profile.Bytes `default:"10GiB" env:"QUARRY_CACHE_LIMIT" placeholder:"SIZE" help:"The most to keep (default 10GiB)."`
+	Action string     `arg:"" optional:"" enum:"show,prune,clear" default:"show" help:"show (the default); prune, down to the limit; or clear."`
+	Limit  cacheLimit `default:"10GiB" env:"QUARRY_CACHE_LIMIT" placeholder:"SIZE" help:"The most to keep (default 10GiB)."`
 }
 
 func (*cacheCommand) Help() string {

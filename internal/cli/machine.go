@@ -23,10 +23,21 @@ func serveParent(p Program) int {
 // machineFlags say how conversions may use this machine. None changes a pak.
 type machineFlags struct {
 	NoCache     bool          `help:"Neither read nor write the cache."`
-	CacheLimit  profile.Bytes `default:"10GiB" env:"QUARRY_CACHE_LIMIT" placeholder:"SIZE" help:"The most to keep in the cache (default 10GiB)."`
+	CacheLimit  cacheLimit    `default:"10GiB" env:"QUARRY_CACHE_LIMIT" placeholder:"SIZE" help:"The most to keep in the cache (default 10GiB)."`
 	TimeLimit   time.Duration `default:"10m" placeholder:"TIME" help:"How long one source may take to convert (default 10m)."`
 	MemoryLimit profile.Bytes `default:"8GiB" placeholder:"SIZE" help:"The most memory for one converter process (default 8GiB)."`
 	InProcess   bool          `help:"Convert without child processes or limits, as for a debugger."`
+}
+
+// A cacheLimit may be empty, as scripts leave a variable that they mean to unset.
+type cacheLimit profile.Bytes
+
+func (l *cacheLimit) UnmarshalText(text []byte) error {
+	if len(text) == 0 {
+		*l = cacheLimit(cook.DefaultCacheLimit)
+		return nil
+	}
+	return (*profile.Bytes)(l).UnmarshalText(text)
 }
 
 // equip gives options the cache and the processes. Again is the arguments, beyond a file

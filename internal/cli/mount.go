@@ -23,7 +23,15 @@ func (f *pakFlags) paths() []string { return append(slices.Clip(f.Base), f.Pak) 
 func (f *pakFlags) mount(in *invocation) (*db.DB, error) {
 	options := db.Options{}
 	options.Jobs.NoPin = true
-	return in.mount(options, f.paths())
+	d, err := in.mount(options, f.paths())
+	if err != nil && len(f.Base) == 0 {
+		if r, _ := readIndex(f.Pak); r != nil {
+			if _, isPatch := r.Base(); isPatch {
+				err = fmt.Errorf("%w: give that pak with --base", err)
+			}
+		}
+	}
+	return d, err
 }
 
 // mount returns a database that has the paks, for the caller to close.

@@ -43,7 +43,7 @@ renamed  Texture         paint.png -> art/coat.png
 
 	game := read(t, "game.pak")
 	for line, message := range map[string]string{
-		"ls p1.pak":                            "p1.pak is a patch, and needs the very build of game.pak",
+		"ls p1.pak":                            "of game.pak that it was made against to be mounted below it: give that pak with --base",
 		"why p2.pak a.lua --base game.pak":     "p2.pak is a patch, and needs the very build of p1.pak",
 		"diff full.pak p1.pak":                 "of game.pak that it was made against: give that pak with --base",
 		rebuild + "--patch-of p1.pak -o x.pak": "p1.pak is a patch, and needs the very build of game.pak",

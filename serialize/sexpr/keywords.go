@@ -71,7 +71,7 @@ func Suggest(word string, known []string) string {
 	case len(known) == 0:
 		return "there is none"
 	case len(known) > longest:
-		return fmt.Sprintf("expected one of %d others", len(known))
+		return fmt.Sprintf("none of the %d is like it", len(known))
 	}
 	return "expected one of " + names.Printable(strings.Join(known, ", "))
 }
