@@ -63,6 +63,9 @@ type commands struct {
 
 	Watch watchCommand `cmd:"" help:"Keep a project cooked, and the games and tools that follow it current."`
 
+	Console consoleCommand `cmd:"" help:"Examine and steer a live database, at a prompt or from a pipe."`
+	Inspect inspectCommand `cmd:"" help:"Show a live database as a web page."`
+
 	Farm   farmCommand   `cmd:"" help:"Serve a build farm: a shared cache and a queue of conversions."`
 	Worker workerCommand `cmd:"" help:"Join a build farm, and convert for its builds."`
 

@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/db"
+	"github.com/quarry/quarry/editor/console"
+	"github.com/quarry/quarry/editor/inspector"
+	"github.com/quarry/quarry/handle"
+)
+
+type inspectCommand struct {
+	liveDBFlags
+	Listen string   `placeholder:"[HOST]:PORT" help:"Where to serve. The default is a free port on the loopback interface."`
+	Host   []string `placeholder:"NAME" help:"A name or an address by which other machines may reach the page. Whoever can connect then sees it. Repeatable."`
+}
+
+func (*inspectCommand) Help() string {
+	return `It prints the page's address, and runs until it is interrupted. Without --scene it spawns the main scene; else the .scene files, or failing those the models, as many as fit the budget. Examples:
+
+	quarry inspect game.pak
+	quarry inspect assets --scene levels/hall.scene --listen :7070`
+}
+
+func (c *inspectCommand) Run(in *invocation) error {
+	l, err := c.open(in)
+	if err != nil {
+		return err
+	}
+	defer l.Close()
+	page := inspector.New(l.DB, inspector.Options{Title: c.title(), Hosts: c.Host})
+	defer page.Close()
+	url, err := page.Listen(c.Listen)
+	if errors.Is(err, inspector.ErrNoHosts) {
+		return usageError{fmt.Errorf("--listen: %w, with --host", err)}
+	} else if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	if err := c.spawn(in, l); err != nil {
+		return err
+	}
+	if err := in.print(map[string]string{"url": url}, func(w io.Writer) { fmt.Fprintln(w, url) }); err != nil {
+		return err
+	}
+	for nextLook := time.Now(); in.ctx.Err() == nil; <-l.ticks {
+		if start := time.Now(); l.editor != nil && start.After(nextLook) {
+			const shortest, share = 2 * time.Second, 50
+			l.discover()
+			nextLook = time.Now().Add(max(shortest, share*time.Since(start)))
+		}
+		l.frame(in.Stderr)
+		page.Update()
+	}
+	return nil
+}
+
+func (c *inspectCommand) title() string {
+	var titles []string
+	for _, source := range c.Sources {
+		absolute, _ := filepath.Abs(source)
+		titles = append(titles, filepath.Base(cmp.Or(absolute, source)))
+	}
+	return strings.Join(titles, ", ")
+}
+
+// sourceName returns the source folder or file as it is named in its project.
+func (l *liveDB) sourceName() (name string, isFolder bool) {
+	info, err := os.Stat(l.source)
+	folder, file := l.source, ""
+	if isFolder = err == nil && info.IsDir(); !isFolder {
+		folder, file = filepath.Split(l.source)
+	}
+	resolved := func(path string) string {
+		path, _ = filepath.Abs(path)
+		target, _ := filepath.EvalSymlinks(path)
+		return cmp.Or(target, path)
+	}
+	name, _ = filepath.Rel(resolved(l.editor.Root()), filepath.Join(resolved(folder), file)) // Mount has seen to that
+	return filepath.ToSlash(name), isFolder
+}
+
+// discover finds the assets of a source folder, which the page shows only from then on.
+func (l *liveDB) discover() {
+	if folder, isFolder := l.sourceName(); isFolder {
+		for _, info := range l.List(folder, "") {
+			_, _ = l.FindID(info.ID) // the editor reports what is wrong with a file
+		}
+	}
+}
+
+func (c *inspectCommand) spawn(in *invocation, l *liveDB) error {
+	if c.Scene != nil {
+		return c.spawnChosen(in, console.New(l.DB, console.Options{Editor: l.editor}))
+	}
+	scenes, err := c.defaultScenes(l)
+	room, counted := int64(c.Budget), map[handle.Handle]bool{}
+	for i, scene := range scenes {
+		if h, err := l.FindID(scene.ID); err == nil {
+			if room -= bytesBeyond(l.DB, h, counted); room < 0 && i > 0 {
+				in.say("", fmt.Errorf("%d of %s fit the budget: choose others with --scene, or raise --budget", i, count(len(scenes), "scene")))
+				break
+			}
+		}
+		if _, err := l.Spawn(scene.ID.String()); err != nil {
+			in.say("", err)
+		}
+	}
+	return err
+}
+
+// defaultScenes returns the main asset if that is a scene, or else the levels, or else the models.
+func (c *inspectCommand) defaultScenes(l *liveDB) (scenes []db.Info, err error) {
+	var main, folder string
+	if l.editor == nil {
+		main, err = (&pakFlags{Pak: c.Sources[len(c.Sources)-1], Base: c.Sources[:len(c.Sources)-1]}).mainAsset()
+	} else if name, isFolder := l.sourceName(); isFolder {
+		folder = name
+	} else {
+		main = name
+	}
+	if main != "" {
+		h, err := l.Find(main)
+		if info, _ := l.Info(h); info.Type == asset.SceneType.Name() {
+			scenes = append(scenes, info)
+		} else {
+			l.Acquire(h)
+		}
+		return scenes, err
+	}
+	scenes = l.List(folder, asset.SceneType.Name())
+	levels := slices.DeleteFunc(slices.Clone(scenes), func(s db.Info) bool { return !strings.EqualFold(filepath.Ext(s.Name), ".scene") })
+	if len(levels) > 0 {
+		return levels, err
+	}
+	return scenes, err
+}
+
+// bytesBeyond adds up an asset and all that it needs, except for what has been counted.
+func bytesBeyond(d *db.DB, h handle.Handle, counted map[handle.Handle]bool) int64 {
+	if counted[h] {
+		return 0
+	}
+	counted[h] = true
+	info, _ := d.Info(h)
+	for dep := range d.Scene().Children(h) {
+		info.Bytes += bytesBeyond(d, dep, counted)
+	}
+	return info.Bytes
+}
