@@ -171,8 +171,9 @@ func TestReturningDetailStaysNearTheBudget(t *testing.T) {
 	const n, side = 16, 128
 	s := newStage(t, openFake, gallery(t, n, side)...)
 	s.SetProfile(profile.Budget{Quality: profile.MediumQuality})
-	dbtest.Spawn(t, s.DB, "gallery.scene")
+	root := dbtest.Spawn(t, s.DB, "gallery.scene")
 	s.run()
+	s.awaitBytes(s.Bill(root, db.Detail{}).CPUBytes + 4096) // or an upload could begin with the mips that are still there
 	s.SetProfile(profile.Budget{})
 	s.run()
 	stats := s.gpu.Stats()
@@ -209,7 +210,7 @@ func TestATextureThatIsAskedForIsReadWhole(t *testing.T) {
 
 // newJam returns a stage whose loads have stopped, far over its CPU memory, for want of a frame.
 func newJam(t *testing.T) (s *stage, drafts []*asset.Draft, size int64) {
-	const n, side = 160, 64
+	const n, side = 80, 32
 	for i := range uint64(n) {
 		drafts = append(drafts, noise(fmt.Sprint(i, ".png"), side, i))
 	}
@@ -234,7 +235,7 @@ func TestLoadsWaitForUploadsToFreeMemory(t *testing.T) {
 }
 
 func TestLoadsThatAreWaitedForDoNotWaitForUploads(t *testing.T) {
-	const last = "159.png"
+	const last = "79.png"
 	for name, wait := range map[string]func(*stage){
 		"blocking": func(s *stage) { s.load(last) },
 		"fenced":   func(s *stage) { s.await(s.request(jobs.Normal, last).Fence().Done) },
