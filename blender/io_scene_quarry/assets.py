@@ -39,8 +39,8 @@ class Memo:
 class Assets:
     """The drafts so far, and the means to make more."""
 
-    def __init__(self, scene: Any, project: Project, memo: Memo, tangents: bool, ids: dict[Any, str]) -> None:
-        self.scene, self.project, self.memo, self.tangents = scene, project, memo, tangents
+    def __init__(self, scene: Any, project: Project, memo: Memo, all_tangents: bool, ids: dict[Any, str]) -> None:
+        self.scene, self.project, self.memo, self.all_tangents = scene, project, memo, all_tangents
         self.space, self.scratch, self.report = Space(scene), Scratch(scene), Report()
         self.ids = ids
         self.depsgraph: Any = None  # once the scene is evaluated
@@ -51,7 +51,7 @@ class Assets:
 
     def again(self) -> "Assets":
         """Start to make some of the same assets anew."""
-        return Assets(self.scene, self.project, self.memo, self.tangents, self.ids)
+        return Assets(self.scene, self.project, self.memo, self.all_tangents, self.ids)
 
     def once(self, key: Hashable, make: Callable[[], T]) -> T:
         """Return what make does, calling it only the first time in this export."""

@@ -14,10 +14,10 @@ def main() -> None:
     )
     parser.add_argument("-o", "--output", required=True, metavar="OUT.pak")
     parser.add_argument("--root", metavar="DIR", help="what names are relative to")
-    parser.add_argument("--no-tangents", action="store_true", help="leave tangents to quarry build")
+    parser.add_argument("--all-tangents", action="store_true", help="also for meshes without a normal map")
     args = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :] if "--" in sys.argv else [])
     try:
-        assets = export(args.output, args.root, not args.no_tangents)
+        assets = export(args.output, args.root, args.all_tangents)
     except (ExportError, OSError, ValueError) as error:
         print(f"{args.output} was not written:\n{error}", file=sys.stderr)
         sys.exit(1)

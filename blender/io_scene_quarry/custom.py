@@ -25,7 +25,12 @@ def words(block: Any, key: str) -> list[str]:
 def props(block: Any) -> bytes:
     """Return a block's own properties in stored form, without those of Blender and its add-ons."""
     keys = [key for key in block.keys() if not key.startswith(("quarry_", "_"))]  # noqa: SIM118 - a block is no dict
-    return encode({key: block[key] for key in keys if key not in block.bl_rna.properties}) if keys else b""
+    return encode({key: block[key] for key in keys if not _is_setting(block, key)}) if keys else b""
+
+
+def _is_setting(block: Any, key: str) -> bool:
+    """Cycles leaves its settings behind even where it no longer declares them."""
+    return key in ("cycles", "cycles_curves", "cycles_visibility") or key in block.bl_rna.properties
 
 
 def encode(values: Mapping[str, Any]) -> bytes:

@@ -23,7 +23,7 @@ def armature_of(obj: Any) -> Any:
     return obj.parent if obj.parent_type == "ARMATURE" else None
 
 
-def read(assets: Assets, obj: Any, armature: Any) -> Surface | None:
+def read(assets: Assets, obj: Any, armature: Any, tangents: str | None) -> Surface | None:
     """Read an object with all its modifiers but the armature's, and with its shape keys as morphs."""
     with assets.scratch.copies([obj]) as (copy,):
         copy.animation_data_clear()
@@ -37,7 +37,7 @@ def read(assets: Assets, obj: Any, armature: Any) -> Surface | None:
         blocks = _zero(shape_keys(copy))
         with surface.mesh_of(copy.evaluated_get(assets.scratch.evaluate())) as mesh:
             influences = _influences(mesh, obj, armature) if armature else None
-            rest = surface.read(mesh, assets.tangents)
+            rest = surface.read(mesh, tangents)
         if rest is None:
             return None
         rest.influences = influences

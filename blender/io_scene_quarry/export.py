@@ -12,9 +12,9 @@ from .scenes import Scenes
 from .selection import Selection
 
 
-def gather(project: Project, tangents: bool = True, memo: Memo | None = None) -> Assets:
+def gather(project: Project, all_tangents: bool = False, memo: Memo | None = None) -> Assets:
     """Convert the current scene, or raise an ExportError. The only change to the file is that its data gets IDs."""
-    assets = Assets(bpy.context.scene, project, memo or Memo(), tangents, identity.assign())
+    assets = Assets(bpy.context.scene, project, memo or Memo(), all_tangents, identity.assign())
     chosen = Selection(bpy.context.view_layer)
     with chosen.evaluated() as assets.depsgraph, np.errstate(all="ignore"):  # what is not finite gets reported
         try:
@@ -25,7 +25,7 @@ def gather(project: Project, tangents: bool = True, memo: Memo | None = None) ->
     return assets
 
 
-def export(path: str | Path, root: str | Path | None = None, tangents: bool = True) -> Assets:
+def export(path: str | Path, root: str | Path | None = None, all_tangents: bool = False) -> Assets:
     """Write the current scene as a pak.
 
     Its assets are named after the .blend file's path from root. A file that is not saved yet goes by the pak's name.
@@ -37,6 +37,6 @@ def export(path: str | Path, root: str | Path | None = None, tangents: bool = Tr
             if file.read(len(pak.MAGIC)) not in (pak.MAGIC, b""):
                 raise ValueError(f"{path} is not a pak, and would be overwritten: choose another name")
     project = Folder(Path(bpy.data.filepath or path.with_suffix(".blend")), Path(root) if root else None)
-    assets = gather(project, tangents)
+    assets = gather(project, all_tangents)
     pak.save(path, assets.drafts.values(), project.file)
     return assets

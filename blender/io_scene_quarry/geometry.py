@@ -21,6 +21,7 @@ _SHORT_INDICES = 0xFFFF  # that index itself would restart a strip
 class Geometry:
     slots: list[int]  # the material slot of each submesh
     uv_maps: tuple[str, ...]
+    weights: list[float]  # of the morphs
     finite: bool
     parts: list[Part]
     tables: Blob
@@ -70,7 +71,10 @@ def pack(surface: Surface, to: space.Space) -> Geometry:
     if surface.influences:
         joints, weights = (values.take(points, axis=0) for values in surface.influences)
         fields.update(joint_bounds=tables.array(_joint_bounds(joints, weights, low, high)))
-    return Geometry(slots, tuple(surface.uvs), all(abs(x) <= _FAR for x in reach), parts, tables, fields)
+    finite = all(abs(x) <= _FAR for x in reach)
+    return Geometry(
+        slots, tuple(surface.uvs), [morph.weight for morph in surface.morphs], finite, parts, tables, fields
+    )
 
 
 def _streams(surface: Surface, corners: np.ndarray, points: np.ndarray) -> list[tuple[Semantic, int, np.ndarray]]:

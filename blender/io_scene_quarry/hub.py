@@ -39,7 +39,7 @@ class Batch:
     """Changes that a game shows together."""
 
     def __init__(self) -> None:
-        self.frames: list[tuple[bytes, bytes | memoryview]] = []
+        self.frames: list[tuple[bytes, bytes]] = []
 
     def push(self, drafts: Sequence[Draft]) -> None:
         if drafts:
@@ -47,7 +47,7 @@ class Batch:
             pak.write(file, drafts, GAP)
             if file.tell() > _LONGEST:
                 raise Refusal("the changes come to over 2 GiB")
-            self.frames.append((b"PUSH", file.getbuffer()))
+            self.frames.append((b"PUSH", file.getvalue()))
 
     def move(self, scene: bytes, keys: np.ndarray, transforms: np.ndarray) -> None:
         if len(keys):

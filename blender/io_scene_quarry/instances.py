@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from . import meshes
+from . import materials, meshes
 from .assets import Assets
 from .geometry import Geometry
 from .rows import Attachment
@@ -62,7 +62,8 @@ def gather(assets: Assets, instancers: Container[Any]) -> dict[Any, Instances]:
             if address not in generated:
                 own.generated += 1
                 slots = [slot.material and slot.material.original for slot in evaluated.material_slots]
-                generated[address] = Generated(instancer, own.generated, meshes.read(assets, evaluated), slots)
+                shape = meshes.read(assets, evaluated, materials.tangent_map(assets, evaluated))
+                generated[address] = Generated(instancer, own.generated, shape, slots)
             source = generated[address]
         elif source == instancer:
             assets.report.warn(instancer, "it makes points, hair or volumes, which are left out")

@@ -1,9 +1,9 @@
 """The live link: when to connect, and when to send what."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import bpy
@@ -49,7 +49,7 @@ class Link:
 
     def forget(self) -> None:
         """Call this when data blocks may all have been replaced, as by an undo."""
-        self._moved, self._changed_at = set(), time.monotonic()
+        self._moved, self._changed_at = set(), monotonic()
         if self._mirror:
             self._mirror.forget()
 
@@ -74,11 +74,11 @@ class Link:
                 posed |= isinstance(block, _POSERS)
         for action in bpy.data.actions if posed else ():
             memo.forget(action)
-        self._changed_at = time.monotonic()
+        self._changed_at = monotonic()
 
     def tick(self) -> None:
         """Do what is due. Call it often."""
-        now = time.monotonic()
+        now = monotonic()
         polls = now >= self._next_poll
         if polls:
             self._next_poll = now + _POLL

@@ -10,6 +10,7 @@ from .assets import Assets
 from .draft import Blob, Draft, Refs
 from .look import DEFAULTS, Look
 from .names import GAP, Dep
+from .records import TextureSlot
 
 
 def add(assets: Assets, material: Any, user: Any, uv_maps: Sequence[str]) -> Dep:
@@ -31,6 +32,23 @@ def add_default(assets: Assets) -> Dep:
     return assets.drafts.setdefault(draft.dep, draft).dep
 
 
+def tangent_map(assets: Assets, evaluated: Any) -> str | None:
+    """Return the UV map that an object's tangents follow, which is "" for the first, or None if it gets none."""
+    for material in (slot.material for slot in evaluated.material_slots):
+        for each in _look(assets, material.original).maps if material else ():
+            if each.slot in (TextureSlot.NORMAL, TextureSlot.CLEARCOAT_NORMAL):
+                return each.placement.uv_map
+    return "" if assets.all_tangents else None
+
+
+def _look(assets: Assets, material: Any) -> Look:
+    look = assets.memo.get(material, "look", lambda: Look(material))
+    if all(bpy.data.images.get(each.image) for each in look.maps):
+        return look
+    assets.memo.forget(material)  # an image has been renamed
+    return assets.memo.get(material, "look", lambda: Look(material))
+
+
 def _add(assets: Assets, material: Any, user: Any, uv_maps: Sequence[str]) -> tuple[Dep, dict[str, int]]:
     """Also return the number of each UV map that the material names."""
     assets.materials[material] = user, uv_maps
@@ -39,10 +57,7 @@ def _add(assets: Assets, material: Any, user: Any, uv_maps: Sequence[str]) -> tu
         if not label.startswith("material/") and not path.lower().endswith(".material"):
             assets.report.fail(user, f'material "{material.name}" stands for {reference}, which is not a material')
         return assets.refer(user, reference), {}
-    look = assets.memo.get(material, "look", lambda: Look(material))
-    if not all(bpy.data.images.get(each.image) for each in look.maps):  # one has been renamed
-        assets.memo.forget(material)
-        look = assets.memo.get(material, "look", lambda: Look(material))
+    look = _look(assets, material)
     for text in look.warnings:
         assets.report.warn(user, f'material "{material.name}": {text}')
     sets = {name: number for number, name in enumerate(uv_maps) if any(m.placement.uv_map == name for m in look.maps)}

@@ -35,7 +35,7 @@ def attach(assets: Assets, obj: Any, beside: Container[Any]) -> Attachment | Non
             material = materials.add(assets, slot.material, obj, shape.uv_maps)
             overrides.append((submesh, material if slot.material else materials.add_default(assets)))
     skin = assets.once(("skin", obj), lambda: deform.skin(assets, obj, armature)) if armature else None
-    return Attachment(mesh, skin, overrides)
+    return Attachment(mesh, skin, overrides, shape.weights)
 
 
 def attach_generated(assets: Assets, instancer: Any, number: int, shape: Geometry, slots: Sequence[Any]) -> Attachment:
@@ -45,22 +45,23 @@ def attach_generated(assets: Assets, instancer: Any, number: int, shape: Geometr
     return Attachment(dep)
 
 
-def read(assets: Assets, evaluated: Any) -> Geometry | None:
+def read(assets: Assets, evaluated: Any, tangents: str | None) -> Geometry | None:
     """Pack an evaluated object as it stands."""
     with surface.mesh_of(evaluated) as mesh:
-        return _pack(assets, surface.read(mesh, assets.tangents))
+        return _pack(assets, surface.read(mesh, tangents))
 
 
 def _add(assets: Assets, obj: Any, armature: Any, owner: Any) -> tuple[Geometry | None, Dep, list[Any]]:
     """Add the mesh of an object, whose owner is the block that decides its shape. Also return its materials."""
     evaluated = obj.evaluated_get(assets.depsgraph)
+    tangents = materials.tangent_map(assets, evaluated)
 
     def make() -> Geometry | None:
         if armature or shape_keys(obj):
-            return _pack(assets, deform.read(assets, obj, armature))
-        return read(assets, evaluated)
+            return _pack(assets, deform.read(assets, obj, armature, tangents))
+        return read(assets, evaluated, tangents)
 
-    shape = assets.memo.get(owner, ("mesh", bool(armature)), make, assets.space.metres)
+    shape = assets.memo.get(owner, ("mesh", bool(armature)), make, (assets.space.metres, tangents))
     if obj.type == "MESH" and obj.data.shape_keys and not obj.data.shape_keys.use_relative:
         assets.report.warn(obj, "its shape keys are absolute, so only their present shape is kept")
     if shape is None:

@@ -33,13 +33,13 @@ class Export(bpy.types.Operator, ExportHelper):
             name="Project Root",
             description="The folder that names start from. If empty, the nearest with a quarry.project, or the file's",
         ),
-        "tangents": BoolProperty(name="Tangents", description="Store Blender's own tangents", default=True),
+        "all_tangents": BoolProperty(name="All Tangents", description="Also for meshes without a normal map"),
     }
 
     def execute(self, context: Any) -> set[str]:
         path = Path(bpy.path.abspath(self.filepath))
         try:
-            assets = export(path, self.root and bpy.path.abspath(self.root), self.tangents)
+            assets = export(path, self.root and bpy.path.abspath(self.root), self.all_tangents)
         except (ExportError, OSError, ValueError) as error:
             report.latest[:] = error.problems if isinstance(error, ExportError) else []
             self.report({"ERROR"}, f"{path.name} was not written:\n{error}")

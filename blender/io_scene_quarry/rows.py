@@ -22,6 +22,7 @@ class Attachment(NamedTuple):
     asset: Dep
     skin: Dep | None = None
     materials: Sequence[tuple[int, Dep]] = ()  # for submeshes, counted from 0
+    weights: Sequence[float] = ()  # of the morphs
 
 
 @dataclass(kw_only=True)
@@ -77,12 +78,12 @@ class Rows:
         self._rows.append((parent, label, utf8(subtree), REST, NodeKind.PREFAB, 0))
 
     def attach(self, row: int, attachment: Attachment) -> None:
-        asset, skin, materials = attachment
+        asset, skin, materials, weights = attachment
         overrides = [records.OVERRIDE.pack(submesh=i + 1, material=self._refs[dep]) for i, dep in materials]
         self._attachments.append(
             records.ATTACHMENT.pack(
                 row=row, asset=self._refs[asset], skin=self._refs[skin] if skin else 0,
-                materials=self._data.items(overrides),
+                materials=self._data.items(overrides), weights=self._data.items([struct.pack("<f", w) for w in weights]),
             )
         )  # fmt: skip
 

@@ -138,7 +138,8 @@ class Scenes:
         if not np.isfinite(worlds).all():
             assets.report.fail(node.obj, "the transform of one of its instances is not finite")
             return
-        worlds[[getattr(source, "type", "") in ("CAMERA", "LIGHT") for source in own.sources]] @= space.AIM
+        aimed = [getattr(source, "type", "") in ("CAMERA", "LIGHT") for source in own.sources]
+        worlds[aimed] = worlds[aimed] @ space.AIM
         nothing = np.broadcast_to(space.IDENTITY, worlds.shape)
         split = space.decompose(settle(np.broadcast_to(above, worlds.shape), Poses(worlds, nothing, nothing))[0])
         repeats: dict[str, int] = {}

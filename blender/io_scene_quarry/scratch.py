@@ -12,6 +12,7 @@ class Scratch:
         self._original = original
         self._scene: Any = None
         self._made: list[Any] = []
+        self._meshes: list[Any] = []
 
     @contextmanager
     def copies(self, objects: Sequence[Any]) -> Iterator[list[Any]]:
@@ -30,7 +31,7 @@ class Scratch:
             self._made.append(copies[-1])
             if shape_keys(obj):
                 copies[-1].data = obj.data.copy()
-                self._made.append(copies[-1].data)
+                self._meshes.append(copies[-1].data)
             self._scene.collection.objects.link(copies[-1])
         yield copies
         for copy in copies:
@@ -45,6 +46,8 @@ class Scratch:
     def close(self) -> None:
         if self._made:
             bpy.data.batch_remove(self._made)
+        for mesh in self._meshes:  # batch_remove would leave their shape keys behind
+            bpy.data.meshes.remove(mesh)
 
 
 def shape_keys(obj: Any) -> Any:

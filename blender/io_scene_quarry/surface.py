@@ -41,8 +41,11 @@ def mesh_of(evaluated: Any) -> Iterator[Any]:
         evaluated.to_mesh_clear()
 
 
-def read(mesh: Any, tangents: bool) -> Surface | None:
-    """Read a temporary mesh, which this may spoil. Return None if it has no faces."""
+def read(mesh: Any, tangents: str | None) -> Surface | None:
+    """Read a temporary mesh, which this may spoil. Return None if it has no faces.
+
+    Unless tangents is None, they follow the UV map of that name, or else the first.
+    """
     if mesh is None or not len(mesh.polygons):
         return None
     mesh.calc_loop_triangles()
@@ -61,8 +64,8 @@ def read(mesh: Any, tangents: bool) -> Surface | None:
     if len(mesh.materials) > 1:
         slots = compat.indices(mesh.loop_triangles, "MeshLoopTriangle", "material_index")
         surface.slots = slots.clip(0, len(mesh.materials) - 1)
-    if tangents and surface.uvs:
-        uv_map = next(iter(surface.uvs))
+    if tangents is not None and surface.uvs:
+        uv_map = tangents if tangents in surface.uvs else next(iter(surface.uvs))
         try:
             surface.tangents = _tangents(mesh, uv_map)
         except RuntimeError:  # Blender takes only triangles and quads

@@ -21,7 +21,7 @@ import (
 )
 
 //go:embed driver.py
-var driver string
+var driver []byte
 
 // A Blender is one process. It takes about a second to start, so share it.
 type Blender struct {
@@ -46,11 +46,12 @@ func Start(t testing.TB) *Blender {
 	home := t.TempDir()
 	var archive bytes.Buffer
 	require.NoError(t, blender.WriteZip(&archive))
-	zip := filepath.Join(home, "quarry.zip")
+	zip, script := filepath.Join(home, "quarry.zip"), filepath.Join(home, "driver.py")
+	require.NoError(t, os.WriteFile(script, driver, 0o666))
 	require.NoError(t, os.WriteFile(zip, archive.Bytes(), 0o666))
 
 	ctx, stop := context.WithCancel(context.Background())
-	b := &Blender{Path: path, cmd: blender.Command(ctx, path, "--python-expr", driver, "--", zip)}
+	b := &Blender{Path: path, cmd: blender.Command(ctx, path, "--python", script, "--", zip)}
 	b.cmd.Env = append(b.cmd.Env, "BLENDER_USER_RESOURCES="+home, "TMPDIR="+home, "PYTHONDONTWRITEBYTECODE=1")
 	b.orders, err = b.cmd.StdinPipe()
 	require.NoError(t, err)

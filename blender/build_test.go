@@ -1,0 +1,100 @@
+package blender_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/quarry/quarry/cook"
+	"github.com/quarry/quarry/profile"
+)
+
+// testBuild is about package loaders/blend, and is here for the Blender that makes its files.
+func testBuild(s studio) {
+	build := func(s studio, cache string) (cook.Report, error) {
+		o := cook.Options{Root: s.root, Profile: new(profile.Editor()), Cache: cache}
+		return cook.Build(s.Context(), s.path("game.pak"), []string{s.path("levels/hall.blend")}, o)
+	}
+
+	s.run("linked files are read through the build, and are in its key", func(s studio) {
+		s.write("quarry.project", "")
+		s.write("a.lua", "return 1")
+		s.do(`
+			os.makedirs(root + "/kit/parts"); os.makedirs(root + "/levels")
+			def link(path, name, relative):
+			    with bpy.data.libraries.load(root + path, link=True, relative=relative) as (_, wanted):
+			        wanted.collections = [name]
+			    return wanted.collections[0]
+			def legs(height):
+			    reset()
+			    leg = put("Leg", prism("Leg"), into=collection("Legs", True), location=(0, 0, height))
+			    save(root + "/kit/parts/legs.blend")
+			    show(material("Oak", leg.data), bpy.data.images.load(root + "/kit/oak.png")).image.filepath = "//../oak.png"
+			    bpy.ops.wm.save_mainfile()
+			png(root + "/kit/oak.png", (1, 2, 3, 255))
+			legs(1)
+
+			reset(); save(root + "/kit/table.blend")
+			instance("Legs", link("/kit/parts/legs.blend", "Legs", True), into=collection("Table", True))
+			bpy.ops.wm.save_mainfile(compress=True)
+
+			reset(); put("Rug", prism("Rug"), into=collection("Rugs", True)); save(root + "/kit/rugs.blend")
+
+			reset(); save(root + "/levels/hall.blend")
+			instance("Table", link("/kit/table.blend", "Table", True), location=(1, 2, 3), quarry_scripts="A.lua")
+			instance("Rugs", link("/kit/rugs.blend", "Rugs", False))
+			trap = bpy.data.texts.new("trap.py")
+			trap.write(f"open({root + '/sprung'!r}, 'w')")
+			trap.use_module = True
+			bpy.ops.wm.save_mainfile()`)
+		cache := s.TempDir()
+		converts := func(want int) game {
+			s.Helper()
+			report, err := build(s, cache)
+			require.NoError(s, err)
+			require.Equal(s, want, report.Converted)
+			assert.NoFileExists(s, s.path("sprung"))
+			assert.Contains(s, fmt.Sprint(report.Warnings), "a build runs none of its Python")
+			assert.Len(s, report.Warnings, 1)
+			return s.play(s.path("game.pak"))
+		}
+		const oak = "texture/legs.blend/oak.png"
+		g := converts(2)
+		g.matchesBlender()
+		assert.Equal(s, []byte{1, 2, 3, 255}, g.draft(oak).Parts[0])
+		converts(0)
+
+		s.do(`png(root + "/kit/oak.png", (4, 5, 6, 255))`)
+		assert.Equal(s, []byte{4, 5, 6, 255}, converts(1).draft(oak).Parts[0])
+		s.do(`legs(5); bpy.ops.wm.open_mainfile(filepath=root + "/levels/hall.blend")`)
+		converts(1).matchesBlender()
+
+		require.NoError(s, os.Remove(s.path("kit/parts/legs.blend")))
+		_, err := build(s, cache)
+		assert.ErrorContains(s, err, "levels/hall.blend: a library that it links: kit/parts/legs.blend does not exist")
+	})
+
+	s.run("bad files", func(s studio) {
+		outside := filepath.Join(s.TempDir(), "private.png")
+		s.write("levels/hall.blend", "")
+		s.do(`
+			show(material("Spy", put("Box", prism("Box")).data), bpy.data.images.load(png(args[0], (1, 2, 3, 255))))
+			bpy.ops.wm.save_as_mainfile(filepath=root + "/levels/hall.blend", relative_remap=False)`, outside)
+		report, err := build(s, "")
+		require.NoError(s, err)
+		assert.Contains(s, fmt.Sprint(report.Warnings), "private.png is outside the project root")
+		assert.Empty(s, s.play(s.path("game.pak")).labels("Texture"))
+
+		s.do(`objects("Box").quarry_asset = "a.png"; bpy.ops.wm.save_mainfile()`)
+		_, err = build(s, "")
+		assert.EqualError(s, err, `levels/hall.blend: Object "Box": the scene rules do not allow a.png under a transform`)
+
+		s.write("levels/hall.blend", string(s.read("levels/hall.blend")[:2000]))
+		_, err = build(s, "")
+		assert.ErrorContains(s, err, "cannot open it")
+		assert.NotContains(s, err.Error(), "quarry-blend-")
+	})
+}
