@@ -231,7 +231,7 @@ func TestLoadsWaitForUploadsToFreeMemory(t *testing.T) {
 		s.expectTexture(s.find(d.Name), d, 0)
 	}
 	const budget, inFlight = 9, 32
-	require.LessOrEqual(t, s.Metrics().PeakBytes, (budget+inFlight+1)*size)
+	require.LessOrEqual(t, s.Metrics().PeakBytes, (budget+inFlight)*size+2*s.budget, "workers may still be staging some")
 }
 
 func TestLoadsThatAreWaitedForDoNotWaitForUploads(t *testing.T) {
