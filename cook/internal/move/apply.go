@@ -74,7 +74,7 @@ func (p *Plan) replace(name string, old, text []byte) error {
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return tree.About(name, err)
-	case found.exists != (old != nil) || !bytes.Equal(now, old):
+	case (err == nil) != (old != nil) || !bytes.Equal(now, old):
 		return fmt.Errorf("%s has just been changed by something else: try again", names.Printable(name))
 	case text == nil:
 		return os.Remove(at)

@@ -1,9 +1,11 @@
 package move
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
@@ -28,12 +30,17 @@ func project(t *testing.T) string {
 	return root
 }
 
-func plan(t *testing.T, root string, r Request) (*Plan, error) {
+func open(t *testing.T, root string) *tree.Tree {
 	t.Helper()
 	files, err := tree.Open(root, loaders.Set{data.Loader, scenetext.Loader}, nil, asset.Limits{})
 	require.NoError(t, err)
 	t.Cleanup(files.Close)
-	return New(t.Context(), survey.Surveyor{Tree: files, Jobs: 1}, r)
+	return files
+}
+
+func plan(t *testing.T, root string, r Request) (*Plan, error) {
+	t.Helper()
+	return New(t.Context(), survey.Surveyor{Tree: open(t, root), Jobs: 1}, r)
 }
 
 func perform(t *testing.T, root string, r Request) {
@@ -75,6 +82,32 @@ func TestTheSameRequestFinishesAMoveThatWasKilled(t *testing.T) {
 			require.Equal(t, snapshot(t, whole), snapshot(t, root), "%v after %d steps", r, done)
 		}
 	}
+}
+
+// A countingFS counts the listings of its folders.
+type countingFS struct {
+	fs.FS
+	listings atomic.Int64
+}
+
+func (c *countingFS) ReadDir(name string) ([]fs.DirEntry, error) {
+	c.listings.Add(1)
+	return fs.ReadDir(c.FS, name)
+}
+
+func TestAFolderIsNotListedForEachOfItsFiles(t *testing.T) {
+	listings := func(more int) int64 {
+		root := project(t)
+		for i := range more {
+			require.NoError(t, os.WriteFile(filepath.Join(root, fmt.Sprintf("kit/%d.txt", i)), nil, 0o666))
+		}
+		files, disk := open(t, root), &countingFS{FS: os.DirFS(root)}
+		p, err := New(t.Context(), survey.Surveyor{Tree: files.View(disk), Jobs: 1}, Request{Old: "kit", New: "set"})
+		require.NoError(t, err)
+		require.NoError(t, p.Apply(t.Context()))
+		return disk.listings.Load()
+	}
+	require.Equal(t, listings(0), listings(10))
 }
 
 func TestAFolderIsNotTakenForWhatWentIntoIt(t *testing.T) {

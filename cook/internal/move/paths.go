@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/quarry/quarry/cook/internal/tree"
@@ -20,7 +19,7 @@ type place struct {
 	exists, folder bool
 }
 
-// locate finds a path by Quarry's rule for names, and follows no link.
+// locate finds a path as it was before the move, by Quarry's rule for names. It follows no link.
 func (p *Plan) locate(name string) (place, error) {
 	at := place{".", true, true}
 	for step := range strings.SplitSeq(name, "/") {
@@ -30,9 +29,7 @@ func (p *Plan) locate(name string) (place, error) {
 		if at.exists && !at.folder {
 			return at, fmt.Errorf("%s is a file, and not a folder", names.Printable(at.name))
 		}
-		entries, _ := fs.ReadDir(p.tree.FS, at.name)
-		entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return names.FoldPath(e.Name()) != names.FoldPath(step) })
-		switch {
+		switch entries := p.list(at.name)[names.FoldPath(step)]; {
 		case len(entries) == 0:
 			at = place{name: path.Join(at.name, step)}
 		case len(entries) > 1:
@@ -45,6 +42,22 @@ func (p *Plan) locate(name string) (place, error) {
 		}
 	}
 	return at, nil
+}
+
+// A listing is a folder's entries, by folded name.
+type listing map[string][]fs.DirEntry
+
+func (p *Plan) list(folder string) listing {
+	if p.folders[folder] == nil {
+		entries, _ := fs.ReadDir(p.tree.FS, folder)
+		l := listing{}
+		for _, e := range entries {
+			folded := names.FoldPath(e.Name())
+			l[folded] = append(l[folded], e)
+		}
+		p.folders[folder] = l
+	}
+	return p.folders[folder]
 }
 
 // choose works out what is to go where.

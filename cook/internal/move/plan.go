@@ -43,6 +43,7 @@ type Plan struct {
 	tree    *tree.Tree
 	history []Rename         // the renames that would undo what was done by other means
 	edits   map[string]*edit // by the path on disk
+	folders map[string]listing
 }
 
 // An edit changes a text. Old is nil for a new file.
@@ -50,7 +51,7 @@ type edit struct{ old, new []byte }
 
 // New plans a move. It writes nothing.
 func New(ctx context.Context, s survey.Surveyor, r Request) (*Plan, error) {
-	p := &Plan{tree: s.Tree, edits: map[string]*edit{}}
+	p := &Plan{tree: s.Tree, edits: map[string]*edit{}, folders: map[string]listing{}}
 	if err := p.choose(r); err != nil {
 		return nil, err
 	}

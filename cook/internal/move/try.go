@@ -67,9 +67,12 @@ func (p *Plan) compare(was, now *survey.File) error {
 	case was.Loader != nil && was.ID != now.ID && slices.Contains(p.Pinned, now.Name+".meta"):
 		return fmt.Errorf("%v would not keep its ID", was)
 	}
+	found := map[string]bool{}
+	for _, file := range now.Needs {
+		found[names.FoldPath(file)] = true
+	}
 	for _, file := range was.Needs {
-		name, _ := p.follow(file)
-		if slices.ContainsFunc(now.Needs, func(found string) bool { return names.FoldPath(found) == names.FoldPath(name) }) {
+		if name, _ := p.follow(file); found[names.FoldPath(name)] {
 			continue
 		}
 		const cause = "which it finds by a path that Quarry cannot rewrite"
