@@ -28,6 +28,7 @@ type Info struct {
 
 	Bytes         int64 // its parts, decoded
 	CPUBytes      int64 // how much of that is in memory now; assets with the same data share it
+	CPUShare      int64 // CPUBytes, with each part divided among those that share it
 	GPUBytes      int64 // what it takes on a GPU, if its type goes there
 	DownloadBytes int64 // its parts, as stored
 }
@@ -54,6 +55,11 @@ func (e *entry) describe() Info {
 	}
 	if info.State == Ready && !e.dropped {
 		info.CPUBytes = info.Bytes
+		for _, b := range e.blobs {
+			if b != nil {
+				info.CPUShare += int64(len(b.data) / b.users)
+			}
+		}
 	}
 	if e.info.Storage == asset.GPUBacked {
 		info.GPUBytes = info.Bytes

@@ -274,7 +274,7 @@ func TestInfoAndList(t *testing.T) {
 
 	want := db.Info{ID: asset.Named("models.bin").ID, Name: "models.bin", Type: "Data", Pak: path, Bytes: 10_000, DownloadBytes: partsOf(t, path)["models.bin"].Stored}
 	assert.Equal(t, []db.Info{want}, f.List("", "Data"))
-	want.Handle, want.State, want.Refs, want.CPUBytes = f.load("models.bin"), db.Ready, 1, 10_000
+	want.Handle, want.State, want.Refs, want.CPUBytes, want.CPUShare = f.load("models.bin"), db.Ready, 1, 10_000, 10_000
 	assert.Equal(t, want, f.info(want.Handle))
 
 	root, rock := dbtest.Spawn(t, f.DB, "level.scene"), f.load("models/rock.glb")

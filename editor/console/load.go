@@ -190,7 +190,7 @@ func (c *Console) collect(_ context.Context, w io.Writer, _ []string) error {
 func (c *Console) total(counts func(db.Info) bool) (assets int, bytes int64) {
 	for _, a := range c.d.Survey() {
 		if counts(a) {
-			assets, bytes = assets+1, bytes+a.CPUBytes
+			assets, bytes = assets+1, bytes+a.CPUShare
 		}
 	}
 	return assets, bytes

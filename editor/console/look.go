@@ -138,7 +138,7 @@ func (c *Console) list(_ context.Context, w io.Writer, args []string) error {
 		if !fits(a) {
 			continue
 		}
-		if found, bytes, inMemory = found+1, bytes+a.Bytes, inMemory+a.CPUBytes; found <= cmp.Or(c.options.MaxRows, found) {
+		if found, bytes, inMemory = found+1, bytes+a.Bytes, inMemory+a.CPUShare; found <= cmp.Or(c.options.MaxRows, found) {
 			fmt.Fprintf(w, "%-15s %-10v %4d %10s  %s\n", names.Printable(a.Type), a.State, a.Refs, size(a.Bytes), nameOf(a.Name, a.ID))
 		}
 	}

@@ -194,7 +194,7 @@ func (b browser) zoomsTheTreemap() {
 	b.click("nav a", "Memory")
 	b.sees("#treemap > .tile:first-child > .caption", "textures/oak.png84.0 KiB")
 	b.until(all("#measure")+`.map(e => { e.value = "size"; return e.dispatchEvent(new Event("change")) })`, "true")
-	b.until(all("#total")+`[0].textContent.split(" in ")[1]`, "99,999 assets") // a material has no bulk data
+	b.until(all("#total")+`[0].textContent.match(/in (.*);/)?.[1]`, "99,999 assets") // a material has no bulk data
 	b.shoot("treemap")
 	b.click(".tile .tile > .caption", "region 3/")
 	b.sees("#crumbs button", "Everything ›|world/|region 3/")

@@ -51,7 +51,7 @@ func byName(a, b *counted) int {
 
 // measures are the ways to size an asset.
 var measures = map[string]func(*db.Info) int64{
-	"memory":   func(a *db.Info) int64 { return a.CPUBytes },
+	"memory":   func(a *db.Info) int64 { return a.CPUShare },
 	"size":     func(a *db.Info) int64 { return a.Bytes },
 	"download": func(a *db.Info) int64 { return a.DownloadBytes },
 	"gpu": func(a *db.Info) int64 {

@@ -156,6 +156,17 @@ func TestTreemapAddsUp(t *testing.T) {
 	assert.Zero(t, answer[treemap](g, "treemap&measure=memory").Root.Bytes)
 }
 
+func TestSharedMemoryCountsOnce(t *testing.T) {
+	d := dbtest.With(t, texture("a.png", 64, red), texture("copy of a.png", 64, red), texture("b.png", 64, blue))
+	for _, info := range d.List("", "") {
+		_, err := d.Load(t.Context(), info.Name)
+		require.NoError(t, err)
+	}
+	g := play(t, d, Options{})
+	assert.Equal(t, d.Metrics().Bytes, answer[treemap](g, "treemap&measure=memory").Root.Bytes)
+	assert.EqualValues(t, 64*64*4/2, answer[table](g, "assets&count=1").Rows[0].Memory)
+}
+
 func TestPreviews(t *testing.T) {
 	pixel := func(name string, format asset.PixelFormat, flags asset.TextureFlags, width uint32, data ...byte) *asset.Draft {
 		d := asset.TextureType.Draft(asset.Texture{Width: width, Height: 1, Layers: 1, Mips: 1, Format: format, Flags: flags})

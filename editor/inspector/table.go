@@ -32,7 +32,7 @@ type row struct {
 func rowOf(a db.Info) row {
 	r := row{
 		ID: a.ID, Name: names.Printable(cmp.Or(a.Name, "(unnamed)")), Type: names.Printable(a.Type), State: stateOf(&a),
-		Refs: a.Refs, Revision: a.Revision, Memory: a.CPUBytes, Size: a.Bytes, Download: a.DownloadBytes,
+		Refs: a.Refs, Revision: a.Revision, Memory: a.CPUShare, Size: a.Bytes, Download: a.DownloadBytes,
 	}
 	if a.Err != nil {
 		r.Error = a.Err.Error()
@@ -57,7 +57,7 @@ func (in *Inspector) table(r *http.Request) (any, error) {
 	types := map[string]bool{}
 	for _, a := range assets {
 		if types[a.Type] = true; wanted(a) {
-			found, t.Memory, t.Size = append(found, a), t.Memory+a.CPUBytes, t.Size+a.Bytes
+			found, t.Memory, t.Size = append(found, a), t.Memory+a.CPUShare, t.Size+a.Bytes
 		}
 	}
 	t.Found, t.Types = len(found), append([]string{}, slices.Sorted(maps.Keys(types))...)

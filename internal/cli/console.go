@@ -52,7 +52,7 @@ func (c *consoleCommand) Run(in *invocation) error {
 	s.console = console.New(l.DB, options)
 	err = c.spawnChosen(in, s.console)
 	if in.progress.stop(); err == nil && interactive {
-		err = s.converse(in.ctx, keyboard, screen)
+		err = s.converse(in, keyboard, screen)
 	} else if err == nil {
 		err = s.runScript(in)
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/term"
@@ -18,7 +19,7 @@ import (
 
 // converse prompts for lines until the user leaves. The line editor has a goroutine of
 // its own, so that the database goes on running and its news appears above the prompt.
-func (s *shell) converse(ctx context.Context, input, screen *os.File) error {
+func (s *shell) converse(in *invocation, input, screen *os.File) error {
 	fd := int(input.Fd())
 	cooked, err := term.MakeRaw(fd)
 	if err != nil {
@@ -26,7 +27,7 @@ func (s *shell) converse(ctx context.Context, input, screen *os.File) error {
 	}
 	restore := func() { _ = term.Restore(fd, cooked) } // a terminal that has gone needs nothing
 	defer restore()
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := context.WithCancel(in.ctx)
 	defer stop()
 
 	keys := listenTo(input, restore)
@@ -61,7 +62,9 @@ func (s *shell) converse(ctx context.Context, input, screen *os.File) error {
 			break
 		}
 		command, done := keys.interruptible(ctx)
-		if err = s.console.Exec(command, t, line); errors.Is(err, context.Canceled) {
+		var output strings.Builder
+		showWork(screen, in.progress, func() { err = s.console.Exec(command, &output, line) })
+		if fmt.Fprint(t, output.String()); errors.Is(err, context.Canceled) {
 			err = errors.New("interrupted")
 		}
 		if done() {
@@ -71,6 +74,30 @@ func (s *shell) converse(ctx context.Context, input, screen *os.File) error {
 		s.frame(t)
 	}
 	return nil
+}
+
+// showWork says how far some work has come, once it has taken a second. It leaves no trace.
+func showWork(screen io.Writer, p *progress, work func()) {
+	const erase = "\r\x1b[K"
+	p.set(0, 0, "")
+	finished := make(chan struct{})
+	var showing sync.WaitGroup
+	defer showing.Wait()
+	defer close(finished)
+	showing.Go(func() {
+		for start, delay := time.Now(), progressDelay; p != nil; delay = progressRate {
+			select {
+			case <-time.After(delay):
+				fmt.Fprintf(screen, "%s%v %.60v", erase, time.Since(start).Round(time.Second), p.latest.Load())
+			case <-finished:
+				if delay == progressRate {
+					fmt.Fprint(screen, erase)
+				}
+				return
+			}
+		}
+	})
+	work()
 }
 
 // readLine gives the next line, or is closed at the end of the input.

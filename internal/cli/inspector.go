@@ -15,7 +15,6 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/editor/console"
 	"github.com/quarry/quarry/editor/inspector"
-	"github.com/quarry/quarry/handle"
 )
 
 type inspectCommand struct {
@@ -45,15 +44,16 @@ func (c *inspectCommand) Run(in *invocation) error {
 	} else if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
+	l.discover()
 	if err := c.spawn(in, l); err != nil {
 		return err
 	}
 	if err := in.print(map[string]string{"url": url}, func(w io.Writer) { fmt.Fprintln(w, url) }); err != nil {
 		return err
 	}
-	for nextLook := time.Now(); in.ctx.Err() == nil; <-l.ticks {
-		if start := time.Now(); l.editor != nil && start.After(nextLook) {
-			const shortest, share = 2 * time.Second, 50
+	const shortest, share = 2 * time.Second, 50 // of the time between two looks for new files
+	for nextLook := time.Now().Add(shortest); in.ctx.Err() == nil; <-l.ticks {
+		if start := time.Now(); start.After(nextLook) {
 			l.discover()
 			nextLook = time.Now().Add(max(shortest, share*time.Since(start)))
 		}
@@ -90,6 +90,9 @@ func (l *liveDB) sourceName() (name string, isFolder bool) {
 
 // discover finds the assets of a source folder, which the page shows only from then on.
 func (l *liveDB) discover() {
+	if l.editor == nil {
+		return
+	}
 	if folder, isFolder := l.sourceName(); isFolder {
 		for _, info := range l.List(folder, "") {
 			_, _ = l.FindID(info.ID) // the editor reports what is wrong with a file
@@ -102,18 +105,23 @@ func (c *inspectCommand) spawn(in *invocation, l *liveDB) error {
 		return c.spawnChosen(in, console.New(l.DB, console.Options{Editor: l.editor}))
 	}
 	scenes, err := c.defaultScenes(l)
-	room, counted := int64(c.Budget), map[handle.Handle]bool{}
+	var troubles []error
 	for i, scene := range scenes {
-		if h, err := l.FindID(scene.ID); err == nil {
-			if room -= bytesBeyond(l.DB, h, counted); room < 0 && i > 0 {
-				in.say("", fmt.Errorf("%d of %s fit the budget: choose others with --scene, or raise --budget", i, count(len(scenes), "scene")))
-				break
-			}
+		in.progress.set(i, len(scenes), scene.Name)
+		h, _ := l.Load(in.ctx, scene.ID.String()) // a frame reports what has failed
+		if i > 0 && l.Metrics().Bytes > int64(c.Budget) {
+			l.Release(h)
+			in.say("", fmt.Errorf("the budget has room for %d of %s: choose others with --scene, or raise --budget", i, count(len(scenes), "scene")))
+			break
 		}
 		if _, err := l.Spawn(scene.ID.String()); err != nil {
-			in.say("", err)
+			troubles = append(troubles, err)
+		}
+		if l.Release(h); in.ctx.Err() != nil {
+			return in.ctx.Err()
 		}
 	}
+	in.say("", troubles...)
 	return err
 }
 
@@ -142,17 +150,4 @@ func (c *inspectCommand) defaultScenes(l *liveDB) (scenes []db.Info, err error) 
 		return levels, err
 	}
 	return scenes, err
-}
-
-// bytesBeyond adds up an asset and all that it needs, except for what has been counted.
-func bytesBeyond(d *db.DB, h handle.Handle, counted map[handle.Handle]bool) int64 {
-	if counted[h] {
-		return 0
-	}
-	counted[h] = true
-	info, _ := d.Info(h)
-	for dep := range d.Scene().Children(h) {
-		info.Bytes += bytesBeyond(d, dep, counted)
-	}
-	return info.Bytes
 }

@@ -59,7 +59,7 @@ function bytes(n) {
 }
 
 const hues = new Map(Object.entries({
-  Texture: 212, Mesh: 152, Material: 32, Scene: 268, Audio: 338, Animation: 55, Skin: 182, Script: 100, Shader: 300, Data: 8,
+  Texture: 205, Mesh: 152, Material: 32, Scene: 275, Audio: 338, Animation: 55, Skin: 182, Script: 100, Shader: 305, Data: 240,
 }));
 const hueOf = (type) => hues.get(type) ?? [...type].reduce((hue, letter) => (hue * 31 + letter.codePointAt(0)) % 360, 0);
 
@@ -84,9 +84,13 @@ const assetLink = (asset) => el("button.link", { onclick: () => go({ asset: asse
 const nodeLink = ({ node, path }) =>
   el("button.link", { onclick: () => reveal(node) }, el("span.icon", { "--hue": hueOf("Scene"), title: "Node" }, "•"), el("span", {}, path));
 
-// listed returns the items of an excerpt, and says how many it leaves out.
-function listed({ items, count }, show) {
-  return [items.map(show), count > items.length && el("p.note", {}, `and ${whole(count - items.length)} more`)];
+// listed returns the first few items of an excerpt, and a button for the rest.
+function listed({ items, count }, show, few = 6) {
+  const rest = (from) => count > from && `and ${whole(count - from)} more`;
+  const all = () => [items.slice(few).map((item) => show(item)), rest(items.length) && el("p.link.note", {}, rest(items.length))];
+  if (items.length <= few + 1) return [items.slice(0, few).map(show), all()];
+  const more = el("div", {}, el("button.link.more", { onclick: () => fill(more, all()) }, rest(few)));
+  return [items.slice(0, few).map(show), more];
 }
 
 // The view and what is chosen are in the URL, so that Back and bookmarks work.

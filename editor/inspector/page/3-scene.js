@@ -67,7 +67,7 @@ $("find").onkeydown = async ({ key, target }) => {
   if (key !== "Enter" || !target.value) return;
   const found = await ask("find", { search: target.value }).catch((error) => error);
   const failed = found instanceof Error;
-  fill($("matches"), el("p.note", {}, failed ? found.message : counted(found.count, "node")), !failed && listed(found, nodeLink));
+  fill($("matches"), el("p.note", {}, failed ? found.message : counted(found.count, "node")), !failed && listed(found, nodeLink, Infinity));
   $("matches").hidden = false;
 };
 

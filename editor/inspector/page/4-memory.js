@@ -12,7 +12,7 @@ function zoomTo(change) {
 
 function showTreemap({ root, types }) {
   zoom.root = root;
-  $("total").textContent = `${bytes(root.bytes)} in ${counted(root.assets, "asset")}`;
+  $("total").textContent = `${bytes(root.bytes)} in ${counted(root.assets, "asset")}; shared data ${$("measure").value === "memory" ? "is divided" : "counts for each"}`;
   const steps = zoom.prefix.match(/[^/#]*[/#]/g) ?? [];
   const crumb = (text, depth) => el("button.clip", { onclick: () => zoomTo({ prefix: steps.slice(0, depth).join("") }) }, text);
   fill($("crumbs"), ["Everything ›", ...steps].map(crumb));

@@ -16,19 +16,25 @@ function showDetails(content) {
 const factList = (facts) => el("dl", {}, facts.map(([label, text]) => [el("dt", {}, label), el("dd", {}, text)]));
 
 function assetDetails(asset) {
-  const sizes = [["in memory", bytes(asset.memory)], ["size", bytes(asset.size)], ["stored", bytes(asset.download)]];
+  const sizes = [["in memory", bytes(asset.memory) + (asset.memory && asset.memory < asset.size ? ", as its share" : "")], ["size", bytes(asset.size)], ["stored", bytes(asset.download)]];
   return [
     el("h2", {}, asset.name),
     el("div.summary", {}, el("span", {}, asset.type), stateOf(asset), el("span.note", {}, counted(asset.refs, "reference"))),
     asset.error && el("p.error", {}, asset.error),
-    asset.type === "Texture" && el("img.preview", {
-      src: previewOf(asset, 512), alt: "Preview", onerror: ({ target }) => target.remove(),
-      onload: ({ target }) => target.classList.toggle("coarse", target.naturalHeight < target.clientHeight / 2),
-    }),
+    asset.type === "Texture" && largePreview(asset),
     el("h3", {}, "Held by"), holdersOf(asset, 3),
     asset.needs.count && [el("h3", {}, "Needs"), listed(asset.needs, assetLink)],
     el("h3", {}, "Facts"), factList([...sizes, ...asset.facts]),
   ];
+}
+
+function largePreview(asset) {
+  const image = el("img.preview", { src: previewOf(asset, 512), alt: "", onerror: () => image.remove() });
+  image.onload = () => {
+    image.style.setProperty("--aspect", image.naturalWidth / image.naturalHeight);
+    image.classList.toggle("coarse", image.naturalWidth < image.clientWidth / 2);
+  };
+  return image;
 }
 
 // holdersOf returns an element that fills with what holds an asset. Unless a node or the game's
