@@ -244,7 +244,7 @@ func (s *Session) readsUnsaved(used []inputs.Input) bool {
 }
 
 func (s *Session) stale(w *wanted, changed map[string]bool) bool {
-	if job, _, err := s.jobFor(w); w.failed || w.unsaved != s.readsUnsaved(w.used) || err != nil || wire.Hash(job) != wire.Hash(w.job) {
+	if job, _, err := s.jobFor(w); w.failed || w.unsaved && !s.readsUnsaved(w.used) || err != nil || wire.Hash(job) != wire.Hash(w.job) {
 		return true
 	}
 	return slices.ContainsFunc(w.used, func(i inputs.Input) bool {
@@ -415,6 +415,21 @@ func (s *Session) Read(file string, unsaved map[string][]byte) (drafts []*asset.
 	files := &readFiles{Tree: t}
 	drafts, _, err = (&loaders.Project{Root: t.Root, Limits: t.Limits, Files: files}).Load(file)
 	return drafts, files.read, err
+}
+
+// ReadFile returns a file as the disk has it, and whether a loader claims it. It is safe at any time.
+func (s *Session) ReadFile(file string) (f SourceFile, isSource bool, err error) {
+	t, err := s.openTree(nil)
+	if err != nil {
+		return f, false, err
+	}
+	defer t.Close()
+	files := &readFiles{Tree: t}
+	if _, err := files.ReadFile(file); err != nil {
+		return f, false, tree.About(file, err)
+	}
+	loader, _ := t.LoaderFor(file)
+	return files.read[0], loader != nil, nil
 }
 
 // A SourceFile is one file of a project, as it was read.

@@ -1,8 +1,10 @@
 // Package editor makes a database live. [Mount] lays a folder of sources over it, cooks them
-// on demand and reloads them as they change. A shipped game does not import this package,
-// and pays nothing for it. docs/editing.md is the manual.
+// on demand and reloads them as they change. The [Editor] that it returns also changes them,
+// in transactions that can be undone, and saves them. [Serve] and [Follow] carry all that to a
+// game in another process. A shipped game does not import this package, and pays nothing
+// for it. docs/editing.md is the manual.
 //
-// Only the database's owner may call the methods of an [Editor].
+// Only the database's owner may use an Editor, its documents, or a [Follower].
 package editor
 
 import (
@@ -11,12 +13,12 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/db"
+	"github.com/quarry/quarry/editor/internal/journal"
 	"github.com/quarry/quarry/editor/internal/link"
 	"github.com/quarry/quarry/editor/internal/overlay"
 	"github.com/quarry/quarry/editor/internal/source"
@@ -40,14 +42,28 @@ type Options struct {
 	// Link joins the project's hub, whenever one is running. Unsaved edits then reach the
 	// games that follow it, and what other programs push is shown here.
 	Link bool
+
+	// HistoryLimit is the bytes of history above which the oldest steps are forgotten.
+	// The default is DefaultHistoryLimit.
+	HistoryLimit int64
+	// Checkout, if set, is called with the absolute path of each file that a save is about to
+	// write, for version control to make it writable. An error leaves the document unsaved.
+	Checkout func(path string) error
 }
 
 // An Editor is a folder of sources that lies over a database.
 type Editor struct {
 	feed
-	source *source.Source
-	link   atomic.Pointer[link.Client] // nil without Options.Link
-	closed bool
+	source   *source.Source
+	outlet   outlet
+	checkout func(path string) error
+	closed   bool
+
+	sheets  map[string]*sheet // by folded name
+	touched []string          // the paths that those have yet to be compared with
+	history history
+	journal *journal.Journal
+	tx      *Tx // the one under way
 
 	mu      sync.Mutex
 	batches []source.Batch // that have yet to be reported
@@ -64,7 +80,10 @@ func Mount(d *db.DB, path string, o Options) (_ *Editor, err error) {
 		return nil, errOverlaid
 	}
 	o.Cook.Registry = cmp.Or(o.Cook.Registry, d.Registry())
-	e := &Editor{feed: feed{db: d, blocking: o.Blocking, problems: map[subject]error{}}}
+	e := &Editor{
+		feed: newFeed(d, o.Blocking), checkout: o.Checkout, sheets: map[string]*sheet{},
+		history: history{limit: cmp.Or(o.HistoryLimit, DefaultHistoryLimit)},
+	}
 	e.overlay = overlay.New(d, sourceSupplier{e}, e.update)
 	if e.source, err = source.Open(path, o.Cook, o.Poll, e.receive); err != nil {
 		return nil, err
@@ -74,27 +93,28 @@ func Mount(d *db.DB, path string, o Options) (_ *Editor, err error) {
 		return nil, err
 	}
 	e.overlay.Show(nil) // what replaces the paks' assets is no news
-	if o.Link {
-		e.link.Store(link.Join(link.ClientOptions{
+	if e.journal = journal.New(e.Root()); o.Link {
+		e.outlet.client = link.Join(link.ClientOptions{
 			Path: e.Root(), Exact: true, Flags: link.Transient | link.Following, Limits: o.Cook.Limits,
 			Receive: func(c stock.Changes) {
 				e.source.Uncover(c)
 				e.overlay.Receive(overlay.Linked, c)
 			},
-		}))
+		})
 	}
 	return e, nil
 }
 
-// Close takes the folder off the database, as Unmount does a pak.
+// Close takes the folder off the database, as Unmount does a pak. Edits that are unsaved
+// stay in the journal, for [Editor.Recover].
 func (e *Editor) Close() error {
 	if e.closed {
 		return nil
 	}
 	e.closed = true
 	e.source.Close()
-	if client := e.link.Load(); client != nil {
-		client.Close()
+	if e.journal.Close(); e.outlet.client != nil {
+		e.outlet.client.Close()
 	}
 	return e.detach()
 }
@@ -148,12 +168,15 @@ func (e *Editor) receive(b source.Batch) {
 	e.overlay.Receive(overlay.Cooked, b.Changes)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.batches = append(e.batches, source.Batch{Files: b.Files, Touched: b.Touched, Err: b.Err})
+	e.batches = append(e.batches, b)
 }
 
 func (e *Editor) update() {
-	e.catchUp()
-	if client := e.link.Load(); client != nil {
+	if e.tx == nil {
+		e.catchUp()
+	}
+	if client := e.outlet.client; client != nil {
+		e.outlet.flush(e.source)
 		if err := client.Err(); !errors.Is(err, ErrNoHub) {
 			e.report(subject{linking, ""}, err)
 		}
@@ -161,8 +184,17 @@ func (e *Editor) update() {
 	e.publish()
 }
 
-// catchUp reports on the files that have been cooked.
+// catchUp takes note of all that the source has done, and brings the documents up to date.
 func (e *Editor) catchUp() {
+	if e.takeBatches(); e.touched != nil {
+		touched := e.touched
+		e.touched = nil
+		e.filesTouched(touched)
+	}
+}
+
+// takeBatches reports on the files that have been cooked.
+func (e *Editor) takeBatches() {
 	e.mu.Lock()
 	batches := e.batches
 	e.batches = nil
@@ -172,6 +204,8 @@ func (e *Editor) catchUp() {
 		for _, f := range b.Files {
 			e.reportFile(f)
 		}
+		e.outlet.renew(b.Changes)
+		e.touched = append(e.touched, b.Touched...)
 	}
 }
 

@@ -46,6 +46,10 @@ type feed struct {
 	problems     map[subject]error
 }
 
+func newFeed(d *db.DB, blocking bool) feed {
+	return feed{db: d, blocking: blocking, problems: map[subject]error{}}
+}
+
 // A subject is what can have a problem, until that is mended.
 type subject struct {
 	stage stage

@@ -42,7 +42,7 @@ func Follow(d *db.DB, path string, o FollowOptions) (*Follower, error) {
 	if d.Overlay() != nil {
 		return nil, errOverlaid
 	}
-	f := &Follower{feed: feed{db: d, blocking: o.Blocking, problems: map[subject]error{}}}
+	f := &Follower{feed: newFeed(d, o.Blocking)}
 	f.overlay = overlay.New(d, hubSupplier{f}, f.update)
 	f.client = link.Join(link.ClientOptions{
 		Path: path, Flags: link.Following | link.Asking, Limits: o.Limits,

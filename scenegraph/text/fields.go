@@ -55,7 +55,7 @@ func (p *parser) fields(f fields, k *sexpr.Keywords) {
 // fields writes those of f that differ from their defaults.
 func (w printer) fields(f, defaults fields) {
 	for i, field := range f {
-		if !sameBits(field.numbers, defaults[i].numbers) {
+		if w.explicit || !sameBits(field.numbers, defaults[i].numbers) {
 			w.floats(field.keyword, field.numbers...)
 		}
 	}

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"fmt"
 	"path"
 	"strings"
 
@@ -15,6 +16,25 @@ func Format(name string, data []byte) ([]byte, error) {
 		return sexpr.Format(name, data, nil)
 	}
 	return sexpr.Format(name, data, style)
+}
+
+// KeepComments returns a written text with the comments of the one that it replaces.
+func KeepComments(text, previous []byte) ([]byte, error) {
+	text, err := sexpr.KeepComments(text, previous, style)
+	if err != nil {
+		return nil, fmt.Errorf("keeping comments: %w", err)
+	}
+	return text, nil
+}
+
+// Patch is [sexpr.Patch] for a file and two texts from [Write] or [WriteScene].
+func Patch(name string, data, before, after []byte) ([]byte, error) {
+	return sexpr.Patch(name, data, before, after, synonyms)
+}
+
+var synonyms = map[string]string{
+	"euler": "rotation", "instance": "prefab",
+	"mesh": "asset", "light": "asset", "camera": "asset", "collider": "asset", "audio": "asset", "video": "asset", "script": "asset",
 }
 
 // style gives a line to each node and each asset, and keeps what describes one on its line.

@@ -154,15 +154,30 @@ func (w printer) material(d *asset.Draft) {
 	m, defaults := unpackMaterial(d), asset.DefaultMaterial()
 	w.Open("material")
 	w.fields(materialFields(&m.Material), materialFields(&defaults))
-	if m.Alpha != asset.Opaque {
+	if m.Alpha != asset.Opaque || w.explicit {
 		w.words("alpha", alphaModes.Word(int(m.Alpha)))
 	}
-	w.flag("double-sided", m.Flags&asset.DoubleSided != 0)
-	w.flag("unlit", m.Flags&asset.Unlit != 0)
-	for _, b := range m.textures {
-		if !b.image.ID.IsZero() {
-			w.binding(b)
+	none := func(keyword string, words ...string) {
+		if w.explicit {
+			w.words(keyword, words...)
 		}
+	}
+	for bit, keyword := range [...]string{"double-sided", "unlit"} {
+		if m.Flags&(1<<bit) != 0 {
+			w.words(keyword)
+		} else {
+			none(keyword, "false")
+		}
+	}
+	for slot, b := range m.textures {
+		if !b.image.ID.IsZero() {
+			printer{Writer: w.Writer}.binding(b) // which replaces an inherited one whole
+		} else {
+			none("texture", asset.TextureSlot(slot).String(), "none")
+		}
+	}
+	if m.shaders == nil {
+		none("shader", "none")
 	}
 	for _, shader := range m.shaders {
 		w.link("shader", shader)

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -81,10 +82,13 @@ func namesakes(nodes []asset.Node, counts func(row int) bool) []bool {
 	return marked
 }
 
+// IsPack reports whether a file starts as a transform pack does.
+func IsPack(data []byte) bool { return bytes.HasPrefix(data, []byte(packMagic)) }
+
 func checksumOf(pack []byte) uint32 { return binary.LittleEndian.Uint32(pack[12:]) }
 
 func unpackTransforms(pack []byte) ([]packEntry, error) {
-	if len(pack) < packHeadSize || string(pack[:len(packMagic)]) != packMagic {
+	if len(pack) < packHeadSize || !IsPack(pack) {
 		return nil, errors.New("is not a transform pack")
 	}
 	if version := binary.LittleEndian.Uint32(pack[8:]); version != packVersion {

@@ -27,6 +27,8 @@ type WriteOptions struct {
 
 	// Previous, if set, is the text that this one replaces. Its comments are kept.
 	Previous []byte
+	// Explicit has a material give every value, default or not, as one with a (from) may have to.
+	Explicit bool
 }
 
 // Write writes a Scene, Material, AnimationGraph, Collider or PhysicsMaterial in
@@ -41,6 +43,7 @@ func Write(out io.Writer, d *asset.Draft, o WriteOptions) error {
 	}
 	var text bytes.Buffer
 	w := newPrinter(&text)
+	w.explicit = o.Explicit
 	switch d.Type {
 	case asset.MaterialType.Name(), asset.AnimationGraphType.Name(), asset.ColliderType.Name(), asset.PhysicsMaterialType.Name():
 		w.draft(d)
@@ -56,8 +59,8 @@ func Write(out io.Writer, d *asset.Draft, o WriteOptions) error {
 // deliver sends a finished text, and its transform pack if it has one, to their destinations.
 func (o *WriteOptions) deliver(out io.Writer, text, pack []byte) (err error) {
 	if len(o.Previous) > 0 {
-		if text, err = sexpr.KeepComments(text, o.Previous, style); err != nil {
-			return fmt.Errorf("keeping comments: %w", err)
+		if text, err = KeepComments(text, o.Previous); err != nil {
+			return err
 		}
 	}
 	if pack != nil {
@@ -70,9 +73,12 @@ func (o *WriteOptions) deliver(out io.Writer, text, pack []byte) (err error) {
 }
 
 // A printer is a writer that also knows references and records.
-type printer struct{ *sexpr.Writer }
+type printer struct {
+	*sexpr.Writer
+	explicit bool
+}
 
-func newPrinter(out io.Writer) printer { return printer{sexpr.NewWriter(out, style)} }
+func newPrinter(out io.Writer) printer { return printer{Writer: sexpr.NewWriter(out, style)} }
 
 var builtin = asset.NewRegistry()
 

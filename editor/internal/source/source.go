@@ -54,13 +54,13 @@ type Source struct {
 	deliver func(Batch)
 	watcher *watch.Watcher
 	paused  atomic.Bool
+	unsaved atomic.Pointer[map[string][]byte]
 
 	delivering sync.RWMutex // held from when files are stored until they have been delivered
 
 	cooking sync.Mutex // guards the session and all below it
 	session *cook.Session
 	closed  bool
-	unsaved map[string][]byte
 	heldUp  map[string]bool // what changed while paused
 	err     error
 
@@ -212,19 +212,31 @@ func (s *Source) changed(b *Batch, paths []string) {
 // disk again. It returns the batch that this leads to, which has been delivered too.
 func (s *Source) Substitute(contents map[string][]byte) Batch {
 	return s.cook(func(*Batch) {
-		unsaved := map[string][]byte{}
-		maps.Copy(unsaved, s.unsaved)
-		maps.Copy(unsaved, contents)
-		maps.DeleteFunc(unsaved, func(_ string, data []byte) bool { return data == nil })
-		s.unsaved = unsaved
+		unsaved := s.substitutesWith(contents)
+		s.unsaved.Store(&unsaved)
 		s.session.Substitute(unsaved)
 		s.err = s.session.Changed(slices.Collect(maps.Keys(contents)))
 	})
 }
 
-// Read is the session's.
-func (s *Source) Read(file string, unsaved map[string][]byte) ([]*asset.Draft, []cook.SourceFile, error) {
-	return s.session.Read(file, unsaved)
+// Read is the session's, with some contents in place of the substitutes and the disk's.
+func (s *Source) Read(file string, contents map[string][]byte) ([]*asset.Draft, []cook.SourceFile, error) {
+	return s.session.Read(file, s.substitutesWith(contents))
+}
+
+// ReadFile is the session's.
+func (s *Source) ReadFile(file string) (cook.SourceFile, bool, error) {
+	return s.session.ReadFile(file)
+}
+
+func (s *Source) substitutesWith(contents map[string][]byte) map[string][]byte {
+	all := map[string][]byte{}
+	if unsaved := s.unsaved.Load(); unsaved != nil {
+		maps.Copy(all, *unsaved)
+	}
+	maps.Copy(all, contents)
+	maps.DeleteFunc(all, func(_ string, data []byte) bool { return data == nil })
+	return all
 }
 
 // cook does some work with the session, and delivers the result.

@@ -1,0 +1,223 @@
+// Package journal keeps unsaved edits on the disk, so that they outlive the program. Each
+// editor has a folder, which it holds a lock on, with a file for each divergent document:
+// its base, and then its changes, as a gob stream.
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/gob"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/quarry/quarry/editor/internal/document"
+	"github.com/quarry/quarry/editor/internal/home"
+)
+
+const (
+	extension = ".journal1"
+	lockName  = "lock"
+)
+
+// A Journal is one editor's. It touches the disk only once there is something to keep.
+type Journal struct {
+	root   string
+	folder string
+	lock   *flock.Flock
+	logs   map[string]*log
+}
+
+type log struct {
+	file    *os.File
+	buffer  bytes.Buffer
+	encoder *gob.Encoder
+	room    int // the bytes that may be added before it is started afresh
+}
+
+// New returns an empty journal for the project at root.
+func New(root string) *Journal { return &Journal{root: root, logs: map[string]*log{}} }
+
+func digest(s string) string {
+	sum := sha256.Sum256([]byte(s))
+	return hex.EncodeToString(sum[:12])
+}
+
+func (j *Journal) project() (string, error) {
+	folder, err := home.Folder("journals")
+	return filepath.Join(folder, digest(home.Resolve(j.root))), err
+}
+
+func (j *Journal) open() error {
+	if j.lock != nil {
+		return nil
+	}
+	project, err := j.project()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(project, home.Private); err != nil {
+		return err
+	}
+	if j.folder, err = os.MkdirTemp(project, strconv.FormatInt(time.Now().UnixNano(), 10)+"-"); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(j.folder, lockName))
+	if err = lock.Lock(); err == nil {
+		j.lock = lock
+	}
+	return err
+}
+
+func (j *Journal) path(name string) string { return filepath.Join(j.folder, digest(name)+extension) }
+
+// Note keeps the state of a document, to which a change has just been made. It does not sync,
+// which would cost a frame: the edits outlast the program, and perhaps not the machine.
+func (j *Journal) Note(name string, d document.Document, c document.Change) error {
+	l := j.logs[name]
+	switch {
+	case !d.Divergent():
+		if l == nil {
+			return nil
+		}
+		delete(j.logs, name)
+		l.file.Close()
+		return os.Remove(j.path(name))
+	case l == nil || l.room <= 0:
+		return j.restart(name, d)
+	}
+	return l.add(c)
+}
+
+func (l *log) add(values ...any) (err error) {
+	for _, value := range values {
+		err = cmp.Or(err, l.encoder.Encode(value))
+	}
+	if l.room -= l.buffer.Len(); err == nil {
+		_, err = l.file.Write(l.buffer.Bytes())
+	}
+	if l.buffer = (bytes.Buffer{}); err != nil {
+		l.room = 0 // nothing may follow a torn entry
+	}
+	return err
+}
+
+// restart writes a document's base and its one change since, in place of all before.
+func (j *Journal) restart(name string, d document.Document) (err error) {
+	if err := j.open(); err != nil {
+		return err
+	}
+	l, fresh := &log{}, j.path(name)+".new"
+	l.encoder = gob.NewEncoder(&l.buffer)
+	if l.file, err = os.OpenFile(fresh, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
+		return err
+	}
+	if err := errors.Join(l.add(d.Base(), d.Unsaved()), l.file.Close()); err != nil {
+		os.Remove(fresh)
+		return err
+	}
+	if old := j.logs[name]; old != nil { // Windows renames no file that is open
+		old.file.Close()
+		old.room = 0
+	}
+	if err := os.Rename(fresh, j.path(name)); err != nil {
+		return err
+	}
+	const slack = 1 << 20
+	j.logs[name], l.room = l, slack-l.room
+	if l.file, err = os.OpenFile(j.path(name), os.O_WRONLY|os.O_APPEND, 0); err != nil {
+		l.room = 0
+	}
+	return err
+}
+
+// Close leaves whatever is unsaved, for Abandoned to find.
+func (j *Journal) Close() {
+	for _, l := range j.logs {
+		l.file.Close()
+	}
+	if j.lock != nil {
+		release(j.lock)
+	}
+}
+
+// release lets go of a folder, and removes it if it has no edits.
+func release(lock *flock.Flock) {
+	folder := filepath.Dir(lock.Path())
+	empty := len(journalsIn(folder)) == 0
+	if _ = lock.Unlock(); empty { // at worst the end of the process does it
+		os.RemoveAll(folder)
+		os.Remove(filepath.Dir(folder))
+	}
+}
+
+func journalsIn(folder string) (paths []string) {
+	files, _ := os.ReadDir(folder) // without it there are none
+	for _, file := range files {
+		if filepath.Ext(file.Name()) == extension {
+			paths = append(paths, filepath.Join(folder, file.Name()))
+		}
+	}
+	return paths
+}
+
+// Edits are what an editor left of one document.
+type Edits struct {
+	Base    document.Base
+	Changes []document.Change
+}
+
+// Abandoned calls take with the edits of each editor of the project that is no longer running,
+// the latest first, and removes those for which it returns true.
+func (j *Journal) Abandoned(take func(Edits) bool) (err error) {
+	project, err := j.project()
+	if err != nil {
+		return err
+	}
+	folders, _ := os.ReadDir(project) // without it there are none
+	for i := len(folders) - 1; i >= 0; i-- {
+		folder := filepath.Join(project, folders[i].Name())
+		if folder == j.folder || len(journalsIn(folder)) == 0 { // its editor may be about to lock it
+			continue
+		}
+		lock := flock.New(filepath.Join(folder, lockName))
+		if free, _ := lock.TryLock(); !free {
+			continue
+		}
+		for _, path := range journalsIn(folder) {
+			if edits, failure := read(path); failure != nil {
+				err = errors.Join(err, fmt.Errorf("the journal %s cannot be read: %w", path, failure))
+			} else if take(edits) {
+				err = errors.Join(err, os.Remove(path))
+			}
+		}
+		release(lock)
+	}
+	return err
+}
+
+func read(path string) (e Edits, err error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return e, err
+	}
+	decoder := gob.NewDecoder(bytes.NewReader(data))
+	if err := decoder.Decode(&e.Base); err != nil || len(e.Base.Files) == 0 {
+		return e, cmp.Or(err, io.ErrUnexpectedEOF)
+	}
+	for {
+		var c document.Change
+		if decoder.Decode(&c) != nil { // the last may be torn
+			return e, nil
+		}
+		e.Changes = append(e.Changes, c)
+	}
+}

@@ -1,0 +1,225 @@
+package editor
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/quarry/quarry/cook"
+	"github.com/quarry/quarry/editor/internal/document"
+	"github.com/quarry/quarry/internal/atomicfile"
+	"github.com/quarry/quarry/internal/names"
+)
+
+// ErrConflict is the cause when a file has changed under unsaved edits.
+var ErrConflict = errors.New("it has changed on the disk since it was edited here: revert, or force the save")
+
+// A Divergence is a document that differs from its file.
+type Divergence struct {
+	Name         string
+	Transactions []string // the labels of what has been done since it was saved, in order; "undo " starts some
+	Conflict     bool     // whether the file has changed meanwhile
+}
+
+// Divergent lists the documents that differ from their files, in order of name.
+func (e *Editor) Divergent() (list []Divergence) {
+	for _, s := range e.sortedSheets() {
+		if !s.Divergent() {
+			continue
+		}
+		d := Divergence{Name: s.name, Conflict: s.conflict}
+		for _, step := range s.unsaved {
+			if step.undone {
+				step.label = "undo " + step.label
+			}
+			d.Transactions = append(d.Transactions, step.label)
+		}
+		list = append(list, d)
+	}
+	return list
+}
+
+// divergent returns those of the named documents that are, or all of them for no names.
+func (e *Editor) divergent(files []string) (sheets []*sheet, err error) {
+	if err := e.begin(); err != nil {
+		return nil, err
+	}
+	named := map[*sheet]bool{}
+	for _, name := range files {
+		s := e.sheets[names.FoldPath(name)]
+		if named[s] = true; s == nil {
+			return nil, fmt.Errorf("%s has not been edited", names.Printable(name))
+		}
+	}
+	return slices.DeleteFunc(e.sortedSheets(), func(s *sheet) bool { return !s.Divergent() || len(files) > 0 && !named[s] }), nil
+}
+
+// Save writes the named documents, or without names all, if they are divergent, and returns
+// the names of those that it has written. Each file is replaced whole or not at all. One that
+// fails does not stop the rest; if it has changed on the disk, the cause is [ErrConflict].
+// The history stays.
+func (e *Editor) Save(files ...string) (saved []string, err error) { return e.save(files, false) }
+
+// ForceSave is Save that writes over changes on the disk.
+func (e *Editor) ForceSave(files ...string) (saved []string, err error) { return e.save(files, true) }
+
+func (e *Editor) save(files []string, force bool) (saved []string, err error) {
+	sheets, err := e.divergent(files)
+	var edits []sheetEdit
+	for _, s := range sheets {
+		if failure := e.write(s, force); failure != nil {
+			err = errors.Join(err, s.about(failure))
+		} else {
+			saved, edits = append(saved, s.name), append(edits, sheetEdit{sheet: s})
+		}
+	}
+	e.EndDrag()
+	e.impose(edits)
+	e.settle(edits, entry{})
+	return saved, err
+}
+
+func (e *Editor) write(s *sheet, force bool) error {
+	files, err := s.doc.Final()
+	if err != nil {
+		return err
+	}
+	old, err := e.checkOut(s, files, force)
+	if err != nil {
+		return err
+	}
+	for i, file := range slices.Backward(files) { // the text last, since it vouches for its pack
+		if err := e.put(file, old[i]); err != nil {
+			for j := i + 1; j < len(files) && old[j].Path != ""; j++ {
+				err = errors.Join(err, e.put(old[j], files[j]))
+			}
+			return err
+		}
+	}
+	s.doc.Saved(files)
+	e.setConflict(s, false)
+	return nil
+}
+
+// checkOut makes sure that a document's files may be written, and returns what they hold.
+func (e *Editor) checkOut(s *sheet, files document.Files, force bool) (old document.Files, err error) {
+	look := func() error {
+		if old, err = e.onDisk(s); err == nil && !force && !old.Equal(s.doc.Base().Files) && !old.Equal(files) {
+			e.setConflict(s, true)
+			return ErrConflict
+		}
+		return err
+	}
+	if err := look(); err != nil || e.checkout == nil {
+		return old, err
+	}
+	for i, file := range files {
+		if differs(file, old[i]) {
+			if err := e.checkout(e.absolute(file.Path)); err != nil {
+				return nil, fmt.Errorf("checking it out: %w", err)
+			}
+		}
+	}
+	err = look() // that may have fetched a later version
+	return old, err
+}
+
+func differs(a, b cook.SourceFile) bool { return a.Path != b.Path || !bytes.Equal(a.Data, b.Data) }
+
+func (e *Editor) put(file, old cook.SourceFile) error {
+	if !differs(file, old) {
+		return nil
+	}
+	path := e.absolute(file.Path)
+	if info, err := os.Stat(path); err == nil && info.Mode()&0o200 == 0 { // a rename would not mind
+		return fmt.Errorf("%s is read-only: check it out", names.Printable(path))
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(path, func(f *os.File) error {
+		_, err := f.Write(file.Data)
+		return err
+	})
+}
+
+func (e *Editor) absolute(path string) string {
+	return filepath.Join(e.Root(), filepath.FromSlash(path))
+}
+
+// onDisk reads a document's files. One that is gone is left zero.
+func (e *Editor) onDisk(s *sheet) (document.Files, error) {
+	files := slices.Clone(s.doc.Base().Files)
+	for i := range files {
+		var err error
+		if files[i].Data, err = os.ReadFile(e.absolute(files[i].Path)); errors.Is(err, fs.ErrNotExist) {
+			files[i].Path = ""
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// Revert makes the named documents, or without names all, what their files are. It is a
+// transaction, which can be undone unless the file has changed on the disk.
+func (e *Editor) Revert(files ...string) error {
+	sheets, err := e.divergent(files)
+	if len(sheets) == 0 {
+		return err
+	}
+	var edits []sheetEdit
+	for _, s := range sheets {
+		edits = append(edits, sheetEdit{s, s.doc.Unsaved().Inverse()})
+	}
+	apply(edits)
+	if err := e.commit(edits); err != nil {
+		return err
+	}
+	e.settle(edits, e.history.push("revert", false, edits))
+	return nil
+}
+
+// filesTouched compares the documents with some files that may have changed.
+func (e *Editor) filesTouched(paths []string) {
+	if len(e.sheets) == 0 {
+		return
+	}
+	touched := map[string]bool{}
+	for _, path := range paths {
+		touched[names.FoldPath(path)] = true
+	}
+	for _, s := range e.sortedSheets() {
+		waiting := s.conflict && !s.Divergent() // what kept it from being read may be another file
+		if waiting || slices.ContainsFunc(s.doc.Base().Files, func(f cook.SourceFile) bool { return touched[names.FoldPath(f.Path)] }) {
+			e.compare(s)
+		}
+	}
+}
+
+// compare notes whether the disk still has a document's base. If not, it reads a document
+// without edits again. While it cannot, the last good version stays, as in the database.
+func (e *Editor) compare(s *sheet) {
+	base := s.doc.Base()
+	files, err := e.onDisk(s)
+	changed := err != nil || !files.Equal(base.Files)
+	if changed && err == nil && !s.Divergent() && files[0].Path != "" {
+		if doc, err := document.Open(document.Base{Files: files[:1], IsScene: base.IsScene}, project{e}); err == nil {
+			e.adopt(doc)
+			changed = false
+		}
+	}
+	e.setConflict(s, changed)
+}
+
+func (e *Editor) setConflict(s *sheet, conflict bool) {
+	var err error
+	if s.conflict = conflict; conflict && s.Divergent() {
+		err = s.about(ErrConflict)
+	}
+	e.report(subject{editing, s.name}, err)
+}
