@@ -63,9 +63,9 @@ func BenchmarkBlenderLink(b *testing.B) {
 			texture, red := dbtest.Find(b, l.db, "level.blend#texture/Paint"), byte(0)
 			for b.Loop() {
 				red++
-				l.blender.Do(b, `picture.pixels.foreach_set(numpy.full(len(picture.pixels), args[0] / 255, "f"))`, red)
+				l.blender.Do(b, `picture.pixels.foreach_set(numpy.full(len(picture.pixels), args[0] / 255, "f")); picture.pack()`, red)
 				l.time(`bpy.ops.wm.save_mainfile()`, func() bool { return l.db.Parts(texture)[0][0] == red })
-				<-l.cooked // the hub cooks the saved file too, and an artist saves less often than that takes
+				l.awaitCook() // an artist saves less often than that takes
 			}
 			l.report()
 		})
@@ -105,7 +105,7 @@ func newLinked(b *testing.B, side int) *linked {
 	require.NoError(b, err)
 	b.Cleanup(func() { hub.Close() })
 	hub.CookAll(b.Context())
-	require.NoError(b, (<-l.cooked).Err)
+	l.awaitCook()
 	l.blender.Do(b, `bpy.context.window_manager.quarry_live = True; addon.live.link.flush()`)
 	follower, err := editor.Follow(l.db, root, editor.FollowOptions{Blocking: true})
 	require.NoError(b, err)
@@ -113,6 +113,16 @@ func newLinked(b *testing.B, side int) *linked {
 	dbtest.Spawn(b, l.db, "level.blend")
 	l.db.Update()
 	return l
+}
+
+// awaitCook waits until the hub has cooked the saved file, in a Blender of its own.
+func (l *linked) awaitCook() {
+	select {
+	case e := <-l.cooked:
+		require.NoError(l.b, e.Err)
+	case <-time.After(time.Minute):
+		l.b.Fatal("the hub has not cooked the file")
+	}
 }
 
 func (l *linked) time(change string, shown func() bool) {

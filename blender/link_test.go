@@ -120,7 +120,10 @@ func testLink(s studio) {
 	s.run("a save shows new pixels and reloads nothing else", func(s studio) {
 		s.do(room)
 		cooked := make(chan editor.Event, 16)
-		p := s.link(s.serveWith(editor.HubOptions{Report: func(e editor.Event) { cooked <- e }}))
+		hub := s.serveWith(editor.HubOptions{Report: func(e editor.Event) { cooked <- e }})
+		hub.CookAll(s.Context())
+		require.NoError(s, (<-cooked).Err)
+		p := s.link(hub)
 		revisions := func() (all []string) {
 			for _, info := range p.db.List("", "") {
 				h := dbtest.Find(s, p.db, info.Name)
@@ -129,13 +132,11 @@ func testLink(s studio) {
 			return all
 		}
 		before := revisions()
-		for len(cooked) > 0 {
-			<-cooked
-		}
+		s.do(`paint(picture, (5, 5, 5, 255)); picture.pack()`)
 		assert.Equal(s, []string{"texture/poster.png"}, p.sent(`paint(picture, (9, 8, 7, 255)); bpy.ops.wm.save_mainfile()`))
 		assert.Equal(s, []string{"texture/poster.png"}, pixels(p, 9, 8, 7, 255))
 
-		// The hub cooks the saved file too, whose image is still the old one. That must not undo the paint.
+		// The hub cooks the saved file too, which has the image as it was packed. That must not undo the paint.
 		p.until(func() bool { return len(cooked) > 0 })
 		assert.Equal(s, editor.Changed, (<-cooked).Kind)
 		p.catchUp()
@@ -145,7 +146,7 @@ func testLink(s studio) {
 		assert.Contains(s, others[0], "texture/poster.png")
 
 		s.do(`bpy.context.window_manager.quarry_live = False`)
-		pixels(p, 1, 2, 3, 255)
+		pixels(p, 5, 5, 5, 255)
 	})
 
 	s.run("each change sends only itself", func(s studio) {

@@ -153,6 +153,11 @@ func testMaterials(s studio) {
 		assert.Equal(s, want.pixels, texture.Parts[0], want.texture)
 	}
 
+	ramp := get[[]byte](s, `
+		paint(change(bpy.data.images["Fill"], generated_height=256), *[(i, i, i, i) for i in range(256)])
+		[i for i in range(256) for _ in range(4)]`)
+	assert.Equal(s, ramp, s.export().draft("texture/Fill").Parts[0], "every byte is exact")
+
 	b := binding(s, g.draft("material/Printed"), asset.BaseColorMap)
 	assert.Equal(s, asset.Sampler{WrapU: asset.Clamp, WrapV: asset.Clamp, Filter: asset.MagnifyNearest | asset.MinifyNearest}, b.Sampler)
 	mapped := get[[2]float64](s, `

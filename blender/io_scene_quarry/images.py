@@ -60,10 +60,8 @@ def _read(image: Any, channel: int | None) -> tuple[bytes, Part]:
     image.pixels.foreach_get(values)
     pixels = values.reshape(height, width, -1)[::-1]  # Blender's bottom row comes first
     space = image.colorspace_settings
-    if not image.is_float:
-        values *= 255
-        values += 0.5
-        pixels = pixels.astype(np.uint8)
+    if not image.is_float:  # each value is a byte over 255, so this rounds in one pass
+        pixels = np.multiply(pixels, np.float32(255.5), out=np.empty(pixels.shape, np.uint8), casting="unsafe")
     elif pixels.shape[2] == 4 and image.alpha_mode in ("STRAIGHT", "PREMUL") and not space.is_data:
         np.divide(pixels[..., :3], pixels[..., 3:], out=pixels[..., :3], where=pixels[..., 3:] > 0)
     opaque = 1 if image.is_float else 255
