@@ -169,14 +169,13 @@ func TestAFullDiskLeavesTheOldPak(t *testing.T) {
 		t.Skip("it runs many builds")
 	}
 	h, old, want := edited(t)
-	roomy := h.env
 	for _, room := range []int{0, 500, 60 << 10, len(want) - 1} {
-		h.env = append(roomy, fmt.Sprint(roomVariable, "=", room))
+		h.env = append(h.env, fmt.Sprint(roomVariable, "=", room))
 		_, stderr := h.run(1, buildLine)
 		require.Regexp(t, `out/game.pak: file too large`, stderr)
 		require.True(t, h.read("out/game.pak") == old, "the pak is damaged")
 		h.requireNoLitter()
-		h.env = roomy
+		h.env = h.env[:len(h.env)-1]
 		h.recovers(old, want)
 	}
 }

@@ -143,11 +143,12 @@ func (b *build) isNew(message error) bool {
 func (b *build) summary() Report {
 	r := b.report
 	for _, s := range b.sources {
-		if s.failed {
+		switch {
+		case s.failed:
 			r.Failed++
-		} else if s.pending == 0 && s.work.Cached {
+		case s.pending == 0 && s.work.Cached:
 			r.Cached++
-		} else if s.pending == 0 {
+		case s.pending == 0:
 			r.Converted++
 		}
 		if s.work.Source = s.Name; s.work.Converter != "" {

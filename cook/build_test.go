@@ -48,6 +48,9 @@ func TestSameBytesForAnyWorkersAndFolder(t *testing.T) {
 }
 
 func TestOthersGoOnPastASlowSourceWithinTheMemory(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it cooks 192 MiB")
+	}
 	t.Parallel()
 	const sources, jobs, size, fit = 48, 3, 4 << 20, 32
 	project, content := files{}, make([]byte, size)

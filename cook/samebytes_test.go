@@ -147,7 +147,8 @@ func TestOtherBytesComeWithAnotherVersion(t *testing.T) {
 	hashes, lossless := hashesOf(desktop), hashesOf(sampler().build(t, cook.Options{Profile: new(profile.Editor())}))
 	converters := map[string]string{}
 	for _, converter := range cook.NewWorker(cook.Options{}).Converters() {
-		converters[converter[:strings.Index(converter, "-")]] = converter
+		loader, _, _ := strings.Cut(converter, "-")
+		converters[loader] = converter
 	}
 	old, now := strings.ReplaceAll(contentOf(t, record), "\r", ""), ""
 	for _, w := range desktop.Work {

@@ -57,7 +57,7 @@ func (r Report) Converters() (sums []ConverterWork) {
 		if i < 0 {
 			i, sums = len(sums), append(sums, ConverterWork{Converter: w.Converter})
 		}
-		sums[i].Cost.add(w.Cost)
+		sums[i].add(w.Cost)
 		if sums[i].Sources++; w.Cached {
 			sums[i].Hits++
 		}

@@ -27,10 +27,10 @@ func echo(name string, converters ...string) runner {
 
 func mirror(_ context.Context, request []byte) ([]byte, error) { return request, nil }
 
-// stuck returns a runner that tells of the start and the end of each job, and never finishes one.
-func stuck(converter string) (r runner, events <-chan string) {
+// stuck returns a runner of "c" that tells of the start and the end of each job, and never finishes one.
+func stuck() (r runner, events <-chan string) {
 	told := make(chan string, 100)
-	return runner{[]string{converter}, func(ctx context.Context, _ cook.Job, _ cook.Files) ([]byte, error) {
+	return runner{[]string{"c"}, func(ctx context.Context, _ cook.Job, _ cook.Files) ([]byte, error) {
 		told <- "started"
 		<-ctx.Done()
 		told <- "stopped"
@@ -96,7 +96,7 @@ func TestFailuresReachTheBuild(t *testing.T) {
 func TestAResultThatFailsItsHashIsRefused(t *testing.T) {
 	t.Parallel()
 	url := serve(t, ServerOptions{}).URL()
-	r, events := stuck("c")
+	r, events := stuck()
 	worker := dial(t, url, Options{})
 	employ(t, worker, 1, r)
 	tickets, err := worker.conn.SubscribeSync(queueSubject + "c")
@@ -118,7 +118,7 @@ func TestAResultThatFailsItsHashIsRefused(t *testing.T) {
 func TestAnAbandonedJobIsDropped(t *testing.T) {
 	t.Parallel()
 	url := serve(t, ServerOptions{}).URL()
-	r, events := stuck("c")
+	r, events := stuck()
 	employ(t, dial(t, url, Options{}), 1, r)
 	c := dial(t, url, Options{})
 	for _, ticket := range []string{"NOBODYS", "not a ticket.>", ""} {
@@ -139,7 +139,7 @@ func TestAnAbandonedJobIsDropped(t *testing.T) {
 func TestAWorkerThatStopsHandsBackItsJob(t *testing.T) {
 	t.Parallel()
 	url := serve(t, ServerOptions{}).URL()
-	r, events := stuck("c")
+	r, events := stuck()
 	stop := employ(t, dial(t, url, Options{}), 1, r)
 	c := dial(t, url, Options{})
 	wait := background(func() ([]byte, error) { return c.Convert(t.Context(), cook.Job{Converter: "c", File: "f"}, mirror) })
@@ -166,7 +166,7 @@ func TestAJobMayOutlastItsLease(t *testing.T) {
 func TestABuildStopsWaitingWhenTheLastWorkerLeaves(t *testing.T) {
 	waits(t)
 	url := serve(t, ServerOptions{}).URL()
-	r, events := stuck("c")
+	r, events := stuck()
 	stop := employ(t, dial(t, url, Options{}), 1, r)
 	c := dial(t, url, Options{Patience: hasty})
 	wait := background(func() ([]byte, error) { return c.Convert(t.Context(), cook.Job{Converter: "c"}, mirror) })

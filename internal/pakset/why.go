@@ -43,7 +43,7 @@ func Why(s Stack, target asset.Dep, limit int) Reasons {
 			others = append(others, dep)
 		}
 	}
-	r.Roots = append(levels, others...)
+	r.Roots = slices.Concat(levels, others)
 	_, towardsRoot := search(r.Roots, needs)
 
 	lastSteps := map[asset.Dep]bool{}

@@ -81,7 +81,8 @@ func (c *child) run(ctx context.Context, order Order, ask inputs.Ask, limits Set
 		r, err := receive[report](c.next)
 		if err == nil && r.Outcome != nil && spare() {
 			return *r.Outcome, nil
-		} else if r.Refusal != "" {
+		}
+		if r.Refusal != "" {
 			return Outcome{}, fmt.Errorf("%w in a child process: %s", inputs.ErrNoLoader, r.Refusal)
 		} else if r.Question == nil {
 			break
