@@ -210,7 +210,7 @@ func TestCompletion(t *testing.T) {
 	g := shipped(t, console.Options{})
 	for line, want := range map[string][]string{
 		"pre":                {"preload "},
-		"Re":                 {"reload "},
+		"Rel":                {"reload "},
 		"streaming o":        {"streaming o", "off", "on"},
 		"streaming on ":      {"streaming on "},
 		"hot reload of":      {"hot reload off "},

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/quarry/quarry/editor/console"
+	"github.com/quarry/quarry/internal/names"
 )
 
 type consoleCommand struct {
@@ -55,6 +56,11 @@ func (c *consoleCommand) Run(in *invocation) error {
 		err = s.converse(in, keyboard, screen)
 	} else if err == nil {
 		err = s.runScript(in)
+	}
+	if l.editor != nil {
+		for _, file := range l.editor.Divergent() {
+			in.say("warning: ", fmt.Errorf(`%s is not saved: in the next console, "recover" brings back its edits`, names.Printable(file.Name)))
+		}
 	}
 	return errors.Join(err, l.Close())
 }

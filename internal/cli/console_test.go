@@ -12,10 +12,15 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
+// liveProject is project, with a home of its own for histories and journals.
+func liveProject(t *testing.T) {
+	t.Setenv("QUARRY_HOME", t.TempDir())
+	project(t)
+}
+
 // piped runs quarry console, with arguments that are split at spaces, on a script.
 func piped(t *testing.T, args, script string) reply {
 	t.Helper()
-	t.Setenv("QUARRY_HOME", t.TempDir())
 	var stdout, stderr strings.Builder
 	status := Program{Stdin: strings.NewReader(script), Stdout: &stdout, Stderr: &stderr}.Run(t.Context(), strings.Fields("console "+args))
 	return reply{status, stdout.String(), stderr.String()}
@@ -60,7 +65,7 @@ func (p Program) background(t *testing.T, line string) (wait func() int) {
 }
 
 func TestConsoleReadsAPipe(t *testing.T) {
-	project(t)
+	liveProject(t)
 	const script = "# paks and sources look the same\nwait\nwhy paint.png\n\nunload hall.scene\ngc\ncache\nquit\nnever reached\n"
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(script)
 	require.NoError(t, err)
@@ -74,7 +79,7 @@ func TestConsoleReadsAPipe(t *testing.T) {
 }
 
 func TestConsoleGoesOnAfterAFailure(t *testing.T) {
-	project(t)
+	liveProject(t)
 	const script = "load pant.png\nstreaming"
 	complaint := `there is no asset "pant.png": did you mean "paint.png"?`
 	for _, source := range []string{"game.pak", "src"} {
@@ -85,7 +90,7 @@ func TestConsoleGoesOnAfterAFailure(t *testing.T) {
 }
 
 func TestLiveCommandsRefuseBadArguments(t *testing.T) {
-	project(t)
+	liveProject(t)
 	write(t, "empty.pak", "")
 	for _, command := range []string{"console ", "inspect "} {
 		fails(t, command+"nowhere", failed, "nowhere: ")
@@ -99,8 +104,7 @@ func TestLiveCommandsRefuseBadArguments(t *testing.T) {
 }
 
 func TestConsoleReloadsWhileItWaitsForInput(t *testing.T) {
-	project(t)
-	t.Setenv("QUARRY_HOME", t.TempDir())
+	liveProject(t)
 	stdin, keys := io.Pipe()
 	defer keys.Close()
 	var screen transcript
@@ -124,4 +128,16 @@ func TestConsoleReloadsWhileItWaitsForInput(t *testing.T) {
 	enter("info red.material", "roughness     0.75\n")
 	require.NoError(t, keys.Close())
 	assert.Equal(t, done, wait())
+}
+
+func TestConsoleKeepsUnsavedEdits(t *testing.T) {
+	liveProject(t)
+	first := piped(t, "src", "move hall.scene left 7 0 0\n")
+	assert.Equal(t, done, first.status)
+	assert.Contains(t, first.stderr, `warning: hall.scene is not saved: in the next console, "recover" brings back its edits`)
+	assert.Equal(t, "there is nothing to save\n", piped(t, "src", "save").stdout)
+	assert.Equal(t, hall, read(t, "src/hall.scene"))
+
+	assert.Equal(t, "recovered hall.scene\nsaved hall.scene\n", piped(t, "src", "recover\nsave").stdout)
+	assert.Equal(t, strings.Replace(hall, "10 0 0", "7 0 0", 1), read(t, "src/hall.scene"))
 }

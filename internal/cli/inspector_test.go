@@ -15,7 +15,6 @@ import (
 func inspected(t *testing.T, args string) (messages *transcript, ask func(query string) string) {
 	var stdout transcript
 	messages = new(transcript)
-	t.Setenv("QUARRY_HOME", t.TempDir())
 	wait := Program{Stdout: &stdout, Stderr: messages}.background(t, "inspect "+args)
 	t.Cleanup(func() { assert.Equal(t, done, wait(), "an interrupt is the way to end it") })
 	url := stdout.expect(t, "\n")
@@ -31,7 +30,7 @@ func inspected(t *testing.T, args string) (messages *transcript, ask func(query 
 }
 
 func TestInspectChoosesWhatToSpawn(t *testing.T) {
-	project(t)
+	liveProject(t)
 	succeeds(t, "build src/tri.obj -o tri.pak")
 	for args, want := range map[string]string{
 		"game.pak": "hall.scene", "src": "hall.scene", "tri.pak": "tri.obj", "src/tri.obj": "tri.obj", "src/paint.png": "",
@@ -49,7 +48,7 @@ func TestInspectChoosesWhatToSpawn(t *testing.T) {
 }
 
 func TestInspectKeepsToTheBudget(t *testing.T) {
-	project(t)
+	liveProject(t)
 	write(t, "src/yard.scene", `(scene (transform "gate"))`)
 	messages, ask := inspected(t, "src --budget 1")
 	messages.expect(t, "the budget has room for 1 of 2 scenes")
@@ -57,7 +56,7 @@ func TestInspectKeepsToTheBudget(t *testing.T) {
 }
 
 func TestInspectFollowsAFolder(t *testing.T) {
-	project(t)
+	liveProject(t)
 	messages, ask := inspected(t, "src")
 	assert.Contains(t, ask("assets&count=9"), "beep.wav", "what no scene needs is there too")
 	write(t, "src/hall.scene", strings.Replace(hall, "left", "port", 1))

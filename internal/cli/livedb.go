@@ -62,7 +62,7 @@ func (f *liveDBFlags) open(in *invocation) (*liveDB, error) {
 	}
 	cooking, err := (&cookFlags{Root: f.Root, Profile: f.Profile, machineFlags: f.machineFlags}).options(in)
 	if err == nil {
-		l.editor, err = editor.Mount(l.DB, l.source, editor.Options{Cook: cooking})
+		l.editor, err = editor.Mount(l.DB, l.source, editor.Options{Cook: cooking, Link: true})
 	}
 	if err != nil {
 		l.DB.Close()
