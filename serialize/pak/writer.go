@@ -41,7 +41,7 @@ type Writer struct {
 // NewWriter starts a pak at the beginning of file.
 func NewWriter(file io.WriterAt) *Writer {
 	return &Writer{
-		file: file, out: bufio.NewWriterSize(io.NewOffsetWriter(file, headerSize), 1<<18), offset: headerSize,
+		file: file, out: bufio.NewWriterSize(io.NewOffsetWriter(file, headerSize), 1<<15), offset: headerSize,
 		texts: map[string]asset.Text{}, parts: map[Hash]Part{}, byID: map[handle.ID]int{}, byName: map[string]int{},
 	}
 }
