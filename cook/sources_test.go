@@ -88,12 +88,32 @@ func TestNothingOutsideTheRootIsRead(t *testing.T) {
 		t.Skip(err)
 	}
 	_, r, err := build(t, root, cook.Options{}, "in")
-	require.ErrorContains(t, err, "link.txt: path escapes")
+	require.ErrorContains(t, err, "link.txt: it is a link to ")
 	require.Len(t, r.Warnings, 1)
 	require.ErrorContains(t, r.Warnings[0], "link.txt: skipped")
 
 	_, _, err = build(t, root, cook.Options{}, "in/a.txt", "secret.txt")
 	require.ErrorContains(t, err, "secret.txt is outside the project root")
+}
+
+func TestALinkThatIsNotFollowedIsNamed(t *testing.T) {
+	const model = "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3\n"
+	root := files{"in/a.obj": model, "in/a.mtl": "newmtl m\nmap_Kd maps/a.png\nmap_Ks dead.png", "out/a.png": ""}.write(t)
+	outside := filepath.Join("..", "out")
+	for link, target := range map[string]string{"maps": outside, "dead.png": "gone.png", "b.obj": filepath.Join(root, "in", "a.obj")} {
+		if err := os.Symlink(target, filepath.Join(root, "in", link)); err != nil {
+			t.Skip(err)
+		}
+	}
+	_, r, err := build(t, root, cook.Options{}, "in/a.obj")
+	require.NoError(t, err)
+	require.Len(t, r.Warnings, 2)
+	require.ErrorContains(t, r.Warnings[0], "maps/a.png cannot be reached: maps: it is a link to "+outside)
+	require.ErrorContains(t, r.Warnings[1], "dead.png does not exist")
+
+	_, _, err = build(t, root, cook.Options{}, "in/b.obj")
+	require.ErrorContains(t, err, "b.obj: it is a link to "+filepath.Join(root, "in", "a.obj"))
+	require.ErrorContains(t, err, "put a copy in its place")
 }
 
 func TestOutputMayNotOverwriteASource(t *testing.T) {

@@ -23,10 +23,15 @@ func (s *Source) Locate(written string) (asset.Dep, error) {
 // LocateFrom is Locate for a path that stands in the side file from.
 func (s *Source) LocateFrom(from, written string) (asset.Dep, error) {
 	folder, file := path.Dir(from), names.Clean(written)
-	missing, places := &missingError{written, s.project.Root, true}, []string(nil)
+	var missing error = &missingError{file: written, root: s.project.Root, outside: true}
 	if joined := path.Join(folder, file); !isAbsolute(file) && fs.ValidPath(joined) {
-		missing.file, missing.outside, places = joined, false, []string{joined}
+		dep, err := s.project.Find(joined)
+		if !errors.Is(err, fs.ErrNotExist) {
+			return dep, err
+		}
+		missing = err
 	}
+	var places []string
 	for _, ending := range endings(file) {
 		places = append(places, path.Join(folder, ending))
 		if isAbsolute(file) && strings.Contains(ending, "/") {

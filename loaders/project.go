@@ -33,7 +33,7 @@ type Project struct {
 	// Files, if set, is asked in place of FS, Loaders, Preferred and Pinned.
 	Files Files
 
-	folders sync.Map // a folder's path in FS → its entries by folded name
+	folders sync.Map // a folder's path in FS → its *listing
 }
 
 // Files is all that loading a source can learn of a project. A [Project] is one; another
@@ -57,8 +57,8 @@ func (p *Project) Find(file string) (asset.Dep, error) {
 	if err != nil {
 		return asset.Dep{}, err
 	}
-	if info, err := fs.Stat(p.FS, actual); err == nil && info.IsDir() {
-		return asset.Dep{}, &missingError{file, p.Root, false}
+	if info, err := fs.Stat(p.FS, actual); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
+		return asset.Dep{}, &missingError{file: file, root: p.Root}
 	}
 	if _, label := names.Split(actual); label != "" {
 		return asset.Dep{}, fmt.Errorf("%s reads as a part of a file: take the '#' out of the folder's name", names.Printable(actual))
@@ -151,13 +151,14 @@ func (p *Project) load(file string, outer *Source) (drafts []*asset.Draft, warni
 func (p *Project) Resolve(file string) (string, error) {
 	folded := names.FoldPath(file)
 	if !fs.ValidPath(folded) || folded == "." {
-		return "", &missingError{file, p.Root, folded != "."}
+		return "", &missingError{file: file, root: p.Root, outside: folded != "."}
 	}
 	actual := "."
 	for step := range strings.SplitSeq(folded, "/") {
-		switch found := p.list(actual)[step]; len(found) {
+		folder := p.list(actual)
+		switch found := folder.entries[step]; len(found) {
 		case 0:
-			return "", &missingError{file, p.Root, false}
+			return "", &missingError{file: file, root: p.Root, obstacle: folder.err}
 		case 1:
 			actual = path.Join(actual, found[0])
 		default:
@@ -168,28 +169,42 @@ func (p *Project) Resolve(file string) (string, error) {
 	return actual, nil
 }
 
-// list returns a folder's entries by folded name. What cannot be listed has none.
-func (p *Project) list(folder string) map[string][]string {
+// A listing is what a folder holds. A file, or what does not exist, holds nothing.
+type listing struct {
+	entries map[string][]string // by folded name
+	err     error               // why there may be more
+}
+
+func (p *Project) list(folder string) *listing {
 	if known, ok := p.folders.Load(folder); ok {
-		return known.(map[string][]string)
+		return known.(*listing)
 	}
-	entries, _ := fs.ReadDir(p.FS, folder)
-	byName := make(map[string][]string, len(entries))
+	entries, err := fs.ReadDir(p.FS, folder)
+	l := &listing{entries: make(map[string][]string, len(entries))}
 	for _, e := range entries {
 		folded := names.FoldPath(e.Name())
-		byName[folded] = append(byName[folded], e.Name())
+		l.entries[folded] = append(l.entries[folded], e.Name())
 	}
-	p.folders.Store(folder, byName)
-	return byName
+	if cause, ok := errors.AsType[*fs.PathError](err); ok && !errors.Is(err, fs.ErrNotExist) {
+		if info, err := fs.Stat(p.FS, folder); err != nil || info.IsDir() {
+			l.err = &Error{File: folder, Err: cause.Err}
+		}
+	}
+	p.folders.Store(folder, l)
+	return l
 }
 
 type missingError struct {
 	file, root string
 	outside    bool
+	obstacle   error // why a folder on the way could not be listed
 }
 
 func (e *missingError) Error() string {
 	file, root := names.Printable(e.file), names.Printable(e.root)
+	if e.obstacle != nil {
+		return fmt.Sprintf("%s cannot be reached: %v", file, e.obstacle)
+	}
 	if e.outside {
 		return fmt.Sprintf("%s is outside the project root %s: move it beside the file that needs it, or choose a wider root", file, root)
 	}

@@ -120,8 +120,12 @@ func realPath(path string) string {
 
 // About returns an error of the OS as one about the given file, without the name of the call.
 func About(file string, err error) error {
+	return &loaders.Error{File: file, Err: withoutCall(err)}
+}
+
+func withoutCall(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+		return pathErr.Err
 	}
-	return &loaders.Error{File: file, Err: err}
+	return err
 }

@@ -94,7 +94,7 @@ func (t *Tree) checkLink(name string) error {
 	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("it is a link to nothing")
 	case err != nil:
-		return errors.New("a link is followed only if it is relative and stays under the project root")
+		return withoutCall(err)
 	case info.IsDir():
 		return errors.New("it is a link to a folder")
 	case !info.Mode().IsRegular():

@@ -33,7 +33,7 @@ func (w *watchFS) sight(name string) *sighting {
 	if !ok {
 		now, s := time.Now(), &sighting{}
 		s.info, s.err = fs.Stat(w.FS, name)
-		s.stamp = stampOf(s.info)
+		s.stamp, s.err = stampOf(s.info), blameLink(w.FS, name, s.err)
 		if s.settled = Settled(s.stamp.Changed, now); !s.settled {
 			w.unsure.Store(true)
 		}
@@ -56,7 +56,7 @@ func (w *watchFS) Open(name string) (fs.File, error) {
 	if (err == nil) != (absent == nil) {
 		w.unsure.Store(true)
 	}
-	return f, err
+	return f, blameLink(w.FS, name, err)
 }
 
 func (w *watchFS) ReadDir(name string) ([]fs.DirEntry, error) {
@@ -68,7 +68,7 @@ func (w *watchFS) ReadDir(name string) ([]fs.DirEntry, error) {
 	if first, _ := w.folders.LoadOrStore(name, digest); err != nil || first != digest {
 		w.unsure.Store(true)
 	}
-	return entries, err
+	return entries, blameLink(w.FS, name, err)
 }
 
 func digestOf(entries []fs.DirEntry) [sha256.Size]byte {
