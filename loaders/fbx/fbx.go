@@ -16,7 +16,7 @@ import (
 // Loader reads an FBX file. Its first draft is the scene.
 var Loader = &loaders.Loader{
 	Name:       "fbx",
-	Version:    2,
+	Version:    3,
 	Extensions: []string{".fbx"},
 	Sniff:      tree.Sniff,
 	Load:       load,

@@ -58,6 +58,9 @@ func (im *importer) convertMaterial(source *object.Object) *asset.Draft {
 		}
 	}
 	convert(s)
+	if s.Alpha == asset.Blend && s.BaseColor[3] == 0 {
+		source.Warnf("it is invisible, since its opacity is 0")
+	}
 	for _, input := range source.Inputs {
 		if isTexture(input.Object) && !s.tried[input.Object] {
 			source.Warnf("the texture on its %q is left out", input.Property)

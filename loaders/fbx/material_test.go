@@ -57,6 +57,16 @@ func TestMaterials(t *testing.T) {
 	}
 }
 
+func TestAnInvisibleMaterialIsKeptWithAWarning(t *testing.T) {
+	d := &document{}
+	d.add(0, "Material", "M", "", prop("Opacity", 0))
+	p := d.open(t)
+	m, _ := p.material("M")
+	assert.Zero(t, m.BaseColor[3])
+	require.Len(t, p.Warnings, 1)
+	assert.ErrorContains(t, p.Warnings[0], `Material "M": it is invisible`)
+}
+
 func TestAMapThatIsSwitchedOffIsNotBound(t *testing.T) {
 	d := &document{}
 	d.texture(d.add(0, "Material", "M", "", prop("Maya|use_color_map", 0)), "Maya|TEX_color_map", "c.png")

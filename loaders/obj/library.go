@@ -20,7 +20,7 @@ type library struct {
 
 // A definition is the statements of one material.
 type definition struct {
-	file       string
+	file, name string
 	byBlender  bool // Blender gives some maps a meaning of its own
 	statements []statement
 }
@@ -83,8 +83,8 @@ func (l *library) open(written string) error {
 			current.statements = append(current.statements, s)
 			continue
 		}
-		current = &definition{file: file.Name, byBlender: byBlender}
 		name := names.NFC(s.name())
+		current = &definition{file: file.Name, name: name, byBlender: byBlender}
 		if l.exact[name] == nil {
 			l.exact[name] = current
 		}

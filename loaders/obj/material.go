@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders"
 )
 
@@ -75,6 +76,9 @@ func (def *definition) draft(src *loaders.Source) *asset.Draft {
 	f.applyPhong(m)
 	f.applyPBR(m)
 	maps.apply(src, d, m)
+	if m.BaseColor[3] == 0 {
+		src.Warnf(`%s: the material %.80q is invisible, since it has "d 0": for an opaque one, write "d 1"`, names.Printable(def.file), def.name)
+	}
 	return d
 }
 

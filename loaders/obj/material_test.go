@@ -52,6 +52,17 @@ func TestFactors(t *testing.T) {
 	}
 }
 
+func TestAnInvisibleMaterialIsKeptWithAWarning(t *testing.T) {
+	l := loadLibrary(t, "newmtl m\nd 0.000000")
+	require.Len(t, l.Warnings, 1)
+	assert.ErrorContains(t, l.Warnings[0], `lib/b.mtl: the material "m" is invisible`)
+	m := asset.MaterialType.Record(l.Named(t, "a.obj#material/m"))
+	assert.Equal(t, []any{asset.Blend, float32(0)}, []any{m.Alpha, m.BaseColor[3]})
+
+	_, m = material(t, "newmtl m\nd 0\nmap_d a.png")
+	assert.Equal(t, float32(1), m.BaseColor[3], "a map replaces the factor")
+}
+
 func TestTexturePaths(t *testing.T) {
 	for written, want := range map[string]string{
 		`.\A.PNG`: "lib/a.png", `maps\\b.png`: "lib/maps/b.png", `..\top.png`: "top.png", "top.png": "top.png",

@@ -13,7 +13,7 @@ import (
 
 // Loader gives a scene with a node for each object and group, and then the
 // meshes and materials of those nodes.
-var Loader = &loaders.Loader{Name: "OBJ", Version: 2, Extensions: []string{".obj"}, Load: load}
+var Loader = &loaders.Loader{Name: "OBJ", Version: 3, Extensions: []string{".obj"}, Load: load}
 
 func load(src *loaders.Source) ([]*asset.Draft, error) {
 	m, err := parse(src)
