@@ -96,6 +96,7 @@ func TestErrorsInTextGiveTheLineAndColumn(t *testing.T) {
 		"[]":                 `:1:1: this JSON is not glTF: it has no "asset" object`,
 		head + ` "nodes": [`: ":2:12: the JSON ends too soon: the file may be cut short",
 		head + ` "nodes": [{"scale": [NaN, 1, 1]}]}`: ":2:23: not JSON: a number is not finite",
+		head + ` “nodes”: []}`:                       ":2:2: not JSON: U+201C '“' may only be in a string: use plain spaces and quotation marks",
 		head + ` "nodes": [{},]}`:                    ":2:15: not JSON: invalid character ']' looking for beginning of value: remove the comma before it",
 		head + ` "images": [{"uri": "c:\art"}]}`:     `:2:25: not JSON: invalid character 'a' in string escape code: write a backslash as \\, or use /`,
 		head + ` "nodes": [{"mesh": 0}]}`:            ":2:21: nodes[0].mesh: there is no mesh 0: the file has 0",

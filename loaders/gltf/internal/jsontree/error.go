@@ -97,6 +97,9 @@ func syntaxError(text []byte) error {
 		cause += `: write a backslash as \\, or use /`
 	case bytes.HasSuffix(before, []byte(",")) && (rest[0] == ']' || rest[0] == '}'):
 		cause += ": remove the comma before it"
+	case rest[0] >= utf8.RuneSelf: // of which package json shows only the first byte
+		r, _ := utf8.DecodeRune(rest)
+		cause = fmt.Sprintf("not JSON: %U %[1]q may only be in a string: use plain spaces and quotation marks", r)
 	}
 	return errorAt(text, offset, "", errors.New(cause))
 }
