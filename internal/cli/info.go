@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -11,6 +10,7 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/internal/facts"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/serialize/pak"
 )
 
 type infoCommand struct {
@@ -61,28 +61,57 @@ type pakSummary struct {
 	Scenes []sceneTree             `json:"scenes"`
 }
 
-// A typeSummary adds up the assets of one type. Data that they share counts for each.
+// A typeSummary adds up the assets of one type. Data that they share counts once.
 type typeSummary struct {
 	Assets      int   `json:"assets"`
 	Bytes       int64 `json:"bytes"`
 	StoredBytes int64 `json:"stored_bytes"`
 	GPUBytes    int64 `json:"gpu_bytes"`
+
+	counted map[pak.Hash]bool
+}
+
+// add counts an asset, whose parts are in the first of the paks to have it.
+func (t *typeSummary) add(info db.Info, paks []*pak.Reader) {
+	t.Assets++
+	for _, r := range paks {
+		entry, ok := r.Find(info.ID)
+		if !ok {
+			continue
+		}
+		for _, part := range entry.Parts() {
+			if !t.counted[part.Hash] {
+				t.counted[part.Hash], t.Bytes, t.StoredBytes = true, t.Bytes+part.Size, t.StoredBytes+part.Stored
+			}
+		}
+		break
+	}
+	if info.GPUBytes > 0 {
+		t.GPUBytes = t.Bytes
+	}
 }
 
 func (c *infoCommand) summarize(d *db.DB) (*pakSummary, error) {
-	r, err := readIndex(c.Pak)
-	if err != nil {
-		return nil, err
+	var paks []*pak.Reader
+	for _, path := range slices.Backward(c.paths()) {
+		r, err := readIndex(path)
+		if err != nil {
+			return nil, err
+		}
+		paks = append(paks, r)
 	}
+	r := paks[0]
 	base, _ := r.Base()
 	s := &pakSummary{Pak: c.Pak, Bytes: r.Size(), Hash: r.Hash().String(), Base: base.Name, Types: map[string]*typeSummary{}, Scenes: []sceneTree{}}
+	var err error
 	if s.Main, err = c.mainAsset(); err != nil {
 		return nil, err
 	}
 	for _, info := range d.List("", "") {
-		t := cmp.Or(s.Types[info.Type], &typeSummary{})
-		*t = typeSummary{t.Assets + 1, t.Bytes + info.Bytes, t.StoredBytes + info.DownloadBytes, t.GPUBytes + info.GPUBytes}
-		s.Types[info.Type] = t
+		if s.Types[info.Type] == nil {
+			s.Types[info.Type] = &typeSummary{counted: map[pak.Hash]bool{}}
+		}
+		s.Types[info.Type].add(info, paks)
 		s.Assets++
 		if info.Type == asset.SceneType.Name() && (s.Main == "" || s.Main == info.Name) {
 			tree, err := treeOf(d, info.Name)

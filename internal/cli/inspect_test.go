@@ -39,6 +39,16 @@ hall.scene
 	fails(t, "info game.pak pant.png", failed, `did you mean "paint.png"?`)
 }
 
+func TestTotalsCountSharedDataOnce(t *testing.T) {
+	project(t)
+	write(t, "src/copy.png", read(t, "src/paint.png"))
+	succeeds(t, "build src -o twice.pak --profile editor")
+	want := decode[pakSummary](t, succeeds(t, "info game.pak --json")).Types["Texture"]
+	require.Equal(t, int64(128), want.GPUBytes)
+	want.Assets++
+	require.Equal(t, want, decode[pakSummary](t, succeeds(t, "info twice.pak --json")).Types["Texture"])
+}
+
 func TestVerify(t *testing.T) {
 	project(t)
 	require.Equal(t, "game.pak: ok, 6 assets\n", succeeds(t, "verify game.pak"))
