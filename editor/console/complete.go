@@ -70,10 +70,10 @@ func (c *Console) assetNames(args []string) (found []string) {
 	for _, info := range c.d.Survey() {
 		found = append(found, info.Name)
 	}
-	if c.options.Editor == nil {
+	folder, _ := path.Split(slashed(args[len(args)-1]))
+	if c.options.Editor == nil || !filepath.IsLocal("./"+folder) {
 		return found
 	}
-	folder, _ := path.Split(slashed(args[len(args)-1]))
 	files, _ := os.ReadDir(filepath.Join(c.options.Editor.Root(), folder)) // without the folder there is nothing to offer
 	for _, file := range files {
 		if name := file.Name(); file.IsDir() && name[0] != '.' {

@@ -141,6 +141,7 @@ func TestSourcesCompleteBeforeTheyAreCooked(t *testing.T) {
 	completes("set oak.material r", "set oak.material roughness ")
 	completes("move l", "move levels/")
 	completes("move levels/", "move levels/hall.scene ")
+	completes("load ../", "load ../")
 	assert.Empty(t, g.d.Survey())
 	completes("move levels/hall.scene l", `move levels/hall.scene "long table`)
 	completes(`move levels/hall.scene "long table/`, `move levels/hall.scene "long table/cup" `)

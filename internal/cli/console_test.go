@@ -92,8 +92,11 @@ func TestConsoleGoesOnAfterAFailure(t *testing.T) {
 func TestLiveCommandsRefuseBadArguments(t *testing.T) {
 	liveProject(t)
 	write(t, "empty.pak", "")
+	write(t, "src/notes.xyz", "")
 	for _, command := range []string{"console ", "inspect "} {
 		fails(t, command+"nowhere", failed, "nowhere: ")
+		fails(t, command+"src/notes.xyz", failed, "notes.xyz")
+		fails(t, command+". --root src", failed, "outside the root")
 		fails(t, command+"empty.pak", failed, "empty.pak")
 		fails(t, command+"src src/hall.scene", badUsage, "give one folder that holds them")
 		fails(t, command+"game.pak --budget 0", badUsage, "--budget")

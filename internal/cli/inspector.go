@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,35 +64,15 @@ func (c *inspectCommand) Run(in *invocation) error {
 func (c *inspectCommand) title() string {
 	var titles []string
 	for _, source := range c.Sources {
-		absolute, _ := filepath.Abs(source)
-		titles = append(titles, filepath.Base(cmp.Or(absolute, source)))
+		titles = append(titles, filepath.Base(resolved(source)))
 	}
 	return strings.Join(titles, ", ")
 }
 
-// sourceName returns the source folder or file as it is named in its project.
-func (l *liveDB) sourceName() (name string, isFolder bool) {
-	info, err := os.Stat(l.source)
-	folder, file := l.source, ""
-	if isFolder = err == nil && info.IsDir(); !isFolder {
-		folder, file = filepath.Split(l.source)
-	}
-	resolved := func(path string) string {
-		path, _ = filepath.Abs(path)
-		target, _ := filepath.EvalSymlinks(path)
-		return cmp.Or(target, path)
-	}
-	name, _ = filepath.Rel(resolved(l.editor.Root()), filepath.Join(resolved(folder), file)) // Mount has seen to that
-	return filepath.ToSlash(name), isFolder
-}
-
 // discover finds the assets of a source folder, which the page shows only from then on.
 func (l *liveDB) discover() {
-	if l.editor == nil {
-		return
-	}
-	if folder, isFolder := l.sourceName(); isFolder {
-		for _, info := range l.List(folder, "") {
+	if l.folder != "" {
+		for _, info := range l.List(l.folder, "") {
 			_, _ = l.FindID(info.ID) // the editor reports what is wrong with a file
 		}
 	}
@@ -127,13 +105,9 @@ func (c *inspectCommand) spawn(in *invocation, l *liveDB) error {
 
 // defaultScenes returns the main asset if that is a scene, or else the levels, or else the models.
 func (c *inspectCommand) defaultScenes(l *liveDB) (scenes []db.Info, err error) {
-	var main, folder string
+	main := l.file
 	if l.editor == nil {
 		main, err = (&pakFlags{Pak: c.Sources[len(c.Sources)-1], Base: c.Sources[:len(c.Sources)-1]}).mainAsset()
-	} else if name, isFolder := l.sourceName(); isFolder {
-		folder = name
-	} else {
-		main = name
 	}
 	if main != "" {
 		h, err := l.Find(main)
@@ -144,7 +118,7 @@ func (c *inspectCommand) defaultScenes(l *liveDB) (scenes []db.Info, err error) 
 		}
 		return scenes, err
 	}
-	scenes = l.List(folder, asset.SceneType.Name())
+	scenes = l.List(l.folder, asset.SceneType.Name())
 	levels := slices.DeleteFunc(slices.Clone(scenes), func(s db.Info) bool { return !strings.EqualFold(filepath.Ext(s.Name), ".scene") })
 	if len(levels) > 0 {
 		return levels, err

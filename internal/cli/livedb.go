@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,10 +31,10 @@ type liveDBFlags struct {
 // A liveDB is a database that runs by the clock, as a game's does.
 type liveDB struct {
 	*db.DB
-	editor *editor.Editor // nil if there are only paks
-	source string         // the folder or file that the editor was given
-	ticks  <-chan time.Time
-	framed time.Time
+	editor       *editor.Editor // nil if there are only paks
+	folder, file string         // whichever the editor was given, as it is named in its project
+	ticks        <-chan time.Time
+	framed       time.Time
 }
 
 func (f *liveDBFlags) open(in *invocation) (*liveDB, error) {
@@ -42,32 +43,61 @@ func (f *liveDBFlags) open(in *invocation) (*liveDB, error) {
 	}
 	l := &liveDB{ticks: time.Tick(time.Second / 60), framed: time.Now()}
 	var paks []string
+	var source string
 	for _, path := range f.Sources {
 		switch is, err := isPak(path); {
 		case err != nil:
 			return nil, about(path, err)
 		case is:
 			paks = append(paks, path)
-		case l.source != "":
-			return nil, usageError{fmt.Errorf("%s and %s are both sources: give one folder that holds them", names.Printable(l.source), names.Printable(path))}
+		case source != "":
+			return nil, usageError{fmt.Errorf("%s and %s are both sources: give one folder that holds them", names.Printable(source), names.Printable(path))}
 		default:
-			l.source = path
+			source = path
 		}
 	}
 	options := db.Options{Budget: int64(f.Budget)}
 	options.Jobs.NoPin = true
 	var err error
-	if l.DB, err = in.mount(options, paks); err != nil || l.source == "" {
+	if l.DB, err = in.mount(options, paks); err != nil || source == "" {
 		return l, err
 	}
-	cooking, err := (&cookFlags{Root: f.Root, Profile: f.Profile, machineFlags: f.machineFlags}).options(in)
-	if err == nil {
-		l.editor, err = editor.Mount(l.DB, l.source, editor.Options{Cook: cooking, Link: true})
-	}
-	if err != nil {
-		l.DB.Close()
+	if err = f.mountSource(in, l, source); err != nil {
+		l.Close()
 	}
 	return l, err
+}
+
+func (f *liveDBFlags) mountSource(in *invocation, l *liveDB, source string) error {
+	cooking, err := (&cookFlags{Root: f.Root, Profile: f.Profile, machineFlags: f.machineFlags}).options(in)
+	if err != nil {
+		return err
+	}
+	if l.editor, err = editor.Mount(l.DB, source, editor.Options{Cook: cooking, Link: true}); err != nil {
+		return err
+	}
+	folder, file := source, ""
+	if info, err := os.Stat(source); err == nil && !info.IsDir() {
+		folder, file = filepath.Split(source)
+	}
+	name, err := filepath.Rel(resolved(l.editor.Root()), filepath.Join(resolved(folder), file))
+	switch {
+	case err != nil || !filepath.IsLocal(name):
+		return about(source, fmt.Errorf("it is outside the root %s", names.Printable(l.editor.Root())))
+	case file == "":
+		l.folder = filepath.ToSlash(name)
+	default:
+		l.file = filepath.ToSlash(name)
+		_, err = l.Find(l.file)
+	}
+	return err
+}
+
+// resolved returns a path as an absolute one, without links if it exists.
+func resolved(path string) string {
+	absolute, _ := filepath.Abs(path)
+	target, _ := filepath.EvalSymlinks(absolute)
+	return cmp.Or(target, absolute, path)
 }
 
 // spawnChosen spawns the scenes that the flags name.
