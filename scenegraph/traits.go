@@ -50,18 +50,23 @@ func (r *reloader) traitsOf(n *node) traits {
 	if len(r.plays) > 0 {
 		t.playing = r.plays[n.self]
 	}
-	for _, child := range r.attachments(n) {
-		o := outfit{asset: r.likeness(child)}
+	t.attached = r.outfits(n)
+	return t
+}
+
+func (g *Graph) outfits(n *node) (outfits []outfit) {
+	for _, child := range g.attachments(n) {
+		o := outfit{asset: g.likeness(child)}
 		if child != o.asset {
-			header := r.store.Live(child)
-			o.children, o.weights, o.oneLook = slices.Clone(r.slab.Handles(header.Children)), slices.Clone(r.Weights(child)), flagged(header, oneLook)
+			header := g.store.Live(child)
+			o.children, o.weights, o.oneLook = slices.Clone(g.slab.Handles(header.Children)), slices.Clone(g.Weights(child)), flagged(header, oneLook)
 			for o.children[len(o.children)-1] == 0 {
 				o.children = o.children[:len(o.children)-1]
 			}
 		}
-		t.attached = append(t.attached, o)
+		outfits = append(outfits, o)
 	}
-	return t
+	return outfits
 }
 
 func (r *reloader) compare(old, fresh *node) (edit traitEdit, differs bool) {
@@ -100,9 +105,10 @@ func (g *Graph) edit(e traitEdit) (undo func()) {
 	g.setHidden(n, changed(wasHidden, from.hidden, to.hidden))
 	header.ID = changed(id, from.id, to.id)
 	g.setDetails(n, mergeDetails(had, from.details, to.details))
+	wore := g.outfits(n)
 	g.redress(n, from.attached, to.attached)
 	return func() {
-		g.redress(n, to.attached, from.attached)
+		g.redress(n, g.outfits(n), wore)
 		g.setDetails(n, had)
 		g.setHidden(n, wasHidden)
 		g.SetLocal(e.node, local)

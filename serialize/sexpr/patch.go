@@ -1,7 +1,6 @@
 package sexpr
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -34,7 +33,7 @@ func Patch(file string, data, before, after []byte, synonyms map[string]string) 
 	old.findIn(source)
 	p.compare(old, fresh)
 	p.findMoved()
-	text := p.render(fresh, "")
+	text := p.withComments(p.render(fresh, ""), source.text)
 	return applyEdits(file, data, source.text, []edit{{0, len(source.text), text, text}})
 }
 
@@ -211,7 +210,7 @@ func insert(pieces []piece, all, added []*form) (result []piece) {
 	}
 	first := slices.IndexFunc(append(pieces, piece{fresh: new(form)}), func(p piece) bool { return p.fresh != nil })
 	result = slices.Concat(pieces[:first], followers[nil]) // after what only the author has, such as a (from)
-	maps.DeleteFunc(followers, func(f *form, _ []piece) bool { return f == nil })
+	delete(followers, nil)
 	for _, p := range pieces[first:] {
 		result = append(append(result, p), followers[p.fresh]...)
 	}
@@ -299,6 +298,26 @@ func (f *form) comments(all []string) []string {
 		all = inner.comments(all)
 	}
 	return all
+}
+
+// withComments ends a text with the comments that it lacks, such as one between two numbers that were replaced.
+func (p *patcher) withComments(text, source string) string {
+	tokens := func(text string) []token { return NewReader("", []byte(text), asset.Limits{}).tokens() }
+	present := map[string]int{}
+	for _, t := range tokens(text) {
+		if t.kind == comment {
+			present[t.text]++
+		}
+	}
+	for _, t := range tokens(source) {
+		if t.kind != comment {
+			continue
+		}
+		if present[t.text]--; present[t.text] < 0 {
+			text = strings.TrimSuffix(text, p.lineEnd) + p.lineEnd + t.text + p.lineEnd
+		}
+	}
+	return text
 }
 
 // A line keeps what is written from running into a comment.
