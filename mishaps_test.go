@@ -74,6 +74,7 @@ func TestAHangFailsAtTheTimeLimit(t *testing.T) {
 	r := h.build(1, "--time-limit 300ms")
 	require.Regexp(t, `^a.stunt: its converter ran past the time limit of 300ms; to reproduce it: .* --time-limit=300ms$`, r.Errors[0])
 	requireGone(t, append(h.runs("a.stunt"), h.runs("tool")...)...)
+	require.Empty(t, h.list("tmp"))
 }
 
 func TestASourceThatIsTooMuchForAWorkerIsConvertedHere(t *testing.T) {

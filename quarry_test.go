@@ -83,6 +83,7 @@ func perform(file, script string) {
 			os.Exit(3)
 		}
 	case "hang":
+		must(os.WriteFile(filepath.Join(os.TempDir(), "half-done"), nil, 0o666))
 		tool := exec.Command("sleep", "600")
 		must(tool.Start())
 		note("tool", tool.Process.Pid)

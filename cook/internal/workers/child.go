@@ -3,10 +3,12 @@ package workers
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -38,6 +40,7 @@ func startChild(ctx context.Context, command []string, setup Setup) (*child, err
 		return nil, errors.Join(err, theirIn.Close(), out.Close())
 	}
 	c := &child{pipe: pipe{bufio.NewReader(in), out}, cmd: exec.Command(command[0], command[1:]...)}
+	setup.Scratch = filepath.Join(os.TempDir(), "quarry-"+rand.Text())
 	c.cmd.Stderr, c.cmd.WaitDelay = &c.said, time.Second
 	connect(c.cmd, theirIn, theirOut)
 	err = c.cmd.Start()
@@ -48,6 +51,7 @@ func startChild(ctx context.Context, command []string, setup Setup) (*child, err
 		}
 		in.Close()
 		out.Close()
+		os.RemoveAll(setup.Scratch)
 	})
 	if err = errors.Join(err, theirIn.Close(), theirOut.Close()); err == nil {
 		err = c.greet(ctx, setup)

@@ -24,6 +24,7 @@ type Setup struct {
 	Jobs    int // goroutines for one conversion
 	Timeout time.Duration
 	Memory  int64
+	Scratch string // the child's own temporary folder, which it makes; a Pool fills it in
 }
 
 // A report has one of its fields.

@@ -25,11 +25,14 @@ func Serve(start func(Setup) Runner) error {
 	if err != nil {
 		return errors.New("this command is for a build to start")
 	}
+	useScratch(setup.Scratch)
+	defer os.RemoveAll(setup.Scratch)
 	frames := make(chan []byte, 1)
 	go func() {
 		for frame, err := p.next(); err == nil; frame, err = p.next() {
 			frames <- frame
 		}
+		os.RemoveAll(setup.Scratch)
 		exit()
 	}()
 	s := &server{pipe: p, take: func() ([]byte, error) { return <-frames, nil }, runner: start(setup), limit: setup.Memory}
@@ -38,6 +41,16 @@ func Serve(start func(Setup) Runner) error {
 		err = s.serve()
 	}
 	return err
+}
+
+// useScratch has loaders, and the programs that they start, keep their temporary files in
+// a new folder. A loader that is killed cannot remove them, but parent or child can remove that.
+func useScratch(folder string) {
+	if os.Mkdir(folder, 0o700) == nil {
+		for _, variable := range [...]string{"TMPDIR", "TMP", "TEMP"} {
+			_ = os.Setenv(variable, folder) // it fails only for a bad name
+		}
+	}
 }
 
 type server struct {
