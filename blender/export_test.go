@@ -49,7 +49,7 @@ func testIDs(s studio) {
 	key := func(g game, name string) asset.Key { return g.db.Scene().Key(g.node(name)) }
 	first := s.export()
 	bytes := s.read("level.pak")
-	s.export()
+	s.do(`os.remove(root + "/level.pak"); bpy.ops.export_scene.quarry_again()`)
 	assert.Equal(s, bytes, s.read("level.pak"), "a second export")
 
 	// The copies take the originals' names, and all of it happens between two saves.

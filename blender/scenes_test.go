@@ -21,7 +21,7 @@ import (
 )
 
 func testPoses(s studio) {
-	for _, stage := range []string{"transforms", "forest", "modifiers", "instances", "rig"} {
+	for _, stage := range []string{"transforms", "forest", "modifiers", "instances", "rig", "oddities"} {
 		s.run(stage, func(s studio) {
 			s.do("stages." + stage + "()")
 			s.export().matchesBlender()
@@ -30,6 +30,7 @@ func testPoses(s studio) {
 			s.export().matchesBlender()
 		})
 	}
+	s.run("nothing", func(s studio) { assert.Empty(s, s.export().view().Worlds) })
 	s.run("edit mode", func(s studio) {
 		s.do(`
 			bpy.ops.mesh.primitive_cube_add(enter_editmode=True)

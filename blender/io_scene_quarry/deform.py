@@ -29,7 +29,6 @@ def read(assets: Assets, obj: Any, armature: Any, tangents: str | None) -> Surfa
         copy.animation_data_clear()
         copy.show_only_shape_key = False
         if armature:
-            _check_skinning(assets, obj, armature)
             for modifier in copy.modifiers:
                 modifier.show_viewport &= modifier.type != "ARMATURE" or modifier.object != armature
             if copy.parent_type == "ARMATURE":
@@ -55,6 +54,7 @@ def read(assets: Assets, obj: Any, armature: Any, tangents: str | None) -> Surfa
 
 def skin(assets: Assets, obj: Any, armature: Any) -> Dep:
     """Add an object's skin. Its last joint is the object itself, which holds the vertices that no bone moves."""
+    _check_skinning(assets, obj, armature)
     bones = list(_joints(obj, armature).values())
     labels = [label_of(assets, armature, bone) for bone in bones] + [label_of(assets, obj)]
     to_armature = np.linalg.pinv(np.array(armature.matrix_world)) @ np.array(obj.matrix_world)

@@ -16,6 +16,7 @@ from .report import ExportError, Problem
 _SETTLE = 0.25  # seconds without a change, after which the whole scene is compared
 _POLL = 0.5  # seconds between looks at the hub and at the images' files
 
+_BRUSHED = ("SCULPT", "VERTEX_PAINT", "WEIGHT_PAINT")  # modes that change a mesh without always saying so
 _LOOKS = (bpy.types.Material, bpy.types.Image, bpy.types.NodeTree)
 _POSERS = (bpy.types.Action, bpy.types.Armature, bpy.types.Key)
 
@@ -65,6 +66,7 @@ class Link:
                     self._moved.add(block)
                 if update.is_updated_geometry or not update.is_updated_transform:
                     memo.forget(block)
+                    memo.forget(block.data or block)
                     posed |= update.is_updated_geometry
             elif isinstance(block, bpy.types.Mesh) and not update.is_updated_geometry:
                 continue  # one of its materials has changed
@@ -130,6 +132,9 @@ class Link:
                 self.forget()
             if whole:
                 self._changed_at = None
+                if (obj := bpy.context.view_layer.objects.active) and obj.mode in _BRUSHED:
+                    mirror.memo.forget(obj)
+                    mirror.memo.forget(obj.data)
                 report.latest[:] = mirror.send_all()
 
     @contextmanager

@@ -12,12 +12,34 @@ from .export import export
 from .live import link
 from .report import ExportError
 
-_OUTPUT = "quarry_output"  # a property of the scene
+_LAST = "quarry_export"  # a property of the scene, with the settings of its last export
 
 
 def last_output(scene: Any) -> str:
     """Return where a scene was last exported to, or nothing."""
-    return str(scene.get(_OUTPUT, ""))
+    return str(scene[_LAST]["filepath"]) if _LAST in scene else ""
+
+
+def _export(operator: Any, scene: Any, filepath: str, root: str, all_tangents: bool) -> set[str]:
+    path = Path(bpy.path.abspath(filepath))
+    try:
+        assets = export(path, root and bpy.path.abspath(root), all_tangents)
+    except (ExportError, OSError, ValueError) as error:
+        report.latest[:] = error.problems if isinstance(error, ExportError) else []
+        operator.report({"ERROR"}, f"{path.name} was not written:\n{error}")
+        return {"CANCELLED"}
+    report.latest[:] = assets.report.problems
+    for problem in report.latest:
+        operator.report({"WARNING"}, str(problem))
+    beside = bpy.data.filepath and path.anchor == Path(bpy.data.filepath).anchor
+    output = bpy.path.relpath(str(path)) if beside else str(path)
+    scene[_LAST] = {"filepath": output, "root": root, "all_tangents": all_tangents}
+    summary = f"{path.name}: {len(assets.drafts)} assets"
+    if report.latest:
+        operator.report({"WARNING"}, f"{summary}, with the warnings in the sidebar's Quarry tab")
+    else:
+        operator.report({"INFO"}, summary)
+    return {"FINISHED"}
 
 
 class Export(bpy.types.Operator, ExportHelper):
@@ -36,25 +58,27 @@ class Export(bpy.types.Operator, ExportHelper):
         "all_tangents": BoolProperty(name="All Tangents", description="Also for meshes without a normal map"),
     }
 
+    def invoke(self, context: Any, event: Any) -> Any:
+        for name, value in context.scene.get(_LAST, {}).items():
+            setattr(self, name, bpy.path.abspath(value) if name == "filepath" else value)
+        return ExportHelper.invoke(self, context, event)
+
     def execute(self, context: Any) -> set[str]:
-        path = Path(bpy.path.abspath(self.filepath))
-        try:
-            assets = export(path, self.root and bpy.path.abspath(self.root), self.all_tangents)
-        except (ExportError, OSError, ValueError) as error:
-            report.latest[:] = error.problems if isinstance(error, ExportError) else []
-            self.report({"ERROR"}, f"{path.name} was not written:\n{error}")
-            return {"CANCELLED"}
-        report.latest[:] = assets.report.problems
-        for problem in report.latest:
-            self.report({"WARNING"}, str(problem))
-        beside = bpy.data.filepath and path.anchor == Path(bpy.data.filepath).anchor
-        context.scene[_OUTPUT] = bpy.path.relpath(str(path)) if beside else str(path)
-        summary = f"{path.name}: {len(assets.drafts)} assets"
-        if report.latest:
-            self.report({"WARNING"}, f"{summary}, with the warnings in the sidebar's Quarry tab")
-        else:
-            self.report({"INFO"}, summary)
-        return {"FINISHED"}
+        return _export(self, context.scene, self.filepath, self.root, self.all_tangents)
+
+
+class ExportAgain(bpy.types.Operator):
+    """Export to the same pak, with the same settings, as the last time"""
+
+    bl_idname = "export_scene.quarry_again"
+    bl_label = "Export Pak Again"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _LAST in context.scene
+
+    def execute(self, context: Any) -> set[str]:
+        return _export(self, context.scene, **context.scene[_LAST].to_dict())
 
 
 class RenewID(bpy.types.Operator):
@@ -103,7 +127,7 @@ def _menu_item(menu: Any, _context: Any) -> None:
     menu.layout.operator(Export.bl_idname, text="Quarry (.pak)")
 
 
-_register, _unregister = bpy.utils.register_classes_factory((Export, RenewID, Select))
+_register, _unregister = bpy.utils.register_classes_factory((Export, ExportAgain, RenewID, Select))
 
 
 def register() -> None:

@@ -26,10 +26,8 @@ class QUARRY_PT_scene(_Sidebar, bpy.types.Panel):
         layout = self.layout
         layout.operator(operators.Export.bl_idname, text="Export Pak...", icon="EXPORT")
         if output := operators.last_output(context.scene):
-            again = layout.row()
-            again.operator_context = "EXEC_DEFAULT"
-            name = bpy.path.basename(output)
-            again.operator(operators.Export.bl_idname, text=f"Export {name}", icon="FILE_REFRESH").filepath = output
+            text = f"Export {bpy.path.basename(output)}"
+            layout.operator(operators.ExportAgain.bl_idname, text=text, icon="FILE_REFRESH")
         layout.prop(context.window_manager, "quarry_live", toggle=True, icon="LINKED" if link.connected else "UNLINKED")
         if link.on:
             layout.label(text=link.status)

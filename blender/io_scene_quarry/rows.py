@@ -17,6 +17,8 @@ from .space import REST, Split
 
 ROOT = 0
 
+_F32 = struct.Struct("<f")
+
 
 class Attachment(NamedTuple):
     asset: Dep
@@ -83,7 +85,7 @@ class Rows:
         self._attachments.append(
             records.ATTACHMENT.pack(
                 row=row, asset=self._refs[asset], skin=self._refs[skin] if skin else 0,
-                materials=self._data.items(overrides), weights=self._data.items([struct.pack("<f", w) for w in weights]),
+                materials=self._data.items(overrides), weights=self._data.items(list(map(_F32.pack, weights))),
             )
         )  # fmt: skip
 

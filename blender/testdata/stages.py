@@ -120,6 +120,37 @@ def rig() -> None:
     bpy.context.scene.frame_set(3)
 
 
+def oddities() -> None:
+    """What real files have, and tidy ones do not."""
+    for name in ("a/b#mesh/c", "A", "a", "日本語", " ", 'quote" \\'):
+        material(name, put(name, prism(name), location=(len(name), 0, 0)).data)
+    put("No bones", bpy.data.armatures.new("No bones"))
+    put("No vertices", bpy.data.meshes.new("No vertices")).modifiers.new("Smooth", "SUBSURF")
+    instance("Of nothing", collection("Empty"))
+    slots = put("Empty slot", prism("Empty slot")).data
+    slots.materials.append(None)
+    slots.polygons[0].material_index = 7
+
+    orphan = put("Excluded parent", prism("Excluded"), into=collection("Excluded", True), location=(0, 0, 9))
+    put("Orphan", prism("Orphan"), orphan, rotation_euler=TURN)
+    bpy.context.view_layer.layer_collection.children["Excluded"].exclude = True
+
+    blob = put("Blob", prism("Blob"), location=(0, 6, 0))
+    blob.shape_key_add(name="Basis")
+    change(blob.shape_key_add(name="Lump"), value=0.6).data[0].co.z += 1
+    blob.modifiers.new("Smooth", "SUBSURF")
+
+    meadow = put("Meadow", prism("Meadow"), location=(0, -6, 0))
+    meadow.modifiers.new("Grass", "PARTICLE_SYSTEM")
+    change(meadow.particle_systems[0].settings, type="HAIR", count=20, render_type="OBJECT", instance_object=blob)
+
+    path = put("Fence", bpy.data.curves.new("Fence", "CURVE"), location=(9, 0, 0))
+    tree, _, output = geometry_nodes(path)
+    join = node(tree, "GeometryNodeJoinGeometry", output)
+    node(tree, "GeometryNodeMeshCone", join.inputs[0])
+    node(tree, "GeometryNodeMeshCube", node(tree, "GeometryNodeGeometryToInstance", join.inputs[0]).inputs[0])
+
+
 def attributes() -> None:
     """A mesh with smooth and flat faces, two UV maps, two kinds of colour, and an unused material."""
     pick = random.Random(2)
