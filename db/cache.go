@@ -31,6 +31,7 @@ type blob struct {
 	key   blobKey
 	data  []byte
 	users int
+	opens int // those of the users that are the graph's, which has a scene's nodes open
 
 	// Data that is used in place:
 	mount *mount

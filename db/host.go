@@ -40,11 +40,14 @@ func (d host) OpenScene(h handle.Handle) (asset.SceneColumns, func(), error) {
 	}
 	blobs := slices.Clone(e.blobs)
 	for _, b := range blobs {
-		b.users++
+		b.users, b.opens = b.users+1, b.opens+1
 	}
 	done := func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()
+		for _, b := range blobs {
+			b.opens--
+		}
 		d.releaseBlobs(blobs)
 		d.release(e)
 	}

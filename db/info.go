@@ -57,7 +57,7 @@ func (e *entry) describe() Info {
 		info.CPUBytes = info.Bytes
 		for _, b := range e.blobs {
 			if b != nil {
-				info.CPUShare += int64(len(b.data) / b.users)
+				info.CPUShare += int64(len(b.data) / (b.users - b.opens))
 			}
 		}
 	}
