@@ -130,6 +130,7 @@ func TestLFSPointersAreNotTakenForContent(t *testing.T) {
 func TestBuildingOnAnotherFile(t *testing.T) {
 	p := project(func(src *loaders.Source) ([]*asset.Draft, error) {
 		if len(src.Data) == 0 {
+			src.Warnf("a leg is left out")
 			return []*asset.Draft{new(asset.Draft).As(src.Dep), new(asset.Draft).As(src.Part("mesh/Top"))}, nil
 		}
 		dep, err := src.Refer(string(src.Data))
@@ -141,7 +142,7 @@ func TestBuildingOnAnotherFile(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "base.x#mesh/Top", drafts[0].Name)
 	_, _, err = p.Load("leg.x")
-	require.ErrorContains(t, err, "leg.x: base.x has no part")
+	require.ErrorContains(t, err, "leg.x: base.x has no part base.x#mesh/Leg, perhaps because of this: base.x: a leg is left out")
 	_, _, err = p.Load("a.x")
 	require.ErrorContains(t, err, "builds on itself: a.x -> b.x -> a.x")
 }

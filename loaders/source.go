@@ -2,6 +2,7 @@ package loaders
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -77,7 +78,7 @@ func (s *Source) Draft(dep asset.Dep) (*asset.Draft, error) {
 			return nil, fmt.Errorf("a file builds on itself: %s", chain)
 		}
 	}
-	drafts, _, err := s.project.load(file, s)
+	drafts, warnings, err := s.project.load(file, s)
 	if err != nil {
 		return nil, err
 	}
@@ -86,5 +87,9 @@ func (s *Source) Draft(dep asset.Dep) (*asset.Draft, error) {
 			return d, nil
 		}
 	}
-	return nil, fmt.Errorf("%s has no part %v", names.Printable(file), dep)
+	absent := fmt.Sprintf("%s has no part %v", names.Printable(file), dep)
+	if len(warnings) > 0 { // such as a missing material library
+		absent += ", perhaps because of this: " + warnings[0].Error()
+	}
+	return nil, errors.New(absent)
 }
