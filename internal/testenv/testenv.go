@@ -18,6 +18,15 @@ func Tool(t testing.TB, name string) string {
 	return path
 }
 
+// Blender is Tool for Blender, which takes seconds to start, so -short skips the test.
+func Blender(t testing.TB) string {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("Blender is too slow for -short")
+	}
+	return Tool(t, "blender")
+}
+
 // Missing ends a test that cannot run without what: as a skip on a user's
 // machine, and as a failure in CI, which installs everything.
 func Missing(t testing.TB, what string) {

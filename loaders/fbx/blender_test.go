@@ -48,7 +48,7 @@ func readFolder(t *testing.T, folder string) loadtest.Files {
 
 func TestAgainstBlender(t *testing.T) {
 	folder := t.TempDir()
-	run(t, "blender", "-b", "--factory-startup", "--python-exit-code", "1", "--python", "testdata/stage.py", "--", folder)
+	run(t, testenv.Blender(t), "-b", "--factory-startup", "--python-exit-code", "1", "--python", "testdata/stage.py", "--", folder)
 	files := readFolder(t, folder)
 	var frames []frame
 	require.NoError(t, json.Unmarshal(files["frames.json"], &frames))

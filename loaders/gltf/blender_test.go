@@ -109,7 +109,7 @@ func run(t *testing.T, tool string, args ...string) {
 func TestAgreesWithBlender(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()
-	run(t, "blender", "-b", "--factory-startup", "--python-exit-code", "1", "--python", "testdata/export_scene.py", "--", folder)
+	run(t, testenv.Blender(t), "-b", "--factory-startup", "--python-exit-code", "1", "--python", "testdata/export_scene.py", "--", folder)
 	var blender struct {
 		Corners   map[string][]corner
 		Materials map[string]struct {

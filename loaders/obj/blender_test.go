@@ -32,7 +32,7 @@ func (c blenderCorner) matches(d blenderCorner) bool {
 // One file has normals and Phong materials, the other smoothing groups and PBR materials.
 func TestMatchesBlender(t *testing.T) {
 	folder := t.TempDir()
-	out, err := exec.Command(testenv.Tool(t, "blender"), "-b", "--factory-startup", "--python-exit-code", "1",
+	out, err := exec.Command(testenv.Blender(t), "-b", "--factory-startup", "--python-exit-code", "1",
 		"--python", "testdata/export.py", "--", folder).CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	data, err := os.ReadFile(filepath.Join(folder, "blender.json"))

@@ -61,7 +61,7 @@ func TestBitangentsPointUpTheImage(t *testing.T) {
 
 func TestTangentsMatchBlender(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "tangents.json")
-	out, err := exec.Command(testenv.Tool(t, "blender"), "-b", "--factory-startup", "--python-exit-code", "1",
+	out, err := exec.Command(testenv.Blender(t), "-b", "--factory-startup", "--python-exit-code", "1",
 		"--python", "testdata/tangents.py", "--", file).CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	data, err := os.ReadFile(file)
