@@ -32,6 +32,19 @@ func decodePNG(data []byte, limits asset.Limits) (*asset.Draft, error) {
 	if f.inflatedSize()/bestDeflateRatio > int64(len(data)) {
 		return nil, cutShort(data, "the pixels")
 	}
+	c := &canvas{f.width, f.height, format, f.plainPixels()}
+	if c.pix == nil {
+		if c.pix, err = f.anyPixels(); err != nil {
+			return nil, err
+		}
+	}
+	if f.linear() {
+		return c.draft(0), nil
+	}
+	return c.draft(asset.SRGB), nil
+}
+
+func (f *pngFile) anyPixels() ([]byte, error) {
 	decoded, err := png.Decode(f.reader())
 	if errors.Is(err, png.FormatError("too much pixel data")) {
 		if err = f.dropSurplus(); err == nil {
@@ -41,11 +54,7 @@ func decodePNG(data []byte, limits asset.Limits) (*asset.Draft, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the pixels from offset %d on: %w", f.pixelsAt, err)
 	}
-	c := &canvas{f.width, f.height, format, straightPixels(decoded)}
-	if f.linear() {
-		return c.draft(0), nil
-	}
-	return c.draft(asset.SRGB), nil
+	return straightPixels(decoded), nil
 }
 
 // straightPixels returns the RGBA8 or RGBA16 of an image from image/png, in its
