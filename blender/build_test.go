@@ -23,6 +23,7 @@ func testBuild(s studio) {
 		s.write("quarry.project", "")
 		s.write("a.lua", "return 1")
 		s.do(`
+			import shutil
 			os.makedirs(root + "/kit/parts"); os.makedirs(root + "/levels")
 			def link(path, name, relative):
 			    with bpy.data.libraries.load(root + path, link=True, relative=relative) as (_, wanted):
@@ -46,6 +47,12 @@ func testBuild(s studio) {
 			reset(); save(root + "/levels/hall.blend")
 			instance("Table", link("/kit/table.blend", "Table", True), location=(1, 2, 3), quarry_scripts="A.lua")
 			instance("Rugs", link("/kit/rugs.blend", "Rugs", False))
+			fonts = bpy.utils.system_resource("DATAFILES", path="fonts")
+			shutil.copy(os.path.join(fonts, next(name for name in os.listdir(fonts) if "Mono" in name)), root + "/kit/font")
+			put("Sign", change(bpy.data.curves.new("Sign", "FONT"), body="Hall", font=bpy.data.fonts.load("//../kit/font")))
+			relief = change(bpy.data.textures.new("Relief", "IMAGE"), image=bpy.data.images.load(png(root + "/kit/relief.png", (255,) * 4)))
+			relief.image.filepath = "//../kit/relief.png"
+			put("Ground", prism("Ground")).modifiers.new("Relief", "DISPLACE").texture = relief
 			trap = bpy.data.texts.new("trap.py")
 			trap.write(f"open({root + '/sprung'!r}, 'w')")
 			trap.use_module = True

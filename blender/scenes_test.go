@@ -186,6 +186,7 @@ func testFurniture(s studio) {
 	s.write("quarry.project", "")
 	s.write("scripts/guard.lua", "return 1")
 	s.write("props/crate.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+	s.write("props/set.prefab", `(prefab (transform "a") (transform "b" (transform "c")))`)
 	s.write("oak.material", "(material (roughness 0.5))")
 	s.write("oak.material.meta", `(meta (id "0b9e7d52-3c1a-4f6e-9a77-5d2c8e41f0aa"))`)
 	s.write("levels/hall.blend", "")
@@ -233,6 +234,9 @@ func testFurniture(s studio) {
 	}, graph.Props(guard))
 	assert.Equal(s, "scripts/guard.lua", g.db.Identify(slices.Collect(graph.Children(guard))[0]).Name)
 	assert.ElementsMatch(s, [][3]float32{{0, 7, 0}, {1, 7, 0}, {0, 8, 0}}, g.view().Surfaces["Proxy"].Points)
+	assert.Contains(s, slices.Collect(graph.Ancestors(g.node("c"))), g.node("Piece"))
+	_, err = graph.Find(g.top, "a")
+	assert.Error(s, err, "only the one subtree is spawned")
 	assert.Equal(s, "0b9e7d52-3c1a-4f6e-9a77-5d2c8e41f0aa", g.draft("mesh/Wall").Deps[0].ID.String())
 }
 

@@ -49,10 +49,7 @@ def main(mark: str) -> None:
     except RuntimeError as error:
         build.ask("fail", f"Blender {bpy.app.version_string} cannot open it: {str(error).removeprefix('Error: ')}")
         return
-    for block in (*bpy.data.images, *bpy.data.fonts, *bpy.data.cache_files):
-        is_file = block.filepath not in ("", "<builtin>") and getattr(block, "source", "FILE") == "FILE"
-        if block.users and is_file and not getattr(block, "packed_file", None):
-            block.filepath = build.fetch("file", block.filepath, block.library)
+    _fetch_files(build)
     try:
         assets = gather(build)
     except ExportError as error:
@@ -76,6 +73,16 @@ def _open(build: Build) -> None:
         while astray := _fetch_libraries(build, copies):
             astray.filepath = copies[_place(astray)]
             astray.reload()
+
+
+def _fetch_files(build: Build) -> None:
+    fetched = False
+    for block in (*bpy.data.images, *bpy.data.fonts, *bpy.data.cache_files):
+        is_file = block.filepath not in ("", "<builtin>") and getattr(block, "source", "FILE") == "FILE"
+        if block.users and is_file and not getattr(block, "packed_file", None):
+            block.filepath, fetched = build.fetch("file", block.filepath, block.library), True
+    for obj in bpy.data.objects if fetched else ():  # texts and modifiers have been evaluated without the files
+        obj.update_tag(refresh={"DATA"})
 
 
 def _fetch_libraries(build: Build, copies: dict[str, str]) -> Any:

@@ -227,6 +227,7 @@ def furniture() -> None:
     for name, value in {"health": 40, "speed": 1.5, "says": "<hi>\n", "path": [1.0, 2.0], "bag": {"gold": 3}}.items():
         guard[name] = value
     put("Proxy", prism("Proxy"), location=(0, 0, 7), quarry_asset="Props/CRATE.obj")
+    put("Piece", quarry_asset="props/set.prefab#node/b")
     material("Stand-in", put("Wall", prism("Wall")).data).quarry_asset = "//../oak.material"
 
 
