@@ -28,15 +28,16 @@ import (
 )
 
 // BenchmarkHotReload times a save, from when its last byte is written until an Update has the
-// new version Ready: in the same process, and in one that follows a hub. Each version is new
-// to the cache, and the scene has 1,000 other materials. A frame's wait is not counted.
+// new version Ready: in the same process, and in one that follows a hub. Each file is new to
+// the cache, and the scene has 1,000 other materials. Updates come about every millisecond.
 func BenchmarkHotReload(b *testing.B) {
 	b.Setenv("QUARRY_HOME", b.TempDir())
+	paintings := [][]byte{paintedPNG(0), paintedPNG(1), paintedPNG(2)}
 	versions := map[string]func(i int) []byte{
 		"hero.material": func(i int) []byte {
 			return fmt.Appendf(nil, `(material (roughness %g) (texture base-color "hero.png"))`, 1/float32(i+1))
 		},
-		"hero.png": paintedPNG,
+		"hero.png": func(i int) []byte { return fmt.Append(slices.Clone(paintings[i%len(paintings)]), i) },
 	}
 	for _, way := range []string{"mounted", "linked"} {
 		for _, file := range []string{"hero.material", "hero.png"} {
@@ -63,7 +64,7 @@ func BenchmarkHotReload(b *testing.B) {
 				var times []float64
 				for b.Loop() {
 					save(file, versions[file](1+len(times)))
-					for start, before := time.Now(), d.Revision(h); ; time.Sleep(100 * time.Microsecond) {
+					for start, before := time.Now(), d.Revision(h); ; time.Sleep(500 * time.Microsecond) {
 						if d.Update(); d.Revision(h) != before {
 							times = append(times, time.Since(start).Seconds()*1000)
 							break

@@ -20,6 +20,7 @@ import (
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/loaders/images"
+	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/pak"
 	"github.com/quarry/quarry/serialize/sexpr"
 )
@@ -44,7 +45,7 @@ type Session struct {
 	unseen   []string // changes that wait for the project file to be mended
 
 	unsaved  map[string][]byte // by path, as Substitute was last given them
-	sketcher *supplier         // converts what reads those, and keeps nothing
+	sketcher *supplier         // converts in this process, and keeps nothing
 }
 
 // Cooked is what one source file has come to.
@@ -62,6 +63,7 @@ type wanted struct {
 	name   string
 	id     handle.ID
 	job    convert.Job
+	size   int64
 	used   []inputs.Input
 	uses   []convert.Use
 	refers []asset.Dep
@@ -84,6 +86,8 @@ func NewSession(source string, o Options, deliver func(Cooked)) (s *Session, err
 		engine: newEngine(o), root: o.Root, deliver: deliver, files: map[string]*wanted{}, sought: map[handle.ID]bool{},
 		readers: map[string]map[*wanted]bool{}, users: map[handle.ID]map[*wanted]convert.Use{}, holders: map[handle.ID]*wanted{},
 	}
+	o.Cache, o.Processes = "", nil
+	s.sketcher = &supplier{engine: newEngineWithin(o, 0)}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	if err := s.reopen(); err != nil {
 		s.Close()
@@ -125,11 +129,7 @@ func (s *Session) reopen() error {
 	if s.supplier != nil {
 		s.supplier.tree.Close()
 	}
-	if s.supplier = newSupplier(s.engine, t); len(s.unsaved) > 0 {
-		o := s.engine.options
-		o.Cache, o.Processes = "", nil
-		s.sketcher = newSupplier(newEngineWithin(o, 0), t)
-	}
+	s.supplier, s.sketcher = newSupplier(s.engine, t), newSupplier(s.sketcher.engine, t)
 	return nil
 }
 
@@ -247,6 +247,9 @@ func (s *Session) stale(w *wanted, changed map[string]bool) bool {
 	if job, _, err := s.jobFor(w); w.failed || w.unsaved && !s.readsUnsaved(w.used) || err != nil || wire.Hash(job) != wire.Hash(w.job) {
 		return true
 	}
+	if stamp, _ := s.supplier.tree.Stamp(w.name); changed[names.FoldPath(w.name)] && stamp.Size != w.size {
+		return true // which spares reading it twice
+	}
 	return slices.ContainsFunc(w.used, func(i inputs.Input) bool {
 		return changed[names.FoldPath(i.File)] && s.supplier.ledger.Digest(i.Question) != i.Digest
 	})
@@ -321,7 +324,7 @@ func (s *Session) convert(round []*wanted) (touched []handle.ID) {
 		}
 		room <- struct{}{}
 		running.Go(func() {
-			results[i] = s.supply(w, err)
+			results[i] = s.supply(s.supplierFor(w, len(round)), w, err)
 			<-room
 		})
 	}
@@ -336,15 +339,24 @@ func (s *Session) hold(w *wanted, job convert.Job, id handle.ID) {
 	if s.holders[w.id] == w {
 		delete(s.holders, w.id)
 	}
-	w.name, w.id, w.job, s.holders[id] = job.File, id, job, w
+	stamp, _ := s.supplier.tree.Stamp(job.File)
+	w.name, w.id, w.job, w.size, s.holders[id] = job.File, id, job, stamp.Size, w
+}
+
+// supplierFor spares the cache what will hardly be wanted again: an unsaved edit, or the
+// one image that has just been saved, if storing it would take about as long as converting it.
+func (s *Session) supplierFor(w *wanted, round int) *supplier {
+	repainted := round == 1 && w.image && w.used != nil && s.engine.options.Profile.Cooking.Texture.Compression == profile.None
+	if repainted || s.readsUnsaved(w.used) {
+		return s.sketcher
+	}
+	return s.supplier
 }
 
 // supply converts and delivers one file, unless err forbids it. The result has no assets.
-func (s *Session) supply(w *wanted, err error) (got supply) {
-	if err == nil && s.readsUnsaved(w.used) {
-		got = s.sketcher.file(s.ctx, w.job)
-	} else if err == nil {
-		got = s.supplier.file(s.ctx, w.job)
+func (s *Session) supply(from *supplier, w *wanted, err error) (got supply) {
+	if err == nil {
+		got = from.file(s.ctx, w.job)
 	} else if got.err = err; !errors.As(err, new(*sexpr.Error)) && !errors.As(err, new(*loaders.Error)) {
 		got.err = tree.About(w.name, err)
 	}

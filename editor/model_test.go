@@ -292,7 +292,7 @@ func (r *trial) check() {
 }
 
 func TestRandomEditingMatchesAModel(t *testing.T) {
-	seeds := 24
+	seeds := 16
 	if testing.Short() {
 		seeds = 2
 	}

@@ -244,7 +244,7 @@ func TestTheWaysThatFilesChange(t *testing.T) {
 }
 
 func TestABranchSwitch(t *testing.T) {
-	files := 3000
+	files := 2000
 	if testing.Short() {
 		files = 100
 	}

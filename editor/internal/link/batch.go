@@ -51,6 +51,13 @@ func (c *Conn) WriteBatch(changes stock.Changes) error {
 }
 
 func (c *Conn) push(entries []pak.Entry) (err error) {
+	if r := entries[0].Pak(); r.Len() == len(entries) { // then it need not be written again
+		data := make([]byte, r.Size())
+		if err := r.Read(data, pak.Part{}); err != nil {
+			return err
+		}
+		return c.Write(Frame{Push, data})
+	}
 	assets := make([]*pak.Encoded, len(entries))
 	for i, e := range entries {
 		if assets[i], err = e.Encoded(); err != nil {
