@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
-	"pgregory.net/rapid"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/loadtest"
@@ -144,14 +143,18 @@ func TestFaultsAreNamed(t *testing.T) {
 func TestExtremeNumbers(t *testing.T) {
 	good, registry := everything().bytes(), asset.NewRegistry()
 	places := regexp.MustCompile(`-?\b\d[\d.e+]*`).FindAllIndex(good, -1)
-	rapid.Check(t, func(t *rapid.T) {
-		at := rapid.SampledFrom(places).Draw(t, "place")
-		number := rapid.SampledFrom([]string{"0", "-1", "2", "1e-40", "3e38", "-1e300", "nan", "-9223372036854775808"}).Draw(t, "number")
-		drafts, _ := load(slices.Concat(good[:at[0]], []byte(number), good[at[1]:]), asset.Limits{Bytes: 1 << 18})
-		for _, d := range drafts {
-			require.NoError(t, registry.Check(d), d.Name)
+	numbers := []string{"3e38", "1e-40", "0", "-1", "2", "-1e300", "nan", "-9223372036854775808"}
+	if testing.Short() {
+		numbers = numbers[:1]
+	}
+	for _, at := range places {
+		for _, number := range numbers {
+			drafts, _ := load(slices.Concat(good[:at[0]], []byte(number), good[at[1]:]), asset.Limits{Bytes: 1 << 18})
+			for _, d := range drafts {
+				assert.NoError(t, registry.Check(d), "%s, with %s after %q", d.Name, number, good[max(at[0]-60, 0):at[0]])
+			}
 		}
-	})
+	}
 }
 
 func TestDamagedArrays(t *testing.T) {

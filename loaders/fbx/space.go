@@ -2,6 +2,7 @@ package fbx
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/quarry/quarry/loaders/fbx/internal/object"
 	"github.com/quarry/quarry/simd"
@@ -49,8 +50,10 @@ func spaceOf(settings *object.Object, blender bool) (space, error) {
 	return s, nil
 }
 
-// metres converts a length in the world, which no node scales.
-func (s *space) metres(length float64) float32 { return float32(length) * s.lengthScale * s.topScale }
+// metres converts a length in the world, which no node scales. The result is finite.
+func (s *space) metres(length float64) float32 {
+	return min(max(float32(length)*s.lengthScale*s.topScale, -math.MaxFloat32), math.MaxFloat32)
+}
 
 // scale converts a factor for each axis.
 func (s *space) scale(v simd.Vec3) simd.Vec3 {
