@@ -138,6 +138,8 @@ func TestThePageInChromium(t *testing.T) {
 	b.followsHoldersToTheTree()
 	b.zoomsTheTreemap()
 	b.chartsFollowTheGame(g)
+	g.do(func() { b.sees("#link", "paused") })
+	b.sees("#link", "live")
 }
 
 func (b browser) namesStayText(g *game) {

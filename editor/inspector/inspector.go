@@ -53,9 +53,10 @@ func New(d *db.DB, o Options) *Inspector {
 // Update notes a frame, and answers what the page has asked about the scene graph.
 // The database's owner must call it at the end of each frame.
 func (in *Inspector) Update() {
-	const most = 8 // answers in one frame
-	in.history.note(time.Now(), in.d, in.options.GPU)
-	for range most {
+	const enough = 2 * time.Millisecond // after which the other questions wait for the next frame
+	start := time.Now()
+	in.history.note(start, in.d, in.options.GPU)
+	for more := true; more; more = time.Since(start) < enough {
 		select {
 		case answer := <-in.questions:
 			answer()
@@ -101,17 +102,22 @@ var patience = 5 * time.Second
 
 var errIdle = errors.New("the game is not calling the inspector's Update")
 
-// ask runs a question on the database's owner, which alone may read the graph and records.
-// The answer must borrow none of their memory.
-func (in *Inspector) ask(ctx context.Context, question func() (any, error)) (answer any, err error) {
-	answered := make(chan struct{})
+// onOwner has the database's owner do some work, since it alone may read the graph and records.
+func (in *Inspector) onOwner(ctx context.Context, work func()) error {
+	done := make(chan struct{})
 	select {
-	case in.questions <- func() { defer close(answered); answer, err = question() }:
-		<-answered
-		return answer, err
+	case in.questions <- func() { defer close(done); work() }:
+		<-done
+		return nil
 	case <-time.After(patience):
 	case <-ctx.Done():
 	case <-in.closed:
 	}
-	return nil, errIdle
+	return errIdle
+}
+
+// ask is onOwner for a question. The answer must borrow none of the database's memory.
+func (in *Inspector) ask(ctx context.Context, question func() (any, error)) (answer any, err error) {
+	idle := in.onOwner(ctx, func() { answer, err = question() })
+	return answer, cmp.Or(idle, err)
 }

@@ -1,6 +1,8 @@
 package inspector
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -10,6 +12,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -216,6 +219,8 @@ func TestWhoHoldsWhat(t *testing.T) {
 	d.Acquire(dbtest.Find(t, d, "textures/oak.png"))
 	g := play(t, d, Options{})
 
+	scene := answer[assetDetails](g, "asset&id="+idOf("levels/hall.scene"))
+	assert.Equal(t, scene.Size, scene.Memory, "the graph takes no share of a scene")
 	by := answer[holders](g, "holders&id="+idOf("textures/oak.png"))
 	assert.Equal(t, 1, by.Acquired)
 	assert.Equal(t, []string{"models/oak.material"}, namesIn(by.Assets.Items))
@@ -248,6 +253,35 @@ func TestTheTreeOpensToANodeAmongThousands(t *testing.T) {
 	g.do(func() { require.NoError(t, d.Scene().Destroy(table)) })
 	assert.Equal(t, http.StatusNotFound, serve(g, local("ask=node&node="+decimal(crumbs[0]))).Code)
 	assert.Len(t, answer[branch](g, "tree&open="+strings.Join(details.Open, "+")).Children[0].Children, 1)
+}
+
+func TestAskingWhileEverythingChanges(t *testing.T) {
+	path := dbtest.Pak(t, pak.LZ4, hall(t)...)
+	d := dbtest.Open(t, db.Options{})
+	g := play(t, d, Options{})
+	ctx, stop := context.WithCancel(t.Context())
+	var askers sync.WaitGroup
+	defer askers.Wait()
+	defer stop()
+	oak := "&id=" + idOf("textures/oak.png")
+	for _, query := range []string{"status", "assets&count=9", "treemap&measure=memory", "tree", "find", "preview" + oak, "asset" + oak, "holders" + oak} {
+		askers.Go(func() {
+			for ; ctx.Err() == nil; time.Sleep(time.Millisecond) {
+				w := serve(g, local("ask="+query))
+				if w.Code != http.StatusOK { // only the texture may be missing
+					assert.Contains(t, query, oak, w.Body.String())
+					assert.Contains(t, []int{http.StatusNotFound, http.StatusUnprocessableEntity}, w.Code)
+				}
+			}
+		})
+	}
+	for range 30 {
+		var root handle.Handle
+		g.do(func() { require.NoError(t, d.Mount(path)); root = dbtest.Spawn(t, d, "levels/hall.scene") })
+		assert.Len(t, answer[branch](g, "tree").Children, 1)
+		g.do(func() { require.NoError(t, errors.Join(d.Scene().Destroy(root), d.Unmount(path))) })
+		assert.Empty(t, answer[branch](g, "tree").Children)
+	}
 }
 
 func TestHistory(t *testing.T) {

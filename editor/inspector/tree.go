@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/db"
@@ -157,16 +158,35 @@ func (in *Inspector) wayTo(node handle.Handle) []string {
 	return open
 }
 
-// find returns the nodes whose labels hold a text, in any case.
+// find returns the nodes whose labels hold a text, in any case. It takes a little of each
+// frame until it has seen them all, so it may miss one that is moved meanwhile.
 func (in *Inspector) find(r *http.Request) (any, error) {
-	text := strings.ToLower(names.NFC(r.FormValue("search")))
-	return in.ask(r.Context(), func() (any, error) {
-		var found []handle.Handle
-		for node := range in.d.Scene().Walk(in.d.Scene().Root()) {
-			if strings.Contains(strings.ToLower(facts.Label(in.d, node)), text) {
-				found = append(found, node)
+	const slice, batch = 4 * time.Millisecond, 256
+	g, text := in.d.Scene(), strings.ToLower(names.NFC(r.FormValue("search")))
+	found := excerpt[nodeLink]{Items: []nodeLink{}}
+	var stack []handle.Handle // the next node last
+	push := func(parent handle.Handle) {
+		before := len(stack)
+		stack = slices.AppendSeq(stack, g.Children(parent))
+		slices.Reverse(stack[before:])
+	}
+	search := func() {
+		for i, start := 1, time.Now(); len(stack) > 0 && (i%batch != 0 || time.Since(start) < slice); i++ {
+			node := stack[len(stack)-1]
+			if stack = stack[:len(stack)-1]; !g.Has(node) {
+				continue
+			}
+			if push(node); !strings.Contains(strings.ToLower(facts.Label(in.d, node)), text) {
+				continue
+			}
+			if found.Count++; found.Count <= mostListed {
+				found.Items = append(found.Items, in.linkTo(node))
 			}
 		}
-		return excerptOf(found, in.linkTo), nil
-	})
+	}
+	err := in.onOwner(r.Context(), func() { push(g.Root()); search() })
+	for err == nil && len(stack) > 0 {
+		err = in.onOwner(r.Context(), search)
+	}
+	return found, err
 }

@@ -206,7 +206,8 @@ func (k *keyboard) interruptible(ctx context.Context) (_ context.Context, done f
 }
 
 func (k *keyboard) Read(p []byte) (int, error) {
-	for open := true; len(k.pending) == 0; {
+	for len(k.pending) == 0 {
+		var open bool
 		if k.pending, open = <-k.typed; !open {
 			return 0, io.EOF
 		}

@@ -10,6 +10,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/db"
+	"github.com/quarry/quarry/editor"
+	"github.com/quarry/quarry/internal/dbtest"
 )
 
 // liveProject is project, with a home of its own for histories and journals.
@@ -112,10 +117,10 @@ func TestConsoleReloadsWhileItWaitsForInput(t *testing.T) {
 	defer keys.Close()
 	var screen transcript
 	wait := Program{Stdin: stdin, Stdout: &screen, Stderr: &screen}.background(t, "console src")
-	enter := func(line, want string) string {
+	enter := func(line, want string) {
 		_, err := io.WriteString(keys, line+"\n")
 		require.NoError(t, err)
-		return screen.expect(t, want)
+		screen.expect(t, want)
 	}
 	enter("load red.material", "loaded red.material")
 	write(t, "src/red.material", "(material (roughness 0.25))")
@@ -131,6 +136,30 @@ func TestConsoleReloadsWhileItWaitsForInput(t *testing.T) {
 	enter("info red.material", "roughness     0.75\n")
 	require.NoError(t, keys.Close())
 	assert.Equal(t, done, wait())
+}
+
+func TestConsoleEditsReachAnotherGame(t *testing.T) {
+	liveProject(t)
+	var served, screen transcript
+	Program{Stdout: &served, Stderr: io.Discard}.background(t, "watch src")
+	served.expect(t, "serving")
+	game := dbtest.Open(t, db.Options{})
+	follower, err := editor.Follow(game, "src", editor.FollowOptions{})
+	require.NoError(t, err)
+	defer follower.Close()
+	red, err := game.Load(t.Context(), "red.material")
+	require.NoError(t, err)
+
+	stdin, keys := io.Pipe()
+	defer keys.Close()
+	Program{Stdin: stdin, Stdout: &screen, Stderr: &screen}.background(t, "console src")
+	_, err = io.WriteString(keys, "set red.material roughness 0.25\n")
+	require.NoError(t, err)
+	screen.expect(t, "1 unsaved file")
+	require.Eventually(t, func() bool {
+		game.Update()
+		return db.Get(game, asset.MaterialType, red).Roughness == 0.25
+	}, time.Minute, 2*time.Millisecond)
 }
 
 func TestConsoleKeepsUnsavedEdits(t *testing.T) {

@@ -62,13 +62,16 @@ function scrollToSought() {
   sought = undefined;
 }
 
-// A search looks at every node on the game's thread, so it waits for Enter.
+// A search takes some of the game's frames, so it waits for Enter.
 $("find").onkeydown = async ({ key, target }) => {
   if (key !== "Enter" || !target.value) return;
-  const found = await ask("find", { search: target.value }).catch((error) => error);
+  const search = target.value;
+  fill($("matches"), el("p.note", {}, "Searching…"));
+  $("matches").hidden = false;
+  const found = await ask("find", { search }).catch((error) => error);
+  if (search !== target.value) return;
   const failed = found instanceof Error;
   fill($("matches"), el("p.note", {}, failed ? found.message : counted(found.count, "node")), !failed && listed(found, nodeLink, Infinity));
-  $("matches").hidden = false;
 };
 
 $("find").oninput = () => { $("matches").hidden = true; };
