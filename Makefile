@@ -2,6 +2,9 @@
 
 .PHONY: build view demo test bench peers generate lint clean
 
+# Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
+
 build:
 	go build -o bin/quarry ./cmd/quarry
 
