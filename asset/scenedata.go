@@ -4,6 +4,7 @@ import (
 	"hash/fnv"
 
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -12,10 +13,10 @@ import (
 type Key uint64
 
 // KeyOf returns the key of the node with the given label, such as "node/Door":
-// its 64-bit FNV-1a hash.
+// the 64-bit FNV-1a hash of its NFC form.
 func KeyOf(label string) Key {
 	h := fnv.New64a()
-	_, _ = h.Write([]byte(label)) // a hash never fails
+	_, _ = h.Write([]byte(names.NFC(label))) // a hash never fails
 	return Key(max(h.Sum64(), 1))
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/pool"
 )
@@ -91,7 +92,7 @@ func (g *Graph) SetName(h handle.Handle, name string) error {
 }
 
 func (g *Graph) rename(n *node, name string) {
-	old := n.name
+	old, name := n.name, names.NFC(name)
 	n.name = pool.NewList[byte](g.slab, len(name))
 	copy(n.name.In(g.slab), name)
 	old.Free(g.slab)

@@ -116,6 +116,18 @@ func TestFind(t *testing.T) {
 	assert.Equal(t, attic, g.FindID(g.Root(), g.ID(attic)))
 }
 
+func TestAccentsMatchHoweverTheyAreEncoded(t *testing.T) {
+	const composed, decomposed = "D\u00f6r", "Do\u0308r"
+	assert.Equal(t, asset.KeyOf(composed), asset.KeyOf(decomposed))
+	d := dbtest.With(t, library(t, "house.scene", `(scene (transform "`+decomposed+`"))`)...)
+	g, top := d.Scene(), dbtest.Spawn(t, d, "house.scene")
+	door := dbtest.Node(t, d, top, decomposed)
+	made, err := g.Create(door, decomposed, simd.Identity())
+	require.NoError(t, err)
+	assert.Equal(t, made, dbtest.Node(t, d, door, composed))
+	assert.Equal(t, composed+"/"+composed, g.Path(made))
+}
+
 func TestTagsPropsAndTypes(t *testing.T) {
 	d := dbtest.With(t, library(t, "camp.scene", `(scene
 		(transform "guard" (tags "enemy" "armed") (props (health 40) (name "Bo")) (light "bulb.light") (mesh "rock.mesh")))`)...)

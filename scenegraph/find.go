@@ -7,6 +7,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/names"
 )
 
 // A LookupError reports a name that fits nothing, or more than one thing.
@@ -61,6 +62,7 @@ func (g *Graph) Find(top handle.Handle, nameOrPath string) (handle.Handle, error
 
 // find is Find, blind to the nodes that the instance skip has made.
 func (g *Graph) find(top *node, selector string, skip uint32) (*node, error) {
+	selector = names.NFC(selector)
 	found := g.byPath(top, selector, skip)
 	if len(found) == 0 {
 		g.eachNamed(top, skip, func(n *node, name string) {
