@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/names"
 )
 
 // depthFirst returns a shallow copy of s in the order of its text, in which every
@@ -24,6 +25,7 @@ func depthFirst(s *asset.SceneData) (*asset.SceneData, error) {
 	derived := s.DerivedKeys()
 	for row := 1; row < len(s.Nodes); row++ {
 		n := s.Nodes[row]
+		n.Name = names.NFC(n.Name) // as a draft has it
 		places[row] = places[n.Parent] + 1 + filled[n.Parent]
 		filled[n.Parent] += sizes[row] + 1
 		if n.Parent = places[n.Parent]; n.Key == 0 {

@@ -64,7 +64,7 @@ func namesakes(nodes []asset.Node, counts func(row int) bool) []bool {
 	scopes := make([]int, len(nodes)) // overrides of one name share theirs
 	for row := 1; row < len(nodes); row++ {
 		n := &nodes[row]
-		p := place{scopes[n.Parent], n.Name, n.Kind == asset.OverrideNode}
+		p := place{scopes[n.Parent], names.NFC(n.Name), n.Kind == asset.OverrideNode}
 		if n.Kind == asset.PrefabNode && n.Details != nil {
 			p.name = names.Fold(n.Details.Prefab.Name)
 		}
