@@ -6,6 +6,8 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"math"
 	"net"
@@ -116,8 +118,9 @@ func (p pusher) push(name, source string) []byte {
 	return frame("PUSH", data)
 }
 
-func move(scene string, key uint64, x float32) []byte {
-	id := asset.Named(scene).ID
+// move places a node of room.scene.
+func move(key uint64, x float32) []byte {
+	id := asset.Named("room.scene").ID
 	data, _ := binary.Append(binary.LittleEndian.AppendUint64(id[:], key), binary.LittleEndian, []float32{x, 0, 0, 0, 0, 0, 1, 1, 1, 1})
 	return frame("MOVE", data)
 }
@@ -177,19 +180,19 @@ func TestPushes(t *testing.T) {
 	}
 	lamp := g.node(g.d.Scene().Root(), "lamp")
 
-	require.Empty(t, blender.show(blender.push("a.material", rough(0.5)), move("room.scene", 1, 3), move("room.scene", 99, 1)))
+	require.Empty(t, blender.show(blender.push("a.material", rough(0.5)), move(1, 3), move(99, 1)))
 	allShow(0.5, "lamp=3")
 	late, _ := p.follow()
 	assert.Equal(t, "lamp=3", late.outline(late.spawn("room.scene")))
 	games = append(games, late)
 
-	require.Empty(t, blender.show(blender.push("room.scene", `(scene (transform "lamp" (key 1)) (transform "rug" (key 2)))`), move("room.scene", 2, 5)))
+	require.Empty(t, blender.show(blender.push("room.scene", `(scene (transform "lamp" (key 1)) (transform "rug" (key 2)))`), move(2, 5)))
 	allShow(0.5, "lamp=0 rug=5")
 	require.Empty(t, blender.show(drop("room.scene")))
 	allShow(0.5, "lamp=0")
 	assert.Equal(t, lamp, g.node(g.d.Scene().Root(), "lamp"))
 
-	require.Empty(t, blender.show(move("room.scene", 1, 4)))
+	require.Empty(t, blender.show(move(1, 4)))
 	blender.Close()
 	p.write("a.material", rough(0.75))
 	allShow(0.75, "lamp=4")
@@ -211,7 +214,7 @@ func TestABadBatchIsRefusedWhole(t *testing.T) {
 	damaged[len(damaged)-40] ^= 1
 	for why, bad := range map[string][]byte{
 		"damaged": damaged, "not a": frame("PUSH", []byte("hello")), "48 for each node": frame("MOVE", make([]byte, 20)),
-		"finite": move("room.scene", 1, float32(math.Inf(1))), "16 for each": frame("DROP", []byte{1}),
+		"finite": move(1, float32(math.Inf(1))), "16 for each": frame("DROP", []byte{1}),
 	} {
 		assert.Contains(t, blender.show(good, bad), why)
 	}
@@ -234,4 +237,42 @@ func TestTheHubNeedsItsSecret(t *testing.T) {
 	require.NoError(t, err)
 	_, err = new(http.Transport).RoundTrip(request) //nolint:bodyclose // there is none
 	require.Error(t, err)
+}
+
+func TestAHubCooksEverythingAndReports(t *testing.T) {
+	p, news := newProject(t, "a.material", rough(1), "bad.material", "(", "room.scene", room), make(chan string, 100)
+	hub, err := editor.Serve(p.root, editor.HubOptions{Report: func(e editor.Event) { news <- fmt.Sprint(e.Kind, " ", e.Name) }})
+	require.NoError(t, err)
+	hub.CookAll(t.Context())
+	assert.Equal(t, []string{"changed a.material", "failed bad.material", "changed room.scene"}, []string{<-news, <-news, <-news})
+	p.write("new/.b", rough(0.5))
+	p.rename("new/.b", "new/b.material")
+	assert.Equal(t, "changed new/b.material", <-news)
+
+	g, _ := p.follow()
+	b, err := g.d.FindID(asset.Named("new/b.material").ID)
+	require.NoError(t, err)
+	assert.Equal(t, float32(0.5), g.roughness(b))
+	dbtest.Find(t, g.d, "room.scene#light/lamp")
+	p.write("room.scene", "(scene)")
+	g.until(func() bool { _, err := g.d.Find("room.scene#light/lamp"); return err != nil })
+
+	left, err := os.ReadFile(description(hub))
+	require.NoError(t, errors.Join(err, hub.Close(), os.WriteFile(description(hub), left, 0o600)), "as if it had been killed")
+	if next := p.serve(); description(next) != description(hub) {
+		assert.NoFileExists(t, description(hub))
+	}
+}
+
+func TestAPushHidesANameOnlyWhileItLasts(t *testing.T) {
+	p := newProject(t, "a.material", rough(0.25), "a.material.meta", `(id "6ba7b810-9dad-11d1-80b4-00c04fd430c8")`)
+	blender, e := newPusher(t, p.serve(), 1), p.mount(editor.Options{Link: true})
+	named := func(roughness float32) func() bool {
+		return func() bool { return e.roughness(dbtest.Find(t, e.d, "a.material")) == roughness }
+	}
+	e.until(named(0.25))
+	require.Empty(t, blender.show(blender.push("a.material", rough(0.5))))
+	e.until(named(0.5))
+	blender.Close()
+	e.until(named(0.25))
 }

@@ -88,8 +88,8 @@ func (m *model) save(force bool) (refused bool) {
 	return refused
 }
 
-// follow has each file without edits become what the disk has, and leave the history.
-func (m *model) follow() {
+// catchUp has each file without edits become what the disk has, and leave the history.
+func (m *model) catchUp() {
 	for _, file := range modelFiles {
 		if !m.conflicts[file] || m.now[file] != m.base[file] {
 			continue
@@ -257,7 +257,7 @@ func (r *trial) step(outside bool) {
 	default:
 		r.Scan()
 	}
-	r.model.follow()
+	r.catchUp()
 	r.update()
 }
 

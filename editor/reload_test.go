@@ -150,6 +150,26 @@ func TestAMissingFileIsAwaited(t *testing.T) {
 	assert.Empty(t, e.Problems())
 }
 
+func TestAFileIsFoundByItsID(t *testing.T) {
+	const id = "6ba7b810-9dad-11d1-80b4-00c04fd430c8"
+	e := newTool(t, "a.material", rough(0.5), "b.material", "(material)")
+	assert.Equal(t, float32(0.5), e.roughness(e.load(asset.Named("a.material").ID.String())))
+	b := e.load("b.material")
+	e.write("b.material", `(material (texture normal "`+id+`"))`)
+	assert.Equal(t, []string{"failed b.material"}, e.reload())
+	e.write("paint.png", picture(2))
+	e.write("paint.png.meta", `(id "`+id+`")`)
+	e.reload()
+	assert.Equal(t, 2, e.width(e.d.Dep(b, 1)))
+
+	e.write("copy.png", picture(4))
+	e.write("copy.png.meta", e.read("paint.png.meta"))
+	e.reload()
+	assert.Equal(t, 2, e.width(e.d.Dep(b, 1)), "a copy does not take its place")
+	require.Len(t, e.Problems(), 1)
+	assert.ErrorContains(t, e.Problems()[0], "shares the ID")
+}
+
 func TestAFileThatWasNeverGoodSaysWhy(t *testing.T) {
 	e := newTool(t, "a.material", `(material (texture normal "gone.png"))`)
 	_, err := e.d.Find("a.material")

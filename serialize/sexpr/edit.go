@@ -63,9 +63,10 @@ func Insert(file string, data []byte, keyword, form string) ([]byte, error) {
 	}
 	depth := 0
 	for i, t := range tokens {
-		if t.kind == End {
+		switch t.kind {
+		case End:
 			depth--
-		} else if t.kind == Form {
+		case Form:
 			if depth++; depth == 1 && keywordAfter(tokens, i) == keyword {
 				word := tokens[i+slices.IndexFunc(tokens[i:], func(t token) bool { return t.kind == Word })]
 				at := int(word.start) + len(word.text)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/editor/internal/stock"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -169,7 +170,7 @@ func tidy(n Node) (Node, error) {
 	if err := stock.CheckLocal(n.Local); err != nil {
 		return n, fmt.Errorf("node %q: %w", n.Name, err)
 	}
-	n.Local.Rotation = n.Local.Rotation.Normalize()
+	n.Name, n.Local.Rotation = names.NFC(n.Name), n.Local.Rotation.Normalize()
 	return n, nil
 }
 

@@ -5,6 +5,7 @@ package overlay
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -44,16 +45,22 @@ type Overlay struct {
 
 	mu     sync.Mutex
 	layers [Moved + 1]layer
-	names  map[string]handle.ID // by folded name; the asset may be gone since
 
 	failing []handle.ID // only the owner uses it
 }
 
-type layer struct{ shown, pending stock.Changes }
+type layer struct {
+	shown, pending stock.Changes
+	names          map[string]handle.ID // by folded name; the asset may have gone or been renamed since
+}
 
 // New returns an empty overlay for d, which is to call update in each of its own.
 func New(d *db.DB, s Supplier, update func()) *Overlay {
-	return &Overlay{db: d, supplier: s, update: update, names: map[string]handle.ID{}}
+	o := &Overlay{db: d, supplier: s, update: update}
+	for i := range o.layers {
+		o.layers[i].names = map[string]handle.ID{}
+	}
+	return o
 }
 
 // Receive takes changes for the next Show. An asset that is new can be found at once.
@@ -66,7 +73,7 @@ func (o *Overlay) Receive(l Layer, c stock.Changes) {
 	o.layers[l].pending.Add(c)
 	for id := range c.Assets {
 		if e, ok := c.Find(id); ok {
-			o.names[names.Fold(e.Dep().Name)] = id
+			o.layers[l].names[names.Fold(e.Dep().Name)] = id
 		}
 	}
 	o.waiting.Store(true)
@@ -77,7 +84,7 @@ func (o *Overlay) Unlist(assets []pak.Entry) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	for _, e := range assets {
-		delete(o.names, names.Fold(e.Dep().Name))
+		delete(o.layers[Cooked].names, names.Fold(e.Dep().Name))
 	}
 }
 
@@ -108,11 +115,21 @@ func (o *Overlay) find(id handle.ID) (pak.Entry, bool) {
 func (o *Overlay) named(name string) (asset.Dep, bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	e, ok := o.find(o.names[names.Fold(name)])
-	if !ok {
-		return asset.Dep{}, false
+	if e, ok := o.called(names.Fold(name)); ok {
+		return e.Dep(), true
 	}
-	return e.Dep(), true
+	return asset.Dep{}, false
+}
+
+func (o *Overlay) called(folded string) (pak.Entry, bool) {
+	for i := range slices.Backward(o.layers[:]) {
+		if id, known := o.layers[i].names[folded]; known {
+			if e, ok := o.find(id); ok {
+				return e, true
+			}
+		}
+	}
+	return pak.Entry{}, false
 }
 
 // Demand is [db.Overlay]'s.
@@ -142,20 +159,22 @@ func (o *Overlay) Lookup(name string) (asset.Dep, bool) {
 }
 
 // Entries is [db.Overlay]'s.
-func (o *Overlay) Entries(folder string) (entries []pak.Entry) {
+func (o *Overlay) Entries(folder string) []pak.Entry {
 	o.supplier.WantFolder(folder)
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	prefix := names.FolderPrefix(folder)
-	for name, id := range o.names {
-		if !strings.HasPrefix(name, prefix) {
-			continue
-		}
-		if e, ok := o.find(id); ok && names.Fold(e.Dep().Name) == name {
-			entries = append(entries, e)
+	prefix, found := names.FolderPrefix(folder), map[handle.ID]pak.Entry{}
+	for i := range o.layers {
+		for name := range o.layers[i].names {
+			if !strings.HasPrefix(name, prefix) {
+				continue
+			}
+			if e, ok := o.called(name); ok && names.Fold(e.Dep().Name) == name {
+				found[e.Dep().ID] = e
+			}
 		}
 	}
-	return entries
+	return slices.Collect(maps.Values(found))
 }
 
 // Update is [db.Overlay]'s.

@@ -90,7 +90,7 @@ func Open(path string, o cook.Options, poll time.Duration, deliver func(Batch)) 
 // Root returns the project's root, as an absolute path.
 func (s *Source) Root() string { return s.session.Root() }
 
-// Close stops watching and cooking. Later calls do nothing.
+// Close stops watching and cooking. Call it once.
 func (s *Source) Close() {
 	s.session.Cancel()
 	s.watcher.Close()
