@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -103,5 +104,26 @@ func testBuild(s studio) {
 		_, err = build(s, "")
 		assert.ErrorContains(s, err, "cannot open it")
 		assert.NotContains(s, err.Error(), "quarry-blend-")
+	})
+
+	s.run("another Blender converts again", func(s studio) {
+		if runtime.GOOS == "windows" {
+			s.Skip("the stand-in is a shell script")
+		}
+		s.write("levels/hall.blend", "")
+		s.do(`save(root + "/levels/hall.blend")`)
+		program, cache := filepath.Join(s.TempDir(), "blender"), s.TempDir()
+		s.Setenv("QUARRY_BLENDER", program)
+		s.Setenv("REAL", s.blender.Path)
+		for _, step := range []struct {
+			version   string
+			converted int
+		}{{"7.0", 1}, {"7.0 # installed again", 0}, {"7.0.1", 1}} {
+			script := "#!/bin/sh\ncase $* in *--version) echo Blender %s\n;; *) PATH=${REAL%%/*}:$PATH exec \"$REAL\" \"$@\";; esac\n"
+			require.NoError(s, os.WriteFile(program, fmt.Appendf(nil, script, step.version), 0o777))
+			report, err := build(s, cache)
+			require.NoError(s, err)
+			assert.Equal(s, step.converted, report.Converted, step.version)
+		}
 	})
 }

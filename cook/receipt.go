@@ -64,8 +64,8 @@ func (b *build) upToDate(key Key, out string) bool {
 // leaveReceipt records a build that succeeded, if any change to its files is sure to show.
 // Out is empty if it keeps no pak.
 func (b *build) leaveReceipt(key Key, out string) {
-	readsPaks := len(b.paks) > 0 || len(b.options.PatchOf) > 0 // which the tree does not watch
-	if b.supplier.cache == nil || readsPaks || program() == (tree.Stamp{}) || len(b.supplier.noticed()) > 0 {
+	unwatched := len(b.paks) > 0 || len(b.options.PatchOf) > 0 || b.supplier.ledger.SawTool() // by the tree
+	if b.supplier.cache == nil || unwatched || program() == (tree.Stamp{}) || len(b.supplier.noticed()) > 0 {
 		return
 	}
 	left := outputAt(out)

@@ -11,7 +11,6 @@ import (
 
 // remedies say what to do with the files that artists often bring and no built-in loader reads.
 var remedies = []struct{ extensions, advice string }{
-	{".blend", "export it from Blender as glTF"},
 	{".3ds .abc .c4d .dae .ma .max .mb .ply .skp .stl .usd .usda .usdc .usdz .vox .x3d", "export it as glTF, FBX or OBJ"},
 	{".avif .basis .gif .heic .kra .ktx .ktx2 .psd .svg .tif .tiff .xcf", "save it as PNG"},
 	{".exr .pfm", "save it as Radiance HDR"},

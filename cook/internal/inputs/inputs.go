@@ -38,6 +38,7 @@ func About(file string) []Question {
 type Answer struct {
 	Dep     asset.Dep
 	Format  string // as FormatOf gives it
+	Tool    string // with Format: the outside program that the loader runs, if any
 	Data    []byte
 	Failure *Message
 }
@@ -70,6 +71,13 @@ func FormatOf(l *loaders.Loader) string {
 	return fmt.Sprintf("%s %d %s", l.Name, l.Version, l.Extensions)
 }
 
+func toolOf(l *loaders.Loader) string {
+	if l == nil || l.Tool == nil {
+		return ""
+	}
+	return l.Tool()
+}
+
 // From answers a question from the files of a project, whose root is as given.
 func From(files loaders.Files, root string, q Question) (a Answer) {
 	var err error
@@ -79,7 +87,7 @@ func From(files loaders.Files, root string, q Question) (a Answer) {
 	case Format:
 		var l *loaders.Loader
 		l, err = files.LoaderFor(q.File)
-		a.Format = FormatOf(l)
+		a.Format, a.Tool = FormatOf(l), toolOf(l)
 	default:
 		a.Data, err = files.ReadFile(q.File)
 	}

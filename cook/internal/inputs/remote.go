@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/quarry/quarry/asset"
@@ -38,12 +39,12 @@ func (r *Remote) ask(kind Kind, file string) (a Answer, loader *loaders.Loader, 
 		a, r.broken = r.Ask(Question{kind, file})
 	}
 	for _, l := range slices.Backward(r.Loaders) {
-		if a.Format != "" && FormatOf(l) == a.Format {
+		if a.Format != "" && FormatOf(l) == a.Format && toolOf(l) == a.Tool {
 			return a, l, nil
 		}
 	}
 	if a.Format != "" {
-		r.broken = fmt.Errorf("%w: %s", ErrNoLoader, a.Format)
+		r.broken = fmt.Errorf("%w: %s", ErrNoLoader, strings.TrimSpace(a.Format+" "+a.Tool))
 	}
 	if a.Failure != nil {
 		err = a.Failure.err(AnyRoot)

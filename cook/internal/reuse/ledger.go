@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/quarry/quarry/cook/internal/cache"
 	"github.com/quarry/quarry/cook/internal/inputs"
@@ -20,7 +21,8 @@ import (
 // that they need not be read, and how each was last converted, so that a build can say what
 // has changed. Losing it costs only time. It is safe for concurrent use.
 type Ledger struct {
-	tree *tree.Tree
+	tree    *tree.Tree
+	sawTool atomic.Bool
 
 	mu      sync.Mutex
 	pages   map[string]page
@@ -104,6 +106,9 @@ func (l *Ledger) Digest(q inputs.Question) inputs.Digest {
 func (l *Ledger) answer(q inputs.Question) (inputs.Answer, inputs.Digest) {
 	answer := inputs.From(l.tree, l.tree.Root, q)
 	digest := answer.Digest(q)
+	if answer.Tool != "" {
+		l.sawTool.Store(true)
+	}
 	if q.Kind == inputs.Content && answer.Failure == nil {
 		if stamp, settled := l.tree.Stamp(q.File); settled {
 			l.edit(q.File, func(p *page) { p.Stamp, p.Digest, p.Went = stamp, digest, 0 })
@@ -111,6 +116,9 @@ func (l *Ledger) answer(q inputs.Question) (inputs.Answer, inputs.Digest) {
 	}
 	return answer, digest
 }
+
+// SawTool reports whether some answer has depended on an outside program, and so on more than the tree.
+func (l *Ledger) SawTool() bool { return l.sawTool.Load() }
 
 // Note records how a file's result came about, and returns why the one before would not do.
 func (l *Ledger) Note(file string, now Trace) (why string) {
@@ -153,6 +161,8 @@ func (l *Ledger) firstChange(file string, last *Trace) string {
 		return subject + " has appeared"
 	case changed.Kind == inputs.Identity:
 		return subject + " has another name or ID"
+	case changed.Kind == inputs.Format:
+		return "what reads " + subject + " changed"
 	}
 	return subject + " changed"
 }
