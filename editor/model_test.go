@@ -292,9 +292,9 @@ func (r *trial) check() {
 }
 
 func TestRandomEditingMatchesAModel(t *testing.T) {
-	seeds := 16
+	seeds, steps := 16, 100
 	if testing.Short() {
-		seeds = 2
+		seeds, steps = 2, 30
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -306,7 +306,7 @@ func TestRandomEditingMatchesAModel(t *testing.T) {
 			r.top, r.room, r.material, r.data = r.spawn(sceneFile), r.scene(sceneFile), r.file(materialFile), r.file(dataFile)
 			start := state{sceneFile: roomOutline, materialFile: "1", dataFile: originals[dataFile]}
 			r.model = model{now: start, base: maps.Clone(start), disk: maps.Clone(start), conflicts: map[string]bool{}}
-			for range 100 {
+			for range steps {
 				r.step(outside)
 				r.check()
 			}

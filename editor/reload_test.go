@@ -266,7 +266,7 @@ func TestTheWaysThatFilesChange(t *testing.T) {
 func TestABranchSwitch(t *testing.T) {
 	files := 2000
 	if testing.Short() {
-		files = 100
+		files = 40
 	}
 	p := newProject(t)
 	checkout := func(roughness float32) {

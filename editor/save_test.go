@@ -182,7 +182,11 @@ func editUntilKilled(p project) {
 		tx.Add(s, 0, editor.Node{Name: "unsaved", Details: &asset.Details{Props: asset.Props{{Name: "health", Value: int64(4)}}}})
 		tx.Change(a, setRoughness(0.5))
 	})
-	for x := range 12000 { // enough for the journal to start afresh
+	first := 0 // from which there are enough for the journal to start afresh
+	if testing.Short() {
+		first = 11990
+	}
+	for x := first; x < 12000; x++ {
 		require.NoError(p, e.Drag("drag", always(func(tx *editor.Tx) { tx.SetLocal(s, e.key(s, "unsaved"), simd.At(float32(x+1), 0, 0)) })))
 	}
 	e.do("undone", func(tx *editor.Tx) { tx.Delete(s, e.key(s, "saved")) })
@@ -198,7 +202,7 @@ func TestEditsSurviveACrash(t *testing.T) {
 	t.Setenv("QUARRY_HOME", t.TempDir())
 	e := newTool(t, "room.scene", room, "a.material", rough(0),
 		"outer.scene", `(scene (transform "in" (prefab "room.scene" (at "rug" (position 9 0 0)))))`)
-	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestEditsSurviveACrash$")
+	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestEditsSurviveACrash$", fmt.Sprint("-test.short=", testing.Short()))
 	child.Env = append(os.Environ(), childRoot+"="+e.root, "TMPDIR="+t.TempDir())
 	out, err := child.StdoutPipe()
 	require.NoError(t, errors.Join(err, child.Start()))

@@ -241,14 +241,14 @@ func TestADragIsOneStep(t *testing.T) {
 }
 
 func TestHistoryKeepsOnlyWhatChanged(t *testing.T) {
-	const side, limit = 1024, 16 << 10
+	const side, limit = 320, 16 << 10
 	flat := strings.Repeat("\x01", side*side)
 	e := newProject(t, "hill.dat", flat).mount(editor.Options{Poll: never, HistoryLimit: limit})
 	h, hill := e.load("hill.dat"), e.file("hill.dat")
 	for i := range 20 {
 		e.do("raise", func(tx *editor.Tx) {
 			for y := range 16 {
-				tx.Write(hill, (500+y)*side+300, bytes.Repeat([]byte{byte(2 + i)}, 16))
+				tx.Write(hill, (200+y)*side+300, bytes.Repeat([]byte{byte(2 + i)}, 16))
 			}
 		})
 		if i == 0 {
@@ -261,7 +261,7 @@ func TestHistoryKeepsOnlyWhatChanged(t *testing.T) {
 	for range kept {
 		e.undo()
 	}
-	assert.Equal(t, byte(21-kept), e.content(h)[510*side+310])
+	assert.Equal(t, byte(21-kept), e.content(h)[210*side+310])
 	require.NoError(t, e.Revert())
 	assert.Equal(t, flat, e.content(h))
 }

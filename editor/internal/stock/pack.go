@@ -42,9 +42,7 @@ func Open(name string, data []byte, limits asset.Limits) (*pak.Reader, error) {
 	const large = 32 << 10
 	size, o := int64(len(data)), pak.Options{Limits: limits}
 	if size >= large {
-		if kept, err := temporary.keep(data); err == nil { // otherwise memory will do
-			return pak.NewReader(kept, size, name, o)
-		}
+		return pak.NewReader(temporary.keep(data), size, name, o)
 	}
 	return pak.NewReader(bytes.NewReader(slices.Clone(data)), size, name, o)
 }

@@ -1,12 +1,15 @@
 package stock
 
 import (
+	"bytes"
 	"crypto/rand"
 	"math/bits"
 	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
 // A spool keeps data in one temporary file, which ends with the process. Its room is dealt
@@ -20,47 +23,58 @@ type spool struct {
 
 var temporary spool
 
-// A stretch is data in a spool, and has its room for as long as it is reachable.
+// A stretch is data that moves from memory to a spool, and has its room for as long as it is reachable.
 type stretch struct {
+	data   atomic.Pointer[bytes.Reader] // nil once it has moved
 	file   *os.File
 	offset int64
 }
 
 func (s *stretch) ReadAt(dst []byte, offset int64) (int, error) {
+	if data := s.data.Load(); data != nil {
+		return data.ReadAt(dst, offset)
+	}
 	defer runtime.KeepAlive(s)
 	return s.file.ReadAt(dst, s.offset+offset)
 }
 
-func (s *spool) keep(data []byte) (*stretch, error) {
-	class := bits.Len(uint(len(data) - 1))
-	kept, err := s.reserve(class)
-	if err != nil {
-		return nil, err
+// keep takes over data. It is written a moment later, since somebody is waiting for it now.
+// If that fails, it stays in memory.
+func (s *spool) keep(data []byte) *stretch {
+	const moment = 200 * time.Millisecond
+	kept := new(stretch)
+	kept.data.Store(bytes.NewReader(data))
+	time.AfterFunc(moment, func() {
+		if s.reserve(kept, bits.Len(uint(len(data)-1))) != nil {
+			return
+		}
+		if _, err := kept.file.WriteAt(data, kept.offset); err == nil {
+			kept.data.Store(nil)
+		}
+	})
+	return kept
+}
+
+func (s *spool) reserve(kept *stretch, class int) (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.file == nil {
+		if s.file, err = nameless(); err != nil {
+			return err
+		}
 	}
+	if last := len(s.free[class]) - 1; last >= 0 {
+		kept.offset, s.free[class] = s.free[class][last], s.free[class][:last]
+	} else {
+		kept.offset, s.end = s.end, s.end+1<<class
+	}
+	kept.file = s.file
 	runtime.AddCleanup(kept, func(offset int64) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.free[class] = append(s.free[class], offset)
 	}, kept.offset)
-	_, err = kept.file.WriteAt(data, kept.offset)
-	return kept, err
-}
-
-func (s *spool) reserve(class int) (_ *stretch, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.file == nil {
-		if s.file, err = nameless(); err != nil {
-			return nil, err
-		}
-	}
-	if last := len(s.free[class]) - 1; last >= 0 {
-		offset := s.free[class][last]
-		s.free[class] = s.free[class][:last]
-		return &stretch{s.file, offset}, nil
-	}
-	s.end += 1 << class
-	return &stretch{s.file, s.end - 1<<class}, nil
+	return nil
 }
 
 // nameless returns a new file that is gone once it is closed, or the process is killed.
