@@ -1,76 +1,82 @@
 package images
 
 import (
-	"bytes"
 	"encoding/binary"
+	"hash/adler32"
 	"hash/crc32"
-	"io"
 
-	"github.com/klauspost/compress/zlib"
+	"github.com/quarry/quarry/loaders/images/internal/inflate"
 )
 
-// plainPixels returns the RGBA8 of the commonest kind of PNG in half the time that image/png
+// plainPixels returns the RGBA8 of the commonest kind of PNG in under half the time that image/png
 // takes: it inflates faster, and undoes the filters meanwhile. For any other kind, and for
 // any fault, it returns nil, and leaves that package to say what is wrong.
 func (f *pngFile) plainPixels() []byte {
 	if f.depth != 8 || f.interlaced || f.colour != pngRGBA && (f.colour != pngRGB || f.chunks["tRNS"] != nil) {
 		return nil
 	}
-	var packed [][]byte
-	for _, chunk := range f.pixels {
-		end := len(chunk) - 4
-		if packed = append(packed, chunk[8:end]); crc32.ChecksumIEEE(chunk[4:end]) != binary.BigEndian.Uint32(chunk[end:]) {
-			return nil
-		}
-	}
-	rows, err := zlib.NewReader(bytes.NewReader(bytes.Join(packed, nil)))
-	if err != nil {
+	stream := f.deflated()
+	if stream == nil {
 		return nil
 	}
-	const bandSize, bandsAhead = 64 << 10, 4
-	channels := pngChannels[f.colour]
-	stride := 1 + f.width*channels
-	bands, result := make(chan []byte, bandsAhead), make(chan []byte)
-	go func() { result <- unfilterBands(bands, f.width, f.height, channels) }()
-	var ring [bandsAhead + 2][]byte // one being filled, and one being used
-	for i, left := 0, f.height; left > 0 && err == nil; i = (i + 1) % len(ring) {
-		count := min(left, 1+bandSize/stride)
-		if ring[i] == nil {
-			ring[i] = make([]byte, count*stride)
-		}
-		if _, err = io.ReadFull(rows, ring[i][:count*stride]); err == nil {
-			bands <- ring[i][:count*stride]
-		}
-		left -= count
-	}
-	close(bands)
-	pix := <-result
-	if n, end := rows.Read(make([]byte, 1)); err != nil || n > 0 || end != io.EOF { // the end has the checksum
+	rows, progress := make([]byte, f.inflatedSize()), make(chan int, 64)
+	var read int
+	var ok bool
+	go func() {
+		defer close(progress)
+		read, ok = inflate.Into(rows, stream, func(written int) { progress <- written })
+	}()
+	pix, sum := unfilterRows(rows, progress, f.width, pngChannels[f.colour])
+	if !ok || read+4 != len(stream)-inflate.Padding || binary.BigEndian.Uint32(stream[read:]) != sum {
 		return nil
 	}
 	return pix
 }
 
-// unfilterBands takes all the bands of rows, each row with its filter first. It returns nil for an unknown filter.
-func unfilterBands(bands <-chan []byte, width, height, channels int) []byte {
-	pix, above, at := make([]byte, width*height*4), make([]byte, width*channels), 0
-	for band := range bands {
-		previous := above
-		for ; len(band) > 0 && pix != nil; band, at = band[1+len(above):], at+width*4 {
-			row := band[1:][:len(above)]
-			if !unfilter(band[0], row, previous, channels) {
+// deflated returns the zlib stream after its header, padded, or nil if it is damaged.
+func (f *pngFile) deflated() []byte {
+	size := inflate.Padding
+	for _, chunk := range f.pixels {
+		size += len(chunk)
+	}
+	stream := make([]byte, 0, size)
+	for _, chunk := range f.pixels {
+		end := len(chunk) - 4
+		if stream = append(stream, chunk[8:end]...); crc32.ChecksumIEEE(chunk[4:end]) != binary.BigEndian.Uint32(chunk[end:]) {
+			return nil
+		}
+	}
+	const plainDeflate, mask = 0x0800, 0x8f20 // the method, with a window that is allowed and no dictionary
+	if stream = stream[:len(stream)+inflate.Padding]; binary.BigEndian.Uint16(stream)&mask != plainDeflate || binary.BigEndian.Uint16(stream)%31 != 0 {
+		return nil
+	}
+	return stream[2:]
+}
+
+// unfilterRows reads rows, each with its filter first, as progress says that they are there.
+// It returns their pixels, or nil for an unknown filter, and their checksum.
+func unfilterRows(rows []byte, progress <-chan int, width, channels int) (pix []byte, checksum uint32) {
+	stride, y, sum := 1+width*channels, 0, adler32.New()
+	pix = make([]byte, len(rows)/stride*width*4)
+	row, above := make([]byte, stride-1), make([]byte, stride-1)
+	for written := range progress {
+		for ; (y+1)*stride <= written && pix != nil; y, row, above = y+1, above, row {
+			filtered, out := rows[y*stride:][:stride], pix[y*width*4:]
+			_, _ = sum.Write(filtered) // a hash never fails
+			copy(row, filtered[1:])
+			switch {
+			case !unfilter(filtered[0], row, above, channels):
 				pix = nil
-			} else if previous = row; channels == 4 {
-				copy(pix[at:], row)
-			} else {
+			case channels == 4:
+				copy(out, row)
+			default:
 				for x := range width {
-					le.PutUint32(pix[at+x*4:], rgba(row[x*3], row[x*3+1], row[x*3+2], 0xff))
+					le.PutUint32(out[x*4:], rgba(row[x*3], row[x*3+1], row[x*3+2], 0xff))
 				}
 			}
 		}
-		copy(above, previous)
 	}
-	return pix
+	return pix, sum.Sum32()
 }
 
 func unfilter(filter byte, row, above []byte, channels int) (known bool) {
