@@ -1,6 +1,6 @@
 # build, demo and test need only Go. docs/development.md lists what the rest need.
 
-.PHONY: build view demo test bench peers generate lint clean
+.PHONY: build view addon demo test bench peers generate lint clean
 
 # Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
@@ -10,6 +10,10 @@ build:
 
 view:
 	go build -tags gl -o bin/quarry-view ./cmd/quarry-view
+
+addon:
+	mkdir -p bin
+	go run ./blender/internal/pack bin/quarry-blender.zip
 
 demo: build
 	bin/quarry build testdata/demo/level.glb -o bin/demo.pak
@@ -27,17 +31,14 @@ peers:
 generate:
 	go generate ./...
 
-lint: bin/golangci-lint
+lint:
 	go vet -tags gl,peers ./...
-	bin/golangci-lint run --build-tags gl,peers ./...
-	bin/golangci-lint run --build-tags purego ./internal/kernel/...
-	cd internal/kernel/gen && ../../../bin/golangci-lint run ./...
+	golangci-lint run --build-tags gl,peers ./...
+	golangci-lint run --build-tags purego ./internal/kernel/...
+	cd internal/kernel/gen && golangci-lint run ./...
 	ruff check .
 	ruff format --check .
-	for script in $$(git ls-files '*.py'); do mypy $$script || exit; done
-
-bin/golangci-lint: tools/go.mod
-	go build -C tools -o ../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+	mypy $$(git ls-files '*.py')
 
 clean:
 	rm -rf bin
