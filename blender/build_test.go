@@ -85,16 +85,21 @@ func testBuild(s studio) {
 		assert.ErrorContains(s, err, "levels/hall.blend: a library that it links: kit/parts/legs.blend does not exist")
 	})
 
-	s.run("bad files", func(s studio) {
+	s.run("awkward and bad files", func(s studio) {
 		outside := filepath.Join(s.TempDir(), "private.png")
 		s.write("levels/hall.blend", "")
 		s.do(`
 			show(material("Spy", put("Box", prism("Box")).data), bpy.data.images.load(png(args[0], (1, 2, 3, 255))))
-			bpy.ops.wm.save_as_mainfile(filepath=root + "/levels/hall.blend", relative_remap=False)`, outside)
+			objects("Box").modifiers.new("Row", "ARRAY").show_in_editmode = False
+			enter("EDIT", objects("Box"))
+			bpy.ops.wm.save_as_mainfile(filepath=root + "/levels/hall.blend", relative_remap=False)
+			enter("OBJECT", objects("Box"))`, outside)
 		report, err := build(s, "")
 		require.NoError(s, err)
 		assert.Contains(s, fmt.Sprint(report.Warnings), "private.png is outside the project root")
-		assert.Empty(s, s.play(s.path("game.pak")).labels("Texture"))
+		g := s.play(s.path("game.pak"))
+		assert.Empty(s, g.labels("Texture"))
+		g.matchesBlender()
 
 		s.do(`objects("Box").quarry_asset = "a.png"; bpy.ops.wm.save_mainfile()`)
 		_, err = build(s, "")

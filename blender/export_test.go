@@ -105,7 +105,16 @@ func testWarnings(s studio) {
 		node(marble.node_tree, "ShaderNodeTexNoise", socket(marble, "Base Color"), name="Veins")
 		lost = change(bpy.data.images.new("Lost", 1, 1), source="FILE", filepath="//lost.png")
 		show(material("Poster", put("Wall", prism("Wall")).data), lost)
-		put("Wire", bpy.data.meshes.new("Wire")).data.from_pydata([(0, 0, 0), (1, 0, 0)], [(0, 1)], [])`)
+		put("Wire", bpy.data.meshes.new("Wire")).data.from_pydata([(0, 0, 0), (1, 0, 0)], [(0, 1)], [])
+		put("Yak", prism("Yak")).modifiers.new("Fur", "PARTICLE_SYSTEM")
+		objects("Yak").data.color_attributes.new("Mask", "FLOAT_COLOR", "POINT").data[0].color = 1, 0, 0, 1
+		hide = material("Hide", objects("Yak").data)
+		key(socket(hide, "Metallic"), "default_value", 0, 1)
+		node(hide.node_tree, "ShaderNodeVertexColor", socket(hide, "Roughness"))
+		show(hide, image("Log", (1, 2, 3, 4))).image.colorspace_settings.name = "Filmic Log"
+		dyed = material("Dyed", put("Zebra", objects("Yak").data.copy()).data)
+		node(dyed.node_tree, "ShaderNodeVertexColor", socket(dyed, "Base Color"))
+		objects("Zebra").data.materials[0] = dyed`)
 	s.export().matchesBlender()
 	assert.Equal(s, []string{
 		`Object "Bust": material "Marble": the node "Veins" is left out of Base Color: bake it to an image`,
@@ -113,6 +122,11 @@ func testWarnings(s studio) {
 		`Object "Radio": a speaker cannot be carried, so only its transform is`,
 		`Object "Wall": image "Lost" is left out: //lost.png is missing or cannot be read`,
 		`Object "Wire": it has no faces, and loose edges and vertices are left out`,
+		`Object "Yak": the particles of "Fur" are left out: they are not instances`,
+		`Object "Yak": its colour attribute tints "Hide" in the game, though not in Blender`,
+		`Object "Yak": material "Hide": a colour attribute is left out of Roughness: bake it to an image`,
+		`Object "Yak": material "Hide": its animation is left out`,
+		`Object "Yak": image "Log" is read as linear, and not as Filmic Log`,
 	}, s.problems())
 	assert.Equal(s, "Bust", get[string](s, `bpy.ops.object.quarry_select(target=addon.report.latest[0].obj); bpy.context.object.name`))
 }

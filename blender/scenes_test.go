@@ -31,15 +31,6 @@ func testPoses(s studio) {
 		})
 	}
 	s.run("nothing", func(s studio) { assert.Empty(s, s.export().view().Worlds) })
-	s.run("edit mode", func(s studio) {
-		s.do(`
-			bpy.ops.mesh.primitive_cube_add(enter_editmode=True)
-			bpy.ops.mesh.subdivide()
-			bpy.ops.transform.translate(value=(1, 2, 3))`)
-		g := s.export()
-		s.do(`bpy.ops.object.mode_set(mode="OBJECT")`)
-		g.matchesBlender()
-	})
 }
 
 func testSharing(s studio) {

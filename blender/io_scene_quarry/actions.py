@@ -71,7 +71,10 @@ def _users(animation: Any) -> list[Any]:
     """Return the animation data and the strips that have an action."""
     if animation is None:
         return []
-    return [user for user in (animation, *(s for track in animation.nla_tracks for s in track.strips)) if user.action]
+    strips = [strip for track in animation.nla_tracks for strip in track.strips]
+    for strip in strips:
+        strips += strip.strips  # those of a meta-strip
+    return [user for user in (animation, *strips) if user.action]
 
 
 def _keyed(action: Any, slot: Any) -> Iterator[str | None]:

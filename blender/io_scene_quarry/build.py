@@ -14,7 +14,7 @@ from typing import Any
 import bpy
 
 from . import pak
-from .export import gather
+from .export import gather, object_mode
 from .names import Dep
 from .report import ExportError
 
@@ -51,7 +51,8 @@ def main(mark: str) -> None:
         return
     _fetch_files(build)
     try:
-        assets = gather(build)
+        with object_mode():
+            assets = gather(build)
     except ExportError as error:
         build.ask("fail", str(error))
         return

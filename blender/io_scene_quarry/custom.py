@@ -9,11 +9,15 @@ from .names import utf8
 
 ASSET, SCRIPTS, TAGS = "quarry_asset", "quarry_scripts", "quarry_tags"
 
+_LEFT_BEHIND = ("cycles", "cycles_curves", "cycles_visibility", "_RNA_UI")  # by what no longer declares them
+
 _BOOL, _INT, _FLOAT, _TEXT, _FLOATS = range(1, 6)
 
 
 def text(block: Any, key: str) -> str:
-    return str(block.get(key, "")).strip()
+    """Return a field, which a script may have set to a list."""
+    value = block.get(key, "")
+    return (", ".join(map(str, value)) if isinstance(value, list) else str(value)).strip()
 
 
 def words(block: Any, key: str) -> list[str]:
@@ -22,15 +26,18 @@ def words(block: Any, key: str) -> list[str]:
     return list(dict.fromkeys(filter(None, re.split(r"\s*,\s*", listed)))) if listed else []
 
 
-def props(block: Any) -> bytes:
-    """Return a block's own properties in stored form, without those of Blender and its add-ons."""
-    keys = [key for key in block.keys() if not key.startswith(("quarry_", "_"))]  # noqa: SIM118 - a block is no dict
-    return encode({key: block[key] for key in keys if not _is_setting(block, key)}) if keys else b""
+def props(*blocks: Any) -> bytes:
+    """Return the artist's properties in stored form. Of two with one name, the later block's is kept."""
+    values = {key: value for block in blocks for key, value in block.items() if not _is_setting(block, key)}
+    return encode(values) if values else b""
 
 
 def _is_setting(block: Any, key: str) -> bool:
-    """Cycles leaves its settings behind even where it no longer declares them."""
-    return key in ("cycles", "cycles_curves", "cycles_visibility") or key in block.bl_rna.properties
+    """Say whether an add-on owns a property. One that is only named like Blender's own, as "color" is, has no owner."""
+    if key.startswith("quarry_") or key in _LEFT_BEHIND:
+        return True
+    declared = block.bl_rna.properties.get(key)
+    return bool(declared and declared.is_runtime)
 
 
 def encode(values: Mapping[str, Any]) -> bytes:

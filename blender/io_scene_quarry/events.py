@@ -34,6 +34,7 @@ def _saving(*_: Any) -> None:
 
 @handlers.persistent
 def _saved(*_: Any) -> None:
+    _keep_ids()  # only now is it known that a new file is in a project
     if link.on:
         link.flush()
 
@@ -45,6 +46,7 @@ def _evaluated(_scene: Any, depsgraph: Any) -> None:
 
 @handlers.persistent
 def _undone(*_: Any) -> None:
+    _keep_ids()  # the step may be older than they are
     link.forget()
 
 

@@ -1,5 +1,7 @@
 """The exporter's front door."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import bpy
@@ -25,6 +27,21 @@ def gather(project: Project, all_tangents: bool = False, memo: Memo | None = Non
     return assets
 
 
+@contextmanager
+def object_mode() -> Iterator[None]:
+    """Leave a mode in which Blender skips modifiers, or holds back new bones, and return to it afterwards."""
+    active = bpy.context.view_layer.objects.active
+    mode = active.mode if active else "OBJECT"
+    if mode in ("OBJECT", "POSE") or not bpy.ops.object.mode_set.poll():
+        yield
+        return
+    bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield
+    finally:
+        bpy.ops.object.mode_set(mode=mode)
+
+
 def export(path: str | Path, root: str | Path | None = None, all_tangents: bool = False) -> Assets:
     """Write the current scene as a pak.
 
@@ -37,6 +54,7 @@ def export(path: str | Path, root: str | Path | None = None, all_tangents: bool 
             if file.read(len(pak.MAGIC)) not in (pak.MAGIC, b""):
                 raise ValueError(f"{path} is not a pak, and would be overwritten: choose another name")
     project = Folder(Path(bpy.data.filepath or path.with_suffix(".blend")), Path(root) if root else None)
-    assets = gather(project, all_tangents)
+    with object_mode():
+        assets = gather(project, all_tangents)
     pak.save(path, assets.drafts.values(), project.file)
     return assets

@@ -23,6 +23,7 @@ class Geometry:
     uv_maps: tuple[str, ...]
     weights: list[float]  # of the morphs
     finite: bool
+    tinted: bool  # whether its first colours are other than white
     parts: list[Part]
     tables: Blob
     fields: dict[str, Any]  # of the record
@@ -72,9 +73,9 @@ def pack(surface: Surface, to: space.Space) -> Geometry:
         joints, weights = (values.take(points, axis=0) for values in surface.influences)
         fields.update(joint_bounds=tables.array(_joint_bounds(joints, weights, low, high)))
     finite = all(abs(x) <= _FAR for x in reach)
-    return Geometry(
-        slots, tuple(surface.uvs), [morph.weight for morph in surface.morphs], finite, parts, tables, fields
-    )
+    tinted = bool(surface.colors and (surface.colors[0][:, :3] != 1).any())
+    at_rest = [morph.weight for morph in surface.morphs]
+    return Geometry(slots, tuple(surface.uvs), at_rest, finite, tinted, parts, tables, fields)
 
 
 def _streams(surface: Surface, corners: np.ndarray, points: np.ndarray) -> list[tuple[Semantic, int, np.ndarray]]:

@@ -12,6 +12,7 @@ import bpy
 from .names import nfc
 
 PROPERTY = "quarry_id"
+_HOLDER = "quarry_id_holder"  # the name of the block whose ID it is, where the two differ
 
 # The data blocks whose IDs must differ from each other's.
 _POOLS = (
@@ -19,19 +20,19 @@ _POOLS = (
     ("actions",), ("collections",),
 )  # fmt: skip
 
-# Duplicating a block copies its property. This tells the original from the copy, however either is renamed.
+# Duplicating a block copies its properties. This tells the original from the copy, however either is renamed.
+# Bones, which move in memory, and what was copied without the add-on, have only the holder's name to go by.
 _known: dict[int, str] = {}  # by address
 
 
 def assign() -> dict[Any, str]:
     """Return the ID of every data block and bone, and give the property to those that need it."""
     pools: list[Iterable[Any]] = [[block for kind in kinds for block in getattr(bpy.data, kind)] for kinds in _POOLS]
-    pools += [armature.bones for armature in bpy.data.armatures]
-    ids: dict[Any, str] = {}
-    for pool in pools:
-        ids.update(_assign(pool))
+    ids = {block: lasting for pool in pools for block, lasting in _assign(pool).items()}
     _known.clear()
     _known.update((block.as_pointer(), lasting) for block, lasting in ids.items())
+    for armature in bpy.data.armatures:
+        ids.update(_assign(armature.bones))
     return ids
 
 
@@ -62,7 +63,7 @@ def _assign(blocks: Iterable[Any]) -> dict[Any, str]:
     ids = {}
     for claim, claimants in claims.items():
         if len(claimants) > 1:
-            claimants.sort(key=lambda block: (_known.get(block.as_pointer()) != claim, block.name != claim, block.name))
+            claimants.sort(key=lambda block: _doubts(block, claim))
             new += claimants[1:]
         ids[claimants[0]] = claim
     for block in new:
@@ -72,6 +73,22 @@ def _assign(blocks: Iterable[Any]) -> dict[Any, str]:
             number += 1
             lasting = f"{name}.{number}"
         ids[block], claims[lasting] = lasting, [block]
+    for block, lasting in ids.items():
         if not block.id_data.library:
-            block[PROPERTY] = lasting
+            _store(block, PROPERTY, lasting)
+            _store(block, _HOLDER, None if block.name == lasting else block.name)
     return ids
+
+
+def _doubts(block: Any, claim: str) -> tuple[bool, bool, str]:
+    """Rank a block among those that have one ID, the original first."""
+    return _known.get(block.as_pointer()) != claim, block.name != block.get(_HOLDER, claim), block.name
+
+
+def _store(block: Any, key: str, value: str | None) -> None:
+    if block.get(key) == value:
+        return
+    if value is None:
+        del block[key]
+    else:
+        block[key] = value

@@ -16,6 +16,7 @@ from .records import PixelFormat, TextureFlags
 from .shading import ALPHA
 
 _LONGEST_SIDE = 16384  # Quarry's default limit
+_BYTE_SPACES = ("sRGB", "Linear", "Linear Rec.709")
 
 
 def add(assets: Assets, image: Any, channel: int | None, user: Any) -> Dep | None:
@@ -49,6 +50,9 @@ def _add(assets: Assets, image: Any, channel: int | None, user: Any) -> Dep | No
     if max(image.size) > _LONGEST_SIDE:
         assets.report.warn(user, f'image "{image.name}" is left out: it is over {_LONGEST_SIDE} pixels on a side')
         return None
+    space = image.colorspace_settings
+    if not (image.is_float or space.is_data or space.name in _BYTE_SPACES):  # Blender has made floats linear
+        assets.report.warn(user, f'image "{image.name}" is read as linear, and not as {space.name}')
     record, pixels = assets.memo.get(image, channel, lambda: _read(image, channel))
     dep = assets.name("texture", image, "" if channel is None else "RGBA"[channel])
     return assets.add(image, Draft(dep, "Texture", record, parts=[pixels], props=custom.props(image)))

@@ -38,6 +38,7 @@ class Look:
     def __init__(self, material: Any) -> None:
         self.maps: list[Map] = []
         self.warnings: list[str] = []
+        self.painted = False  # whether its colour is multiplied by the mesh's, as the game's always is
         self.fields = DEFAULTS | {
             "base_color": tuple(material.diffuse_color), "metallic": material.metallic, "roughness": material.roughness,
             "flags": 0 if material.use_backface_culling else MaterialFlags.DOUBLE_SIDED,
@@ -52,13 +53,18 @@ class Look:
             self.fields["alpha"] = AlphaMode.BLEND
         if output and output.inputs["Displacement"].is_linked:
             self.warnings.append("displacement is left out")
+        if any(block and block.animation_data and block.animation_data.action for block in (material, tree)):
+            self.warnings.append("its animation is left out")
 
     def _surface(self, surface: Plug, tree: Any) -> bool:
-        """Read the shader, and say whether an image gives its alpha."""
+        """Read the shader, and say whether its alpha varies."""
         shader = surface.source()
         if shader.socket.is_output and (shader.node.type == "EMISSION" or shader.socket.type != "SHADER"):
-            color = self._signal(shader.input("Color") if shader.node.type == "EMISSION" else surface)
-            self.fields.update(base_color=(*color.factor[:3], 1), flags=self.fields["flags"] | MaterialFlags.UNLIT)
+            emits = shader.node.type == "EMISSION"
+            color = self._color(shader.input("Color") if emits else surface)
+            strength = self._number(shader.input("Strength")) if emits else 1
+            shade = [value * strength for value in color.factor[:3]]
+            self.fields.update(base_color=(*shade, 1), flags=self.fields["flags"] | MaterialFlags.UNLIT)
             self._map(TextureSlot.BASE_COLOR, color)
             return False
         if shader.node.type != "BSDF_PRINCIPLED":
@@ -78,13 +84,9 @@ class Look:
             return Plug(compat.shader_input(shader.node, name), shader.groups)
 
         def number(name: str) -> float:
-            signal = self._signal(plug(name))
-            if signal.texture:
-                self.warnings.append(f"the image for {name} is left out")
-                signal = shading.constant(plug(name).socket)
-            return signal.factor[0]
+            return self._number(plug(name))
 
-        color, alpha = self._signal(plug("Base Color")), self._alpha(plug("Alpha"))
+        color, alpha = self._color(plug("Base Color")), self._alpha(plug("Alpha"))
         self._map(TextureSlot.BASE_COLOR, color)
         if not (_same_image(color, alpha) and alpha.channel == ALPHA):
             self._map(TextureSlot.OPACITY, alpha, RED)
@@ -111,9 +113,28 @@ class Look:
         )  # fmt: skip
         if number("Subsurface Weight") > 0:
             self.warnings.append("subsurface scattering is left out")
-        return alpha.texture is not None
+        return alpha.texture is not None or alpha.painted
+
+    def _number(self, plug: Plug) -> float:
+        signal = self._signal(plug)
+        if signal.texture:
+            self.warnings.append(f"the image for {plug.socket.name} is left out")
+            signal = shading.constant(plug.socket)
+        return signal.factor[0]
+
+    def _color(self, plug: Plug) -> Signal:
+        signal = self._trace(plug)
+        self.painted = signal.painted
+        return signal
 
     def _signal(self, plug: Plug) -> Signal:
+        """Read an input other than the colour and the alpha, on which the game lets a mesh's colours have no effect."""
+        signal = self._trace(plug)
+        if signal.painted:
+            self.warnings.append(f"a colour attribute is left out of {plug.socket.name}: bake it to an image")
+        return signal
+
+    def _trace(self, plug: Plug) -> Signal:
         try:
             return shading.trace(plug)
         except Unsupported as node:
@@ -123,10 +144,10 @@ class Look:
     def _alpha(self, plug: Plug) -> Signal:
         source = plug.source()
         if source.node.type != "MATH" or source.node.operation not in ("GREATER_THAN", "ROUND"):
-            return self._signal(plug)
+            return self._trace(plug)
         cutoff = 0.5 if source.node.operation == "ROUND" else self._signal(source.input(1)).factor[0]
         self.fields.update(alpha=AlphaMode.MASK, alpha_cutoff=cutoff)
-        return self._signal(source.input(0))
+        return self._trace(source.input(0))
 
     def _normal(self, slot: TextureSlot, plug: Plug) -> None:
         source = plug.source()

@@ -41,6 +41,12 @@ def tangent_map(assets: Assets, evaluated: Any) -> str | None:
     return "" if assets.all_tangents else None
 
 
+def check_tint(assets: Assets, material: Any, user: Any) -> None:
+    """Warn if a mesh's colours, which are not all white, show in the game but not in Blender."""
+    if material and not custom.text(material, custom.ASSET) and not _look(assets, material).painted:
+        assets.report.warn(user, f'its colour attribute tints "{material.name}" in the game, though not in Blender')
+
+
 def _look(assets: Assets, material: Any) -> Look:
     look = assets.memo.get(material, "look", lambda: Look(material))
     if all(bpy.data.images.get(each.image) for each in look.maps):

@@ -92,4 +92,6 @@ def _in_use(shape: Geometry, slots: Sequence[Any]) -> list[Any]:
 def _submeshes(assets: Assets, obj: Any, shape: Geometry, used: Sequence[Any]) -> list[tuple[str, Dep]]:
     if not shape.finite:
         assets.report.fail(obj, "a vertex is not at a finite position")
+    for material in used if shape.tinted else ():
+        materials.check_tint(assets, material, obj)
     return [(assets.ids[m] if m else "", materials.add(assets, m, obj, shape.uv_maps)) for m in used]

@@ -61,7 +61,8 @@ class Scenes:
             if not tree.folded[i]:
                 parent = rows.add_split(parent, node.label + "\noffset", "", offsets, i)
             row = placed[i] = rows.add_split(parent, node.label, thing.name, rest, i, not leads_to_shown[i])
-            rows.describe(row, custom.words(thing, custom.TAGS), custom.props(thing))
+            props = custom.props(thing.bone, thing) if node.bone else custom.props(thing)
+            rows.describe(row, custom.words(thing, custom.TAGS), props)
             for script in self._scripts(thing):
                 rows.attach(row, script)
             if node.bone is None:
@@ -87,6 +88,9 @@ class Scenes:
         assets, obj = self.assets, node.obj
         if obj.rigid_body and (collider := assets.once(("collider", obj), lambda: colliders.add(assets, obj))):
             rows.attach(row, Attachment(collider))
+        for system in obj.particle_systems:
+            if system.settings.render_type not in ("NONE", "OBJECT", "COLLECTION"):
+                assets.report.warn(obj, f'the particles of "{system.name}" are left out: they are not instances')
         if veiled:
             row = rows.add(row, node.label + "\nhidden", hidden=True)
         own = self.instances.get(obj)

@@ -16,13 +16,11 @@ class Scratch:
 
     @contextmanager
     def copies(self, objects: Sequence[Any]) -> Iterator[list[Any]]:
-        """Lend copies of objects, which are all that is in the scene. One that has shape keys gets its own data."""
+        """Lend copies of objects, which are all that is in the scene, with their own data where that has to change."""
         if self._scene is None:
             self._scene = bpy.data.scenes.new("Quarry")
-            self._scene.render.fps, self._scene.render.fps_base = (
-                self._original.render.fps,
-                self._original.render.fps_base,
-            )
+            for setting in ("fps", "fps_base", "use_simplify", "simplify_subdivision"):
+                setattr(self._scene.render, setting, getattr(self._original.render, setting))
             self._made.append(self._scene)
         copies = []
         for obj in objects:
@@ -32,6 +30,10 @@ class Scratch:
             if shape_keys(obj):
                 copies[-1].data = obj.data.copy()
                 self._meshes.append(copies[-1].data)
+            elif obj.type == "ARMATURE" and obj.data.pose_position == "REST":  # in which no action would move it
+                copies[-1].data = obj.data.copy()
+                copies[-1].data.pose_position = "POSE"
+                self._made.append(copies[-1].data)
             self._scene.collection.objects.link(copies[-1])
         yield copies
         for copy in copies:

@@ -54,6 +54,7 @@ class Signal(NamedTuple):
     factor: Color
     texture: Plug | None = None  # an output of an Image Texture node
     channel: int | None = None  # None for the colour
+    painted: bool = False  # whether the mesh's colours are a factor too
 
 
 class Placement(NamedTuple):
@@ -73,10 +74,12 @@ def trace(plug: Plug) -> Signal:
         return constant(socket)
     if node.type == "TEX_IMAGE":
         return Signal(WHITE, source, ALPHA if socket.name == "Alpha" else None)
-    if node.type == "VERTEX_COLOR":  # the game multiplies by the mesh's colours anyway
-        return Signal(WHITE)
+    if node.type == "VERTEX_COLOR":
+        return Signal(WHITE, painted=True)
     if node.type == "SEPRGB" or (node.type == "SEPARATE_COLOR" and node.mode == "RGB"):
         whole, channel = trace(source.input(0)), list(node.outputs).index(socket)
+        if whole.painted:
+            raise Unsupported(node)
         return Signal((whole.factor[channel],) * 4, whole.texture, channel if whole.channel is None else whole.channel)
     if node.type == "MATH" and node.operation == "MULTIPLY":
         return _product(source, 0, 1)
@@ -95,7 +98,8 @@ def _product(source: Plug, *inputs: int) -> Signal:
     a, b = (trace(source.input(i)) for i in inputs)
     if a.texture and b.texture:
         raise Unsupported(source.node)
-    return (a if a.texture else b)._replace(factor=tuple(x * y for x, y in zip(a.factor, b.factor, strict=True)))
+    factor = tuple(x * y for x, y in zip(a.factor, b.factor, strict=True))
+    return (a if a.texture else b)._replace(factor=factor, painted=a.painted or b.painted)
 
 
 def placement(texture: Plug) -> Placement:

@@ -112,5 +112,10 @@ def key(thing: Any, name: str, *values: Any) -> None:
         thing.keyframe_insert(name, frame=1 + 5 * i)
 
 
+def enter(mode: str, obj: Any) -> None:
+    bpy.context.view_layer.objects.active = obj
+    bpy.ops.object.mode_set(mode=mode)
+
+
 def save(path: str) -> None:
     bpy.ops.wm.save_as_mainfile(filepath=path)
