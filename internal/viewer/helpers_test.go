@@ -9,6 +9,7 @@ import (
 	"image/color"
 	"math"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"testing"
@@ -32,12 +33,13 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		os.Exit(Main())
 	}
-	cache, err := os.MkdirTemp("", "quarry-cache-")
+	home, err := os.MkdirTemp("", "quarry-home-")
 	if err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(cache)
-	os.Setenv("QUARRY_CACHE", cache)
+	defer os.RemoveAll(home)
+	os.Setenv("QUARRY_HOME", home)
+	os.Setenv("QUARRY_CACHE", filepath.Join(home, "cache"))
 	m.Run()
 }
 

@@ -64,7 +64,8 @@ func (f *flags) mount(v *viewer, p profile.Profile) (scene string, err error) {
 	if err != nil {
 		v.warn(err)
 	}
-	if v.editor, err = editor.Mount(v.db, f.Source, editor.Options{Cook: cook.Options{Root: f.Root, Profile: &p, Cache: cache}}); err != nil {
+	options := editor.Options{Cook: cook.Options{Root: f.Root, Profile: &p, Cache: cache}, Link: true}
+	if v.editor, err = editor.Mount(v.db, f.Source, options); err != nil {
 		return "", err
 	}
 	name, err := nameWithin(v.editor.Root(), f.Source)
