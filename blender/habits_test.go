@@ -27,6 +27,14 @@ func testCopies(s studio) {
 			objects("Gate").copy().name = "Attic"
 			addon.identity.forget()`,
 			map[string]string{"Gate": "Cube", "Attic": "Attic"}},
+		{"overriding", `put("Cube"); save(root + "/kit.blend"); save(root + "/kit.blend"); reset()`, `
+			with bpy.data.libraries.load(root + "/kit.blend", link=True) as (_, wanted):
+			    wanted.objects = ["Cube"]
+			for name in "Gate", "Attic":
+			    bpy.context.scene.collection.objects.link(change(wanted.objects[0].override_create(), name=name))
+			    bpy.ops.wm.save_mainfile()
+			bpy.ops.wm.revert_mainfile()`,
+			map[string]string{"Gate": "Cube", "Attic": "Attic"}},
 		{"mirroring a bone", rig, `
 			rig.data.bones[0].name = "Arm.R"
 			bpy.ops.wm.save_mainfile()
@@ -50,7 +58,7 @@ func testCopies(s studio) {
 			assert.Equal(s, c.ids, get[map[string]string](s, `
 				bpy.ops.wm.save_mainfile()
 				bones = [bone for armature in bpy.data.armatures for bone in armature.bones]
-				{block.name: block["quarry_id"] for block in (*bpy.data.objects, *bones)}`))
+				{block.name: block["quarry_id"] for block in (*bpy.data.objects, *bones) if not block.id_data.library}`))
 		})
 	}
 }

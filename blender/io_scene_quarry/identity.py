@@ -92,3 +92,5 @@ def _store(block: Any, key: str, value: str | None) -> None:
         del block[key]
     else:
         block[key] = value
+        if block.id_data.override_library:  # or the library's value would be back when the file is opened
+            block.property_overridable_library_set(f'["{key}"]', True)
