@@ -3,8 +3,6 @@ package asset
 import (
 	"math/bits"
 	"math/rand/v2"
-
-	"github.com/quarry/quarry/internal/names"
 )
 
 // A keyTally counts how often each key comes up. Few come up twice, so it notes
@@ -73,7 +71,7 @@ func (s *SceneData) DerivedKeys() []Key {
 		parent := scope[min(int(n.Parent), i)]
 		switch {
 		case n.Kind == OverrideNode:
-			scope[i] = mix(parent, KeyOf(names.NFC(n.Name)))
+			scope[i] = mix(parent, KeyOf(n.Name))
 			continue
 		case n.Kind == PrefabNode && n.Details != nil:
 			id := n.Details.Prefab.ID // which, unlike the name, survives a rename
@@ -82,7 +80,7 @@ func (s *SceneData) DerivedKeys() []Key {
 			}
 			derived[i] = maker.next(parent, id.String())
 		default:
-			derived[i] = maker.next(parent, names.NFC(n.Name))
+			derived[i] = maker.next(parent, n.Name)
 		}
 		if scope[i] = n.Key; n.Key == 0 {
 			scope[i] = derived[i]
