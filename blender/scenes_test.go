@@ -111,7 +111,17 @@ func testActions(s studio) {
 		animation.action.name = "Reach"
 		animation.nla_tracks.new().strips.new("Reach", 1, animation.action)
 		animation.action = None`)
-	assert.Equal(s, []string{"animation/Flex", "animation/Reach", "animation/Wave"}, s.export().labels("Animation"))
+	all := []string{"animation/Flex", "animation/Reach", "animation/Wave"}
+	assert.Equal(s, all, s.export().labels("Animation"))
+
+	assert.Equal(s, "META", get[string](s, `
+		objects("Rig").select_set(True)
+		window = bpy.context.window_manager.windows[0]
+		with bpy.context.temp_override(window=window, area=change(window.screen.areas[0], type="NLA_EDITOR")):
+		    bpy.ops.nla.select_all(action="SELECT")
+		    bpy.ops.nla.meta_add()
+		animation.nla_tracks[0].strips[0].type`))
+	assert.Equal(s, all, s.export().labels("Animation"))
 }
 
 func testMaterials(s studio) {
