@@ -12,7 +12,8 @@ import (
 // takes: it inflates faster, and undoes the filters meanwhile. For any other kind, and for
 // any fault, it returns nil, and leaves that package to say what is wrong.
 func (f *pngFile) plainPixels() []byte {
-	if f.depth != 8 || f.interlaced || f.colour != pngRGBA && (f.colour != pngRGB || f.chunks["tRNS"] != nil) {
+	const plainMethods = "\x00\x00\x00" // of compressing, filtering and interlacing
+	if f.depth != 8 || !hasAt(f.chunks["IHDR"], 10, plainMethods) || f.colour != pngRGBA && (f.colour != pngRGB || f.chunks["tRNS"] != nil) {
 		return nil
 	}
 	stream := f.deflated()

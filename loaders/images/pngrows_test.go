@@ -5,6 +5,7 @@ import (
 	"compress/zlib"
 	"encoding/binary"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -41,5 +42,37 @@ func TestPlainPNGsDecodeAsImagePNGHasThem(t *testing.T) {
 			rows[0] = 5
 			require.Nil(t, file(rows).plainPixels())
 		}
+	}
+}
+
+func TestADamagedPNGIsLeftToImagePNG(t *testing.T) {
+	whole, err := readPNG(encodePNG(gradient()))
+	require.NoError(t, err)
+	header, stream := whole.chunks["IHDR"], whole.pixels[0][8:len(whole.pixels[0])-4]
+	agree := func(header, stream []byte) bool { // the chunks' checksums are right, so that it gets further
+		f, err := readPNG(pack(pngSignature, chunk("IHDR", string(header)), chunk("IDAT", string(stream))))
+		if err != nil {
+			return false
+		}
+		got := f.plainPixels()
+		if got != nil {
+			want, err := f.anyPixels()
+			require.NoError(t, err)
+			require.True(t, bytes.Equal(want, got))
+		}
+		return got != nil
+	}
+	require.True(t, agree(header, stream))
+	flipped := func(data []byte, bit int) []byte {
+		data = slices.Clone(data)
+		data[bit/8] ^= 1 << (bit % 8)
+		return data
+	}
+	for bit := 8 * 8; bit < 8*len(header); bit++ { // after the size
+		agree(flipped(header, bit), stream)
+	}
+	for bit := range 8 * min(len(stream), 200) {
+		agree(header, flipped(stream, bit))
+		require.False(t, agree(header, stream[:bit%len(stream)]))
 	}
 }

@@ -54,7 +54,7 @@ type code struct {
 	sorted [288]meaning            // in order of code
 }
 
-// build returns false if there are more codes than their widths allow.
+// build returns false unless the codes are just as many as their widths allow, or none, or one of one bit.
 func (c *code) build(widths []uint8, meanings []meaning) bool {
 	*c = code{}
 	for _, width := range widths {
@@ -67,6 +67,9 @@ func (c *code) build(widths []uint8, meanings []meaning) bool {
 		if next[width]+c.counts[width] > 1<<width {
 			return false
 		}
+	}
+	if total := place[widest] + c.counts[widest]; next[widest]+c.counts[widest] != 1<<widest && total > min(c.counts[1], 1) {
+		return false
 	}
 	for symbol, width := range widths {
 		if width == 0 {

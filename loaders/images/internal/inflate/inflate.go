@@ -80,6 +80,9 @@ func (d *decoder) useCodes(lengths, distances []uint8) bool {
 // readCodes reads the widths of a block's two codes, which are in a third.
 func (d *decoder) readCodes() bool {
 	lengths, distances, given := 257+d.take(5), 1+d.take(5), 4+d.take(4)
+	if lengths > 286 || distances > 30 {
+		return false
+	}
 	var ofWidths [19]uint8
 	for _, symbol := range []int{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}[:given] {
 		if !d.refill() {
@@ -90,7 +93,7 @@ func (d *decoder) readCodes() bool {
 	if !d.lengths.build(ofWidths[:], lengthMeanings[:]) {
 		return false
 	}
-	var widths [288 + 32]uint8
+	var widths [286 + 30]uint8
 	for i := 0; i < lengths+distances; {
 		if !d.refill() {
 			return false

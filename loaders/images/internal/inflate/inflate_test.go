@@ -38,7 +38,8 @@ func TestItAgreesWithCompressFlate(t *testing.T) {
 				damaged := slices.Clone(src)
 				damaged[random.IntN(min(packed.Len(), 1<<random.IntN(17)))] ^= 1 << random.IntN(8)
 				_, ok := Into(dst, damaged, func(int) {})
-				if want, err := io.ReadAll(flate.NewReader(bytes.NewReader(damaged))); ok && err == nil {
+				if want, err := io.ReadAll(flate.NewReader(bytes.NewReader(damaged))); ok {
+					require.NoError(t, err)
 					require.True(t, bytes.Equal(want, dst))
 				}
 			}
