@@ -444,6 +444,17 @@ func (s *Session) ReadFile(file string) (f SourceFile, isSource bool, err error)
 	return files.read[0], loader != nil, nil
 }
 
+// ID returns that of a file as the disk has it, or zero. It is safe at any time.
+func (s *Session) ID(file string) handle.ID {
+	t, err := s.openTree(nil)
+	if err != nil {
+		return handle.ID{}
+	}
+	defer t.Close()
+	dep, _ := t.Find(file) // after a failure it is zero
+	return dep.ID
+}
+
 // A SourceFile is one file of a project, as it was read.
 type SourceFile struct {
 	Path string // from the root, with forward slashes, as the file system spells it

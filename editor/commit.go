@@ -148,15 +148,21 @@ func (e *Editor) settle(edits []sheetEdit, step entry) {
 	for _, edit := range edits {
 		s := edit.sheet
 		s.note(step)
-		err := e.journal.Note(s.name, s.doc, edit.change)
-		if err != nil {
-			err = s.about(fmt.Errorf("its edits would not survive a crash: %w", err))
-		}
-		if e.report(subject{journaling, s.name}, err); s.conflict {
+		if e.keep(s, edit.change); s.conflict {
 			e.compare(s)
 		}
 	}
 	if e.outlet.client != nil {
 		e.outlet.flush(e.source)
 	}
+}
+
+// keep puts a change in the journal, and reports whether it could.
+func (e *Editor) keep(s *sheet, c document.Change) bool {
+	err := e.journal.Note(s.doc, c)
+	if err != nil {
+		err = s.about(fmt.Errorf("its edits would not survive a crash: %w", err))
+	}
+	e.report(subject{journaling, s.name}, err)
+	return err == nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/editor/internal/document"
+	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
 )
 
@@ -19,6 +20,7 @@ import (
 type sheet struct {
 	editor *Editor
 	name   string
+	id     handle.ID         // of its main asset, by which it is known if it moves; zero if it has none
 	doc    document.Document // replaced when the file is read again
 
 	substituted bool    // whether the source reads it from memory, as it does while it is divergent
@@ -148,7 +150,7 @@ func (e *Editor) adopt(doc document.Document) *sheet {
 			e.source.Want(asset.Dep{Name: name})
 		}
 	}
-	s.doc = doc
+	s.doc, s.id = doc, e.mainAsset(s)
 	e.history.forget(s)
 	return s
 }

@@ -212,6 +212,9 @@ func (e *Editor) takeBatches() {
 // reportFile takes a missing file for a problem only while its last version is in use.
 // What needs a file that was never there says so itself.
 func (e *Editor) reportFile(f *source.File) {
+	if f.Former != "" {
+		e.report(subject{cooking, f.Former}, nil)
+	}
 	for _, warning := range f.Warnings {
 		e.next = append(e.next, Event{Kind: Warned, Name: f.Name, Err: warning})
 	}

@@ -98,6 +98,30 @@ func (f *feed) report(s subject, err error) {
 	}
 }
 
+// reportAll is report for every subject of a stage. Those without a failure are mended.
+func (f *feed) reportAll(at stage, failures map[string]error) {
+	subjects := slices.Collect(maps.Keys(failures))
+	for s := range f.problems {
+		if s.stage == at {
+			subjects = append(subjects, s.name)
+		}
+	}
+	slices.Sort(subjects)
+	for _, name := range subjects {
+		f.report(subject{at, name}, failures[name])
+	}
+}
+
+// retract takes back a file's failure and its mending, if nobody has heard of either.
+func (f *feed) retract(name string) {
+	of := func(kind EventKind) func(Event) bool {
+		return func(e Event) bool { return e.Kind == kind && e.Name == name }
+	}
+	if f.problems[subject{cooking, name}] == nil && slices.ContainsFunc(f.next, of(Failed)) {
+		f.next = slices.DeleteFunc(slices.DeleteFunc(f.next, of(Failed)), of(Mended))
+	}
+}
+
 func sameError(a, b error) bool { return a != nil && b != nil && a.Error() == b.Error() }
 
 // show gives the database whatever is waiting; see [overlay.Overlay.Show].
@@ -109,18 +133,11 @@ func (f *feed) show(accept func(overlay.Failures) bool) {
 	if f.changed = append(f.changed, changed...); failures == nil {
 		return
 	}
-	now := map[subject]error{}
-	for s := range f.problems {
-		if s.stage == showing {
-			now[s] = nil
-		}
-	}
+	byName := map[string]error{}
 	for dep, err := range failures {
-		now[subject{showing, dep.Name}] = err
+		byName[dep.Name] = err
 	}
-	for _, s := range slices.SortedFunc(maps.Keys(now), subject.compare) {
-		f.report(s, now[s])
-	}
+	f.reportAll(showing, byName)
 }
 
 func (f *feed) detach() error {

@@ -69,6 +69,7 @@ func (f *Follower) Close() error {
 
 func (f *Follower) update() {
 	f.report(subject{linking, ""}, f.client.Err())
+	f.reportAll(cooking, f.client.Failures())
 	f.publish()
 }
 

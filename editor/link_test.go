@@ -153,7 +153,10 @@ func TestAGameFollowsTheFiles(t *testing.T) {
 
 	require.NoError(t, hub.Close())
 	assert.NoFileExists(t, description(hub))
-	g.until(func() bool { return len(follower.Problems()) == 1 })
+	g.until(func() bool { return len(follower.Problems()) == 2 })
+	require.ErrorIs(t, follower.Problems()[0], editor.ErrNoHub)
+	require.ErrorContains(t, follower.Problems()[1], "bad.material:1:12")
+	p.write("bad.material", rough(0))
 	p.write("paint.png", picture(16))
 	p.serve()
 	g.until(func() bool { return g.width(paint) == 16 && len(follower.Problems()) == 0 })

@@ -10,6 +10,9 @@ import (
 	"github.com/quarry/quarry/internal/names"
 )
 
+// Recoverable reports whether [Editor.Recover] has any edits to bring back, for a tool that asks first.
+func (e *Editor) Recoverable() bool { return e.journal.Waiting() }
+
 // Recover brings back the unsaved edits of this project's editors that have crashed or been
 // closed, and returns the names of their documents. Each is then divergent, by a step that can
 // be undone, and in conflict if its file has changed since. A tool calls it when it starts.
@@ -30,7 +33,7 @@ func (e *Editor) Recover() (recovered []string, err error) {
 		if e.compare(s); s.Divergent() {
 			edits, recovered = append(edits, edit), append(recovered, s.name)
 		}
-		return e.journal.Note(s.name, s.doc, document.Change{}) == nil
+		return e.keep(s, document.Change{})
 	})
 	if len(edits) > 0 {
 		e.impose(edits)

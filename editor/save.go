@@ -110,7 +110,7 @@ func (e *Editor) checkOut(s *sheet, files document.Files, force bool) (old docum
 	look := func() error {
 		if old, err = e.onDisk(s); err == nil && !force && !old.Equal(s.doc.Base().Files) && !old.Equal(files) {
 			e.setConflict(s, true)
-			return ErrConflict
+			return e.conflictOf(s)
 		}
 		return err
 	}
@@ -142,8 +142,16 @@ func (e *Editor) put(file, old cook.SourceFile) error {
 		return err
 	}
 	return atomicfile.Write(path, func(f *os.File) error {
-		_, err := f.Write(file.Data)
-		return err
+		if _, err := f.Write(file.Data); err != nil {
+			return err
+		}
+		if err := f.Sync(); err != nil { // the slow part, during which another program may save
+			return err
+		}
+		if now, err := os.ReadFile(path); err == nil && !bytes.Equal(now, old.Data) {
+			return ErrConflict
+		}
+		return nil
 	})
 }
 
@@ -181,45 +189,8 @@ func (e *Editor) Revert(files ...string) error {
 		return err
 	}
 	e.settle(edits, e.history.push("revert", false, edits))
+	for _, s := range sheets { // the disk may have a change that has been held back
+		e.compare(s)
+	}
 	return nil
-}
-
-// filesTouched compares the documents with some files that may have changed.
-func (e *Editor) filesTouched(paths []string) {
-	if len(e.sheets) == 0 {
-		return
-	}
-	touched := map[string]bool{}
-	for _, path := range paths {
-		touched[names.FoldPath(path)] = true
-	}
-	for _, s := range e.sortedSheets() {
-		waiting := s.conflict && !s.Divergent() // what kept it from being read may be another file
-		if waiting || slices.ContainsFunc(s.doc.Base().Files, func(f cook.SourceFile) bool { return touched[names.FoldPath(f.Path)] }) {
-			e.compare(s)
-		}
-	}
-}
-
-// compare notes whether the disk still has a document's base. If not, it reads a document
-// without edits again. While it cannot, the last good version stays, as in the database.
-func (e *Editor) compare(s *sheet) {
-	base := s.doc.Base()
-	files, err := e.onDisk(s)
-	changed := err != nil || !files.Equal(base.Files)
-	if changed && err == nil && !s.Divergent() && files[0].Path != "" {
-		if doc, err := document.Open(document.Base{Files: files[:1], IsScene: base.IsScene}, project{e}); err == nil {
-			e.adopt(doc)
-			changed = false
-		}
-	}
-	e.setConflict(s, changed)
-}
-
-func (e *Editor) setConflict(s *sheet, conflict bool) {
-	var err error
-	if s.conflict = conflict; conflict && s.Divergent() {
-		err = s.about(ErrConflict)
-	}
-	e.report(subject{editing, s.name}, err)
 }

@@ -23,16 +23,19 @@ import (
 	"github.com/quarry/quarry/simd"
 )
 
+// spellings are the ways in which editors save a text.
+var spellings = map[string]func(string) string{
+	"plain": func(s string) string { return s },
+	"from Notepad": func(s string) string {
+		s, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(s, "\n", "\r\n")) // it holds anything
+		return s
+	},
+	"with a mark":  func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },
+	"Windows-1252": func(s string) string { return strings.ReplaceAll(s, "é", "\xe9") },
+}
+
 func TestASaveChangesOnlyWhatWasEdited(t *testing.T) {
-	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder(), error(nil)
-	for name, spell := range map[string]func(string) string{
-		"plain": func(s string) string { return s },
-		"from Notepad": func(s string) string {
-			s, err = utf16.String(strings.ReplaceAll(s, "\n", "\r\n"))
-			require.NoError(t, err)
-			return s
-		},
-	} {
+	for name, spell := range spellings {
 		t.Run(name, func(t *testing.T) {
 			e := newTool(t, "room.scene", spell(room))
 			s := e.scene("room.scene")
@@ -81,12 +84,14 @@ func TestASavedMaterialKeepsItsBase(t *testing.T) {
 	assert.Equal(t, "(material (from \"base.material\") ; shared\n  (metallic .25)\n  (roughness 1)\n  (unlit false)\n  (texture normal none)\n)\n", e.read("a.material"))
 }
 
-func TestWhatCannotBePatchedKeepsItsComments(t *testing.T) {
-	e := newTool(t, "m.scene", "(scene (transform \"a\" (matrix 1 0 0 0 0 1 0 0 0 0 1 0 5 0 0 1))) ; by a script\n")
-	s := e.scene("m.scene")
-	e.do("move", func(tx *editor.Tx) { tx.SetLocal(s, e.key(s, "a"), simd.At(6, 0, 0)) })
-	e.save()
-	assert.Equal(t, "(scene ; by a script\n  (transform \"a\" (position 6 0 0))\n)\n", e.read("m.scene"))
+func TestWhatCannotBePatchedKeepsItsCommentsAndItsEncoding(t *testing.T) {
+	for name, spell := range spellings {
+		e := newTool(t, "m.scene", spell("(scene (transform \"a\" (matrix 1 0 0 0 0 1 0 0 0 0 1 0 5 0 0 1))) ; the café\n"))
+		s := e.scene("m.scene")
+		e.do("move", func(tx *editor.Tx) { tx.SetLocal(s, e.key(s, "a"), simd.At(6, 0, 0)) })
+		e.save()
+		assert.Equal(t, spell("(scene ; the café\n  (transform \"a\" (position 6 0 0))\n)\n"), e.read("m.scene"), name)
+	}
 }
 
 func TestATransformPackIsSavedWithItsScene(t *testing.T) {
@@ -165,6 +170,7 @@ func TestTheFileChangesUnderEdits(t *testing.T) {
 	assert.Equal(t, "theirs=0 theirs/mine=0 more=0", e.outline(top))
 	_, err = e.Save()
 	require.ErrorIs(t, err, editor.ErrConflict)
+	require.ErrorContains(t, err, "deleted or moved")
 	_, err = e.ForceSave()
 	require.NoError(t, err)
 	assert.Contains(t, e.read("room.scene"), `"more"`)
@@ -211,6 +217,7 @@ func TestEditsSurviveACrash(t *testing.T) {
 	recovered, err := e.Recover()
 	require.NoError(t, err)
 	assert.Empty(t, recovered, "a running editor's are its own")
+	assert.False(t, e.Recoverable())
 	require.NoError(t, child.Process.Kill())
 	require.Error(t, child.Wait())
 
@@ -221,6 +228,7 @@ func TestEditsSurviveACrash(t *testing.T) {
 		data, err := os.ReadFile(path)
 		require.NoError(t, errors.Join(err, os.WriteFile(path, append(data, 40, 1, 2), 0o600)), "a torn entry")
 	}
+	assert.True(t, e.Recoverable())
 	e.write("a.material", rough(0.25))
 	top := e.spawn("outer.scene")
 	recovered, err = e.Recover()

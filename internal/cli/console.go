@@ -52,7 +52,10 @@ func (c *consoleCommand) Run(in *invocation) error {
 	}
 	s.console = console.New(l.DB, options)
 	err = c.spawnChosen(in, s.console)
-	if in.progress.stop(); err == nil && interactive {
+	if in.progress.stop(); l.editor != nil && l.editor.Recoverable() {
+		in.say("warning: ", errors.New(`an earlier run left unsaved edits: "recover" brings them back, and "revert" then drops them`))
+	}
+	if err == nil && interactive {
 		err = s.converse(in, keyboard, screen)
 	} else if err == nil {
 		err = s.runScript(in)

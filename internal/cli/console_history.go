@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/internal/atomicfile"
+	"github.com/quarry/quarry/internal/home"
 	"github.com/quarry/quarry/internal/names"
 )
 
@@ -22,15 +23,11 @@ type lineHistory struct {
 }
 
 func openHistory() *lineHistory {
-	home := os.Getenv("QUARRY_HOME")
-	if home == "" {
-		user, err := os.UserHomeDir()
-		if err != nil {
-			return &lineHistory{err: err}
-		}
-		home = filepath.Join(user, ".quarry")
+	path, err := home.Path("history")
+	if err != nil {
+		return &lineHistory{err: err}
 	}
-	h := &lineHistory{path: filepath.Join(home, "history")}
+	h := &lineHistory{path: path}
 	text, _ := os.ReadFile(h.path) // at first there is none
 	for line := range strings.Lines(string(text)) {
 		if line = strings.TrimSpace(line); line != "" && names.Printable(line) == line {
@@ -63,7 +60,7 @@ func (h *lineHistory) Add(line string) {
 }
 
 func appendLine(path, line string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), home.Private); err != nil {
 		return err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)

@@ -167,7 +167,9 @@ func TestConsoleKeepsUnsavedEdits(t *testing.T) {
 	first := piped(t, "src", "move hall.scene left 7 0 0\n")
 	assert.Equal(t, done, first.status)
 	assert.Contains(t, first.stderr, `warning: hall.scene is not saved: in the next console, "recover" brings back its edits`)
-	assert.Equal(t, "there is nothing to save\n", piped(t, "src", "save").stdout)
+	second := piped(t, "src", "save")
+	assert.Equal(t, "there is nothing to save\n", second.stdout)
+	assert.Contains(t, second.stderr, "warning: an earlier run left unsaved edits")
 	assert.Equal(t, hall, read(t, "src/hall.scene"))
 
 	assert.Equal(t, "recovered hall.scene\nsaved hall.scene\n", piped(t, "src", "recover\nsave").stdout)

@@ -84,6 +84,23 @@ func Insert(file string, data []byte, keyword, form string) ([]byte, error) {
 	return applyEdits(file, data, text, []edit{{len(text), len(text), form, form}})
 }
 
+// SavedLike returns a newly written text with the line ends, the encoding and the byte-order mark
+// of the file that it replaces. If that encoding cannot hold it, it stays UTF-8.
+func SavedLike(text, previous []byte) []byte {
+	old, err := decode(previous)
+	if err != nil {
+		return text
+	}
+	if strings.Contains(old, "\r\n") {
+		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
+	}
+	encoded := encodeLike(previous, old, string(text))
+	if again, err := decode(encoded); err == nil && again == string(text) {
+		return encoded
+	}
+	return text
+}
+
 // keywordAfter returns the keyword of the form that token i opens, or "" if it has none.
 func keywordAfter(tokens []token, i int) string {
 	for i++; tokens[i].kind == comment; {

@@ -58,6 +58,8 @@ type Document interface {
 	Final() (Files, error)
 	// Saved makes what Final returned its base.
 	Saved(Files)
+	// Rename gives its own file another path.
+	Rename(path string)
 }
 
 // A Base is all that a document can be made again from.

@@ -89,6 +89,9 @@ func (f *File) Final() (Files, error) { return f.files(), nil }
 // Saved makes the bytes the saved ones.
 func (f *File) Saved(files Files) { f.saved = files[0] }
 
+// Rename changes the path.
+func (f *File) Rename(path string) { f.saved.Path = path }
+
 // End returns the bytes that have changed.
 func (f *File) End() Change {
 	c := difference(f.before, f.data)

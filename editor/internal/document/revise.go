@@ -6,6 +6,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/scenegraph/text"
+	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // longestPatched is the length of text beyond which it is taken to be a program's, and written afresh.
@@ -53,5 +54,5 @@ func reviseAsset(files Files, before, after *asset.Draft, project Project) ([]by
 	}
 	var out bytes.Buffer
 	err := text.Write(&out, after, text.WriteOptions{Previous: files[0].Data})
-	return out.Bytes(), err
+	return sexpr.SavedLike(out.Bytes(), files[0].Data), err
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/scenegraph/text"
+	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // openScene reads the base's first file. If it has no second, a transform pack is read from the disk.
@@ -77,6 +78,12 @@ func (s *Scene) Saved(files Files) {
 			s.base.Overrides = append(s.base.Overrides, key)
 		}
 	}
+}
+
+// Rename is [Document]'s.
+func (s *Scene) Rename(path string) {
+	s.base.Files, s.original = slices.Clone(s.base.Files), slices.Clone(s.original)
+	s.base.Files[0].Path, s.original[0].Path = path, path
 }
 
 // data returns the rows, and what they have in place.
@@ -164,6 +171,7 @@ func (s *Scene) Final() (Files, error) {
 			}
 		}
 	}
-	after[0].Data, err = text.KeepComments(after[0].Data, previous)
+	commented, err := text.KeepComments(after[0].Data, previous)
+	after[0].Data = sexpr.SavedLike(commented, previous)
 	return after, err
 }

@@ -92,8 +92,11 @@ func (h *Hub) receive(b source.Batch) {
 			}
 		}
 		for _, f := range b.Files {
-			if folded := names.FoldPath(f.Name); f.Err == nil && p.wants(folded, f) {
+			switch wanted := p.wants(names.FoldPath(f.Name), f); {
+			case wanted && f.Err == nil:
 				h.offer(p, f)
+			case wanted:
+				p.tell(f)
 			}
 		}
 		p.wake()
@@ -170,6 +173,7 @@ func (h *Hub) apply(author *peer, c stock.Changes) {
 func (h *Hub) offer(p *peer, first *source.File) {
 	p.files[names.FoldPath(first.Name)] = true
 	for queue := []*source.File{first}; len(queue) > 0; queue = queue[1:] {
+		p.tell(queue[0])
 		for _, e := range queue[0].Assets {
 			id := e.Dep().ID
 			p.sent[id] = true

@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +26,22 @@ type peer struct {
 	files   map[string]bool    // the folded names that it has asked for, or needs
 	folders []string           // the prefixes of those that it has listed
 	sent    map[handle.ID]bool // the cooked assets that it has, or has asked for by ID
+
+	failing map[string]string // the files that it has been told are broken, by folded name
+}
+
+// tell lets a peer know why a file that it wants is broken, or that it no longer is.
+// A missing file is no fault of its own: what needs it says so.
+func (p *peer) tell(f *source.File) {
+	folded := names.FoldPath(f.Name)
+	name, told := p.failing[folded]
+	if f.Err != nil && !f.Missing {
+		p.failing[folded] = cmp.Or(name, f.Name)
+		p.answers = append(p.answers, link.FailFrame(p.failing[folded], f.Err))
+	} else if told {
+		delete(p.failing, folded)
+		p.answers = append(p.answers, link.FailFrame(name, nil))
+	}
 }
 
 func (p *peer) wake() {
@@ -40,7 +57,7 @@ func (p *peer) wants(folded string, f *source.File) bool {
 }
 
 func (h *Hub) serve(conn *link.Conn) {
-	p := &peer{conn: conn, pending: make(chan struct{}, 1), files: map[string]bool{}, sent: map[handle.ID]bool{}}
+	p := &peer{conn: conn, pending: make(chan struct{}, 1), files: map[string]bool{}, sent: map[handle.ID]bool{}, failing: map[string]string{}}
 	h.do(func() {
 		if h.peers[p] = true; conn.Flags&(link.Following|link.Asking) != 0 {
 			p.outbox.Add(h.pushed)

@@ -15,17 +15,19 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/quarry/quarry/editor/internal/document"
-	"github.com/quarry/quarry/editor/internal/home"
+	"github.com/quarry/quarry/internal/home"
 )
 
 const (
 	extension = ".journal1"
 	lockName  = "lock"
+	syncDelay = time.Second
 )
 
 // A Journal is one editor's. It touches the disk only once there is something to keep.
@@ -40,7 +42,8 @@ type log struct {
 	file    *os.File
 	buffer  bytes.Buffer
 	encoder *gob.Encoder
-	room    int // the bytes that may be added before it is started afresh
+	room    int         // the bytes that may be added before it is started afresh
+	due     atomic.Bool // whether it has something that no sync has begun for
 }
 
 // New returns an empty journal for the project at root.
@@ -52,7 +55,7 @@ func digest(s string) string {
 }
 
 func (j *Journal) project() (string, error) {
-	folder, err := home.Folder("journals")
+	folder, err := home.Path("journals")
 	return filepath.Join(folder, digest(home.Resolve(j.root))), err
 }
 
@@ -79,22 +82,61 @@ func (j *Journal) open() error {
 
 func (j *Journal) path(name string) string { return filepath.Join(j.folder, digest(name)+extension) }
 
-// Note keeps the state of a document, to which a change has just been made. It does not sync,
-// which would cost a frame: the edits outlast the program, and perhaps not the machine.
-func (j *Journal) Note(name string, d document.Document, c document.Change) error {
+// Note keeps the state of a document, to which a change has just been made. That outlasts the
+// program at once, and the machine a second later, since waiting for the disk would cost a frame.
+func (j *Journal) Note(d document.Document, c document.Change) error {
+	name := d.Base().Files[0].Path
 	l := j.logs[name]
 	switch {
 	case !d.Divergent():
-		if l == nil {
-			return nil
-		}
-		delete(j.logs, name)
-		l.file.Close()
-		return os.Remove(j.path(name))
+		return j.Forget(name)
 	case l == nil || l.room <= 0:
 		return j.restart(name, d)
 	}
+	l.syncSoon()
 	return l.add(c)
+}
+
+// Forget removes what is kept of the document that has a path.
+func (j *Journal) Forget(name string) error {
+	l := j.logs[name]
+	if l == nil {
+		return nil
+	}
+	delete(j.logs, name)
+	l.file.Close()
+	return os.Remove(j.path(name))
+}
+
+// sync waits until all that has been noted is on the disk.
+func (j *Journal) sync() {
+	for _, l := range j.logs {
+		if l.due.Load() {
+			l.sync()
+		}
+	}
+}
+
+func (l *log) syncSoon() {
+	if !l.due.Swap(true) {
+		time.AfterFunc(syncDelay, l.sync)
+	}
+}
+
+// sync also covers the folders that lead to the file. It is safe at any time once that is
+// open, and does what it can: the file may have been closed, and not every system syncs a folder.
+func (l *log) sync() {
+	if l.due.Store(false); l.file.Sync() != nil {
+		return
+	}
+	const folders = 3 // the editor's, the project's, and that of all journals
+	for i, path := 0, l.file.Name(); i < folders; i++ {
+		path = filepath.Dir(path)
+		if folder, err := os.Open(path); err == nil {
+			_ = folder.Sync()
+			folder.Close()
+		}
+	}
 }
 
 func (l *log) add(values ...any) (err error) {
@@ -120,11 +162,15 @@ func (j *Journal) restart(name string, d document.Document) (err error) {
 	if l.file, err = os.OpenFile(fresh, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
 		return err
 	}
-	if err := errors.Join(l.add(d.Base(), d.Unsaved()), l.file.Close()); err != nil {
+	old := j.logs[name]
+	if err = l.add(d.Base(), d.Unsaved()); err == nil && old != nil { // which a power cut must not replace with nothing
+		err = l.file.Sync()
+	}
+	if err := errors.Join(err, l.file.Close()); err != nil {
 		os.Remove(fresh)
 		return err
 	}
-	if old := j.logs[name]; old != nil { // Windows renames no file that is open
+	if old != nil { // Windows renames no file that is open
 		old.file.Close()
 		old.room = 0
 	}
@@ -136,11 +182,13 @@ func (j *Journal) restart(name string, d document.Document) (err error) {
 	if l.file, err = os.OpenFile(j.path(name), os.O_WRONLY|os.O_APPEND, 0); err != nil {
 		l.room = 0
 	}
+	l.syncSoon()
 	return err
 }
 
 // Close leaves whatever is unsaved, for Abandoned to find.
 func (j *Journal) Close() {
+	j.sync()
 	for _, l := range j.logs {
 		l.file.Close()
 	}
@@ -169,6 +217,15 @@ func journalsIn(folder string) (paths []string) {
 	return paths
 }
 
+// Waiting reports whether Abandoned has anything.
+func (j *Journal) Waiting() (waiting bool) {
+	_ = j.eachAbandoned(func(string) error { // Abandoned tells of a failure
+		waiting = true
+		return nil
+	})
+	return waiting
+}
+
 // Edits are what an editor left of one document.
 type Edits struct {
 	Base    document.Base
@@ -177,7 +234,20 @@ type Edits struct {
 
 // Abandoned calls take with the edits of each editor of the project that is no longer running,
 // the latest first, and removes those for which it returns true.
-func (j *Journal) Abandoned(take func(Edits) bool) (err error) {
+func (j *Journal) Abandoned(take func(Edits) bool) error {
+	return j.eachAbandoned(func(path string) error {
+		edits, err := read(path)
+		if err != nil {
+			return fmt.Errorf("the journal %s cannot be read: %w", path, err)
+		} else if !take(edits) {
+			return nil
+		}
+		j.sync() // they may have been noted here instead
+		return os.Remove(path)
+	})
+}
+
+func (j *Journal) eachAbandoned(visit func(path string) error) (err error) {
 	project, err := j.project()
 	if err != nil {
 		return err
@@ -193,11 +263,7 @@ func (j *Journal) Abandoned(take func(Edits) bool) (err error) {
 			continue
 		}
 		for _, path := range journalsIn(folder) {
-			if edits, failure := read(path); failure != nil {
-				err = errors.Join(err, fmt.Errorf("the journal %s cannot be read: %w", path, failure))
-			} else if take(edits) {
-				err = errors.Join(err, os.Remove(path))
-			}
+			err = errors.Join(err, visit(path))
 		}
 		release(lock)
 	}

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -137,6 +138,17 @@ func (d *Decoder) drop(data []byte) error {
 		d.changes.Drop(handle.ID(id))
 	}
 	return nil
+}
+
+// FailFrame says why a file cannot be cooked, or for nil that it can again.
+func FailFrame(file string, err error) Frame {
+	return Frame{Fail, slices.Concat([]byte(file), []byte{0}, Answer(Fail, err).Data)}
+}
+
+// Failure is the inverse of FailFrame.
+func (f Frame) Failure() (file string, err error) {
+	name, why, _ := bytes.Cut(f.Data, []byte{0})
+	return string(name), Frame{Data: why}.Err()
 }
 
 // WantFrame asks for an asset.

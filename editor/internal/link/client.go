@@ -43,13 +43,15 @@ type Client struct {
 	questions map[question]bool
 	pushed    stock.Changes // without drops
 	outbox    stock.Changes
+	failures  map[string]error // by file
+	stale     map[string]error // those that only an earlier hub has told of
 }
 
 type question struct{ kind, data string }
 
 // Join returns a client, which has tried once to connect.
 func Join(o ClientOptions) *Client {
-	c := &Client{o: o, pending: make(chan struct{}, 1), questions: map[question]bool{}}
+	c := &Client{o: o, pending: make(chan struct{}, 1), questions: map[question]bool{}, failures: map[string]error{}}
 	ctx, stop := context.WithCancel(context.Background())
 	c.stop = stop
 	conn := c.connect()
@@ -82,12 +84,20 @@ func (c *Client) Err() error {
 	return c.err
 }
 
+// Failures returns, by name, why the hub cannot cook some of the files that this client has.
+func (c *Client) Failures() map[string]error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.failures)
+}
+
 func (c *Client) connect() *Conn {
 	conn, err := dial(c.o.Path, c.o.Exact, c.o.Flags)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.conn, c.err, c.outbox = conn, err, stock.Changes{}
 	c.outbox.Add(c.pushed)
+	c.stale = maps.Clone(c.failures)
 	return conn
 }
 
@@ -153,6 +163,7 @@ func (c *Client) write(ctx context.Context, conn *Conn) {
 	for q := range questions {
 		_ = c.Ask(Frame{q.kind, []byte(q.data)}) // whoever asked has had an answer
 	}
+	c.forgetStale(conn)
 	for {
 		c.mu.Lock()
 		changes := c.outbox.Take()
@@ -189,6 +200,8 @@ func (c *Client) read(conn *Conn) (undo stock.Changes) {
 			c.note(f.Err())
 		case f.Kind == Have:
 			c.answer(f.Err())
+		case f.Kind == Fail:
+			c.fail(f.Failure())
 		}
 	}
 }
@@ -211,6 +224,22 @@ func (c *Client) note(refusal error) {
 	if c.err = nil; refusal != nil {
 		c.err = fmt.Errorf("a change did not pass the live link: %w", refusal)
 	}
+}
+
+func (c *Client) fail(file string, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.stale, file)
+	if c.failures[file] = err; err == nil {
+		delete(c.failures, file)
+	}
+}
+
+// forgetStale takes the failures that a new hub has not repeated for mended.
+func (c *Client) forgetStale(conn *Conn) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.failures, func(file string, _ error) bool { return c.conn == conn && c.stale[file] != nil })
 }
 
 func (c *Client) answer(err error) {

@@ -124,6 +124,7 @@ const (
 	Want = "WANT"
 	List = "LIST"
 	Have = "HAVE"
+	Fail = "FAIL"
 )
 
 const longestFrame = math.MaxInt32 + 1

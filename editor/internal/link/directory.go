@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/quarry/quarry/editor/internal/home"
+	"github.com/quarry/quarry/internal/home"
 	"github.com/quarry/quarry/internal/names"
 )
 
@@ -35,7 +35,7 @@ type description struct {
 
 // hubsOver returns the hubs whose roots hold a resolved path, the nearest first.
 func hubsOver(path string) (hubs []description) {
-	folder, err := home.Folder("links")
+	folder, err := home.Path("links")
 	if err != nil {
 		return nil
 	}
@@ -101,7 +101,7 @@ func Listen(root string) (*Listener, error) {
 		}
 		os.Remove(d.path) // its hub was killed
 	}
-	folder, err := home.Folder("links")
+	folder, err := home.Path("links")
 	if err = cmp.Or(err, os.MkdirAll(folder, home.Private)); err != nil {
 		return nil, err
 	}

@@ -26,6 +26,7 @@ import (
 // A File is the state of one source. It never changes.
 type File struct {
 	Name     string
+	Former   string      // the name of its last version, if that was in another case
 	Assets   []pak.Entry // of its last good version
 	Unsaved  bool        // whether that is from substitutes
 	Warnings []error
@@ -204,7 +205,9 @@ func (s *Source) changed(b *Batch, paths []string) {
 		}
 	}
 	for _, folder := range slices.Sorted(maps.Keys(folders)) {
-		s.session.WantFolder(folder)
+		if watch.Real(s.Root(), folder) == folder { // no listing follows a link
+			s.session.WantFolder(folder)
+		}
 	}
 }
 
@@ -223,6 +226,9 @@ func (s *Source) Substitute(contents map[string][]byte) Batch {
 func (s *Source) Read(file string, contents map[string][]byte) ([]*asset.Draft, []cook.SourceFile, error) {
 	return s.session.Read(file, s.substitutesWith(contents))
 }
+
+// ID returns that of a file on the disk, or zero.
+func (s *Source) ID(file string) handle.ID { return s.session.ID(file) }
 
 // ReadFile is the session's.
 func (s *Source) ReadFile(file string) (cook.SourceFile, bool, error) {
@@ -291,7 +297,9 @@ func (s *Source) store(b *Batch, f *File) {
 	if f.Err != nil && old.Err != nil && f.Err.Error() == old.Err.Error() {
 		return
 	}
-	b.Files = append(b.Files, f)
+	if b.Files = append(b.Files, f); old.Name != f.Name {
+		f.Former = old.Name
+	}
 	if s.files[folded] = f; f.Err != nil {
 		f.Assets, f.Unsaved = old.Assets, old.Unsaved
 	}

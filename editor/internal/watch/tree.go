@@ -3,6 +3,7 @@ package watch
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -15,7 +16,7 @@ import (
 type tree struct {
 	root, skip string
 	top        *folder
-	links      map[string]bool // to files, whose events come under another name
+	links      map[string]string // whose events come under other names; for one to a folder in the tree, that
 
 	listen func(folder string) error // nil without events
 	deaf   bool                      // whether that has failed
@@ -41,6 +42,7 @@ func (t *tree) absolute(name string) string { return filepath.Join(t.root, filep
 // examine brings some files and folders up to date, and returns the files that may have changed.
 func (t *tree) examine(paths []string) []string {
 	t.changed = nil
+	linked := maps.Clone(t.links)
 	for _, name := range paths {
 		if name == "." {
 			t.scan(t.top, name)
@@ -53,6 +55,7 @@ func (t *tree) examine(paths []string) []string {
 			t.look(parent, name, false)
 		}
 	}
+	t.addAliases(linked)
 	slices.Sort(t.changed)
 	return slices.Compact(t.changed)
 }
@@ -92,10 +95,12 @@ func (t *tree) look(parent *folder, name string, event bool) {
 	delete(t.links, name)
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		if t.links == nil {
-			t.links = map[string]bool{}
+			t.links = map[string]string{}
 		}
-		t.links[name] = true
-		if target, err := os.Stat(t.absolute(name)); err == nil && !target.IsDir() {
+		t.links[name] = ""
+		if target, err := os.Stat(t.absolute(name)); err == nil && target.IsDir() {
+			t.links[name] = Real(t.root, name)
+		} else if err == nil {
 			info = target
 		}
 	}

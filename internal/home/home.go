@@ -11,8 +11,8 @@ import (
 // Private is the mode of the folders there.
 const Private fs.FileMode = 0o700
 
-// Folder returns the path of one of its folders, which may not exist yet.
-func Folder(name string) (string, error) {
+// Path returns that of one of its files or folders, which may not exist yet.
+func Path(name string) (string, error) {
 	if home := os.Getenv("QUARRY_HOME"); home != "" {
 		return filepath.Abs(filepath.Join(home, name))
 	}
