@@ -444,15 +444,19 @@ func (s *Session) ReadFile(file string) (f SourceFile, isSource bool, err error)
 	return files.read[0], loader != nil, nil
 }
 
-// ID returns that of a file as the disk has it, or zero. It is safe at any time.
-func (s *Session) ID(file string) handle.ID {
+// FileWith returns the first of some files on the disk that has an ID, or "". It is safe at any time.
+func (s *Session) FileWith(id handle.ID, files []string) string {
 	t, err := s.openTree(nil)
 	if err != nil {
-		return handle.ID{}
+		return ""
 	}
 	defer t.Close()
-	dep, _ := t.Find(file) // after a failure it is zero
-	return dep.ID
+	for _, file := range files {
+		if dep, err := t.Find(file); err == nil && dep.ID == id {
+			return file
+		}
+	}
+	return ""
 }
 
 // A SourceFile is one file of a project, as it was read.

@@ -75,35 +75,28 @@ func (goneError) Error() string {
 	return "it has been deleted or moved since it was edited here: put it back, revert, or force the save to make it again"
 }
 
-func (e *Editor) gone(s *sheet) bool {
-	_, err := os.Stat(e.absolute(s.doc.Base().Files[0].Path))
+func (e *Editor) gone(s *sheet) bool { return e.missing(s.doc.Base().Files[0].Path) }
+
+func (e *Editor) missing(file string) bool {
+	_, err := os.Stat(e.absolute(file))
 	return errors.Is(err, fs.ErrNotExist)
 }
 
 // movedTo returns the file among some paths that a document's has become, or "". That is one whose
-// name differs only in case, or whose .meta file gives it the same ID, as after quarry mv.
+// name differs only in case, or that has the same ID, as after quarry mv.
 func (e *Editor) movedTo(s *sheet, paths []string) string {
+	var candidates []string
 	for _, file := range paths {
 		file = strings.TrimSuffix(file, ".meta")
-		other := e.sheets[names.FoldPath(file)]
-		if other != s && (other != nil || !e.hasIDOf(s, file)) {
-			continue
-		}
-		if _, err := os.Stat(e.absolute(file)); err == nil {
+		switch other := e.sheets[names.FoldPath(file)]; {
+		case !strings.EqualFold(path.Ext(file), path.Ext(s.name)) || e.missing(file):
+		case other == s:
 			return file
+		case other == nil:
+			candidates = append(candidates, file)
 		}
 	}
-	return ""
-}
-
-func (e *Editor) hasIDOf(s *sheet, file string) bool {
-	if !strings.EqualFold(path.Ext(file), path.Ext(s.name)) {
-		return false
-	}
-	if _, err := os.Stat(e.absolute(file + ".meta")); err != nil {
-		return false
-	}
-	return !s.id.IsZero() && e.source.ID(file) == s.id
+	return e.source.FileWith(s.id, candidates)
 }
 
 // rename has a document follow its file, with its edits and its history.

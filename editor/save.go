@@ -141,14 +141,19 @@ func (e *Editor) put(file, old cook.SourceFile) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
+	return replace(path, old.Data, file.Data)
+}
+
+// replace gives a file new contents, unless at the last moment it has others than the old.
+func replace(path string, old, data []byte) error {
 	return atomicfile.Write(path, func(f *os.File) error {
-		if _, err := f.Write(file.Data); err != nil {
+		if _, err := f.Write(data); err != nil {
 			return err
 		}
 		if err := f.Sync(); err != nil { // the slow part, during which another program may save
 			return err
 		}
-		if now, err := os.ReadFile(path); err == nil && !bytes.Equal(now, old.Data) {
+		if now, err := os.ReadFile(path); err == nil && !bytes.Equal(now, old) {
 			return ErrConflict
 		}
 		return nil

@@ -54,14 +54,14 @@ func moveNode(e *editor.Editor, w io.Writer, args []string) error {
 	if err != nil {
 		return err
 	}
-	return transact(e, w, "move", args, func(tx *editor.Tx) error {
-		node, _, _ := scene.Node(key)
-		p := &node.Local.Position
-		if err := parseFloats(args[2:], &p.X, &p.Y, &p.Z); err != nil {
-			return err
-		}
-		tx.SetLocal(scene, key, node.Local)
-		return nil
+	return transact(e, w, "move", args, func(tx *editor.Tx) (err error) {
+		tx.Update(scene, key, func(n *editor.Node) {
+			p := &n.Local.Position
+			if err = parseFloats(args[2:], &p.X, &p.Y, &p.Z); n.Kind == asset.OverrideNode {
+				n.Flags |= asset.SetsPosition // and the target keeps its rotation and its scale
+			}
+		})
+		return err
 	})
 }
 

@@ -146,3 +146,19 @@ func TestSourcesCompleteBeforeTheyAreCooked(t *testing.T) {
 	completes("move levels/hall.scene l", `move levels/hall.scene "long table`)
 	completes(`move levels/hall.scene "long table/`, `move levels/hall.scene "long table/cup" `)
 }
+
+func TestMovingAnOverrideSetsOnlyItsPosition(t *testing.T) {
+	g := editing(t)
+	const inn = `(scene (transform "in" (prefab "turned.prefab" (at "rug" (hidden)))))`
+	write(t, "turned.prefab", `(prefab (transform "rug" (euler 0 90 0) (scale 2)))`)
+	write(t, "inn.scene", inn)
+	g.says("move inn.scene in//rug 1 2 3", "1 unsaved file")
+	g.says("save", "saved inn.scene")
+	assert.Equal(t, strings.Replace(inn, "(hidden)", "(position 1 2 3) (hidden)", 1), read(t, "inn.scene"))
+}
+
+func TestAdviceNeverRepeatsTheName(t *testing.T) {
+	g := editing(t)
+	require.NoError(t, os.Symlink("nothing.material", "dangling.material"))
+	g.refuses("load dangling.material", "its file is gone")
+}

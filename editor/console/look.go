@@ -34,7 +34,11 @@ func (c *Console) find(name string) (handle.Handle, error) {
 	if chain, ok := errors.AsType[*db.ChainError](err); !ok || len(chain.Chain) > 1 || !errors.Is(err, db.ErrNotFound) && !errors.Is(err, fs.ErrNotExist) {
 		return h, err
 	}
-	return 0, fmt.Errorf("there is no asset %q: %s", name, facts.Advice(name, slices.Sorted(slices.Values(c.assetNames([]string{name})))))
+	known := slices.Sorted(slices.Values(c.assetNames([]string{name})))
+	if slices.Contains(known, name) {
+		return 0, fmt.Errorf("there is no asset %q: its file is gone, or is behind a link that leaves the project", name)
+	}
+	return 0, fmt.Errorf("there is no asset %q: %s", name, facts.Advice(name, known))
 }
 
 func (c *Console) nameOf(h handle.Handle) string {

@@ -93,7 +93,7 @@ func (j *Journal) Note(d document.Document, c document.Change) error {
 	case l == nil || l.room <= 0:
 		return j.restart(name, d)
 	}
-	l.syncSoon()
+	defer l.syncSoon()
 	return l.add(c)
 }
 

@@ -227,8 +227,8 @@ func (s *Source) Read(file string, contents map[string][]byte) ([]*asset.Draft, 
 	return s.session.Read(file, s.substitutesWith(contents))
 }
 
-// ID returns that of a file on the disk, or zero.
-func (s *Source) ID(file string) handle.ID { return s.session.ID(file) }
+// FileWith is the session's.
+func (s *Source) FileWith(id handle.ID, files []string) string { return s.session.FileWith(id, files) }
 
 // ReadFile is the session's.
 func (s *Source) ReadFile(file string) (cook.SourceFile, bool, error) {
