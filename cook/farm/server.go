@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 )
@@ -41,7 +42,7 @@ type ServerOptions struct {
 type Server struct {
 	nats *server.Server
 	url  string
-	lock *os.File
+	lock *flock.Flock
 }
 
 // Serve starts a server, and returns once it is ready. The context bounds only the start.
@@ -147,14 +148,17 @@ func (s *Server) start(ctx context.Context, o ServerOptions) error {
 }
 
 // lockDir keeps a second server out of a folder, since the two would damage its streams.
-func lockDir(dir string) (*os.File, error) {
+// Where the file system has no locks, it goes without.
+func lockDir(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	f, err := os.OpenFile(filepath.Join(dir, "lock"), os.O_RDWR|os.O_CREATE, 0o600)
-	if err == nil && inUse(f) {
-		f.Close()
+	lock := flock.New(filepath.Join(dir, "lock"))
+	switch held, err := lock.TryLock(); {
+	case errors.Is(err, os.ErrPermission):
+		return nil, err
+	case !held && err == nil:
 		return nil, fmt.Errorf("%s: another farm is using this folder", dir)
 	}
-	return f, err
+	return lock, nil
 }

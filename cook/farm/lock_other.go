@@ -1,7 +1,0 @@
-//go:build !unix && !windows
-
-package farm
-
-import "os"
-
-func inUse(*os.File) bool { return false }
