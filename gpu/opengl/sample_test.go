@@ -15,6 +15,7 @@ import (
 	"github.com/quarry/quarry/gpu/gputest"
 	"github.com/quarry/quarry/gpu/opengl"
 	"github.com/quarry/quarry/internal/bcn"
+	"github.com/quarry/quarry/internal/glprogram"
 	"github.com/quarry/quarry/internal/gltest"
 	"github.com/quarry/quarry/internal/pixels"
 	"github.com/quarry/quarry/internal/raw"
@@ -31,17 +32,7 @@ void main() { color = texelFetch(image, ivec2(gl_FragCoord.xy), 0); }`
 
 // useSampler sets the context up for sample.
 func useSampler(t *testing.T) {
-	program := gl.CreateProgram()
-	for kind, text := range map[uint32]string{gl.VERTEX_SHADER: coverScreen, gl.FRAGMENT_SHADER: fetchFinest} {
-		shader := gl.CreateShader(kind)
-		source, free := gl.Strs(text + "\x00")
-		gl.ShaderSource(shader, 1, source, nil)
-		free()
-		gl.CompileShader(shader)
-		gl.AttachShader(program, shader)
-	}
-	gl.LinkProgram(program)
-	gl.UseProgram(program)
+	glprogram.Use(coverScreen, fetchFinest)
 	var array, frame, target uint32
 	gl.GenVertexArrays(1, &array)
 	gl.BindVertexArray(array)

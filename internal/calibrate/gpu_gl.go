@@ -10,6 +10,7 @@ import (
 	"github.com/go-gl/gl/v4.1-core/gl"
 
 	"github.com/quarry/quarry/internal/egl"
+	"github.com/quarry/quarry/internal/glprogram"
 )
 
 // An instance is a grid of lit triangles of 8 pixels each, and every other one is in front.
@@ -41,7 +42,7 @@ func measureGPU(m *Machine) error {
 		return fmt.Errorf("the driver lacks %w", err)
 	}
 	m.GPU, m.GPUMemory = gl.GoStr(gl.GetString(gl.RENDERER)), videoMemory()
-	useShaders()
+	glprogram.Use(vertexShader, fragmentShader)
 	useTarget()
 	rate := triangleRate(useGrid())
 
@@ -81,20 +82,6 @@ func videoMemory() int64 {
 	}
 	gl.GetError()
 	return int64(max(kib[0], 0)) << 10
-}
-
-func useShaders() {
-	program := gl.CreateProgram()
-	for kind, text := range map[uint32]string{gl.VERTEX_SHADER: vertexShader, gl.FRAGMENT_SHADER: fragmentShader} {
-		shader := gl.CreateShader(kind)
-		source, free := gl.Strs(text + "\x00")
-		gl.ShaderSource(shader, 1, source, nil)
-		free()
-		gl.CompileShader(shader)
-		gl.AttachShader(program, shader)
-	}
-	gl.LinkProgram(program)
-	gl.UseProgram(program)
 }
 
 func useTarget() {

@@ -35,16 +35,16 @@ func LoadOrder(r *pak.Reader, isRoot func(asset.Dep) bool) (order []pak.Entry) {
 			loose = append(loose, e)
 		}
 	}
-	todo, placed := slices.Concat(first, levels, loose, rest), map[pak.Entry]bool{}
-	for slices.Reverse(todo); len(todo) > 0; {
-		e := todo[len(todo)-1]
-		if todo = todo[:len(todo)-1]; placed[e] {
+	pending, placed := slices.Concat(first, levels, loose, rest), map[pak.Entry]bool{}
+	for slices.Reverse(pending); len(pending) > 0; {
+		e := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; placed[e] {
 			continue
 		}
 		placed[e], order = true, append(order, e)
 		for _, dep := range slices.Backward(e.Deps()) {
 			if needed, found := r.Find(dep.ID); found {
-				todo = append(todo, needed)
+				pending = append(pending, needed)
 			}
 		}
 	}

@@ -18,12 +18,12 @@ func Reach(files map[string]*File, roots []string) map[string]bool {
 		}
 	}
 	reached := map[string]bool{}
-	for todo := slices.Clone(roots); len(todo) > 0; todo = todo[1:] {
-		folded := names.FoldPath(todo[0])
+	for pending := slices.Clone(roots); len(pending) > 0; pending = pending[1:] {
+		folded := names.FoldPath(pending[0])
 		if f := files[folded]; f != nil && !reached[folded] {
-			todo = append(todo, f.Needs...)
+			pending = append(pending, f.Needs...)
 			for _, id := range f.IDs {
-				todo = append(todo, owners[id])
+				pending = append(pending, owners[id])
 			}
 		}
 		reached[folded] = true

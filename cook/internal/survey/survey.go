@@ -79,15 +79,15 @@ func (s Surveyor) All(ctx context.Context, files []string) (map[string]*File, er
 
 // readAll fills in the files, and sends each when it is done.
 func readAll(ctx context.Context, readers []*reader, files []*File) <-chan *File {
-	todo, done := make(chan *File, len(files)), make(chan *File)
+	pending, done := make(chan *File, len(files)), make(chan *File)
 	for _, f := range files {
-		todo <- f
+		pending <- f
 	}
-	close(todo)
+	close(pending)
 	var running sync.WaitGroup
 	for _, r := range readers {
 		running.Go(func() {
-			for f := range todo {
+			for f := range pending {
 				if ctx.Err() == nil {
 					r.read(f)
 					done <- f
