@@ -1,6 +1,6 @@
 # build, demo and test need only Go. docs/development.md lists what the rest need.
 
-.PHONY: build view addon demo test bench peers generate lint clean
+.PHONY: build view addon dist demo test bench peers generate lint clean
 
 # Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
@@ -14,6 +14,9 @@ view:
 addon:
 	mkdir -p bin
 	go run ./blender/internal/pack bin/quarry-blender.zip
+
+dist:
+	go run ./internal/dist
 
 demo: build
 	bin/quarry build testdata/demo/level.glb -o bin/demo.pak
