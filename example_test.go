@@ -1,8 +1,6 @@
 package quarry_test
 
 import (
-	"log"
-
 	"github.com/quarry/quarry"
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders"
@@ -16,10 +14,7 @@ func ExampleMain() {
 		Samples uint32
 	}
 	registry := asset.NewRegistry()
-	heightMaps, err := asset.Register(registry, asset.Spec[HeightMap]{Name: "HeightMap"})
-	if err != nil {
-		log.Fatal(err)
-	}
+	heightMaps := asset.MustRegister(registry, asset.Spec[HeightMap]{Name: "HeightMap"})
 	quarry.Main(quarry.Options{Registry: registry, Loaders: loaders.Set{{
 		Name: "height map", Version: 1, Extensions: []string{".r16"},
 		Load: func(src *loaders.Source) ([]*asset.Draft, error) {

@@ -55,10 +55,4 @@ var onNodes = []string{"Transform"}
 // Unknown is the record of [UnknownType].
 type Unknown struct{ Base }
 
-func define[T any](spec Spec[T]) Type[T] {
-	t, err := Register(builtin, spec)
-	if err != nil {
-		panic(err)
-	}
-	return t
-}
+func define[T any](spec Spec[T]) Type[T] { return MustRegister(builtin, spec) }

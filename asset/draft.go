@@ -16,6 +16,7 @@ package asset
 import (
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/raw"
 )
 
 // A Draft is an asset outside a database. Whoever is handed one may keep its
@@ -68,6 +69,12 @@ func (d *Draft) AddPart(data []byte) Part {
 	d.Parts = append(d.Parts, data)
 	return Part(len(d.Parts))
 }
+
+// AddItems is [Draft.AddPart] for an array of pointer-free Ts.
+func AddItems[T any](d *Draft, items []T) Part { return d.AddPart(raw.Bytes(items)) }
+
+// Items views the data of a part, in place, as all the whole pointer-free Ts that it holds.
+func Items[T any](part []byte) []T { return raw.Slice[T](part) }
 
 // AddDep returns the position of dep in d's dependency list, appending it if it
 // is not there yet. The zero Dep gives the zero Ref.

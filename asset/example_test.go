@@ -30,6 +30,26 @@ func ExampleRegister() {
 	// Output: heights: part 1 has 15 bytes where 16 are needed
 }
 
+func ExampleMustRegister() {
+	type Route struct {
+		asset.Base
+		Points asset.Part // simd.Vec3s
+		Closed uint32
+	}
+	routes := asset.MustRegister(asset.NewRegistry(), asset.Spec[Route]{Name: "Route"})
+	fmt.Println(routes.Name())
+	// Output: Route
+}
+
+func ExampleItems() {
+	d, record := asset.DataType.New()
+	record.Bytes = asset.AddItems(d, []simd.Vec3{{X: 1}, {Y: 2}})
+
+	part := record.Bytes.In(d.Parts) // in a database, DB.Part
+	fmt.Println(len(part), asset.Items[simd.Vec3](part))
+	// Output: 24 [{1 0 0} {0 2 0}]
+}
+
 func ExampleNamed() {
 	top := asset.Named(`Models\Table.glb#mesh/Top`)
 	fmt.Println(top, top.ID == asset.Named("models/table.glb").Part("mesh/Top").ID)

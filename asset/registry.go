@@ -54,6 +54,15 @@ func Register[T any](r *Registry, spec Spec[T]) (Type[T], error) {
 	return Type[T]{info}, nil
 }
 
+// MustRegister is [Register] for a package-level variable. It panics on an error.
+func MustRegister[T any](r *Registry, spec Spec[T]) Type[T] {
+	t, err := Register(r, spec)
+	if err != nil {
+		panic(err)
+	}
+	return t
+}
+
 // Types returns every type, in order of ID.
 func (r *Registry) Types() []*TypeInfo { return slices.Clone(r.types) }
 
