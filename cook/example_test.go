@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/profile"
 )
@@ -40,4 +41,21 @@ func ExampleCheck() {
 	_, err := cook.Check(context.Background(), []string{assets}, cook.Options{})
 	fmt.Println(err)
 	// Output: hall.scene:1:34: it contains itself: hall.scene -> hall.scene
+}
+
+func ExampleMesh() {
+	triangle := &asset.MeshData{
+		Submeshes: []asset.SubmeshData{{Slot: "Floor"}},
+		Levels: []asset.Geometry{{
+			Streams: []asset.Stream{{Semantic: asset.Position, Width: 3, Values: []float32{0, 0, 0, 0, 0, 1, 1, 0, 0}}},
+			Indices: [][]uint32{{0, 1, 2}},
+		}},
+	}
+	draft, err := cook.Mesh(triangle, profile.Desktop().Cooking.Mesh)
+	if err != nil {
+		log.Fatal(err)
+	}
+	cooked, err := asset.ReadMesh(draft)
+	fmt.Println(cooked.Levels[0].Stream(asset.Normal, 0).Values[:3], err)
+	// Output: [0 1 0] <nil>
 }
