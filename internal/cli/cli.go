@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"reflect"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -18,7 +17,6 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/loaders"
-	"github.com/quarry/quarry/serialize/pak"
 )
 
 // The exit statuses.
@@ -70,6 +68,8 @@ type commands struct {
 	Worker workerCommand `cmd:"" help:"Join a build farm, and convert for its builds."`
 
 	Calibrate calibrateCommand `cmd:"" help:"Measure this machine, and write a profile of what it can afford."`
+
+	Completion completionCommand `cmd:"" help:"Print the script that completes quarry's command lines in a shell."`
 }
 
 // An invocation is what a command is given.
@@ -101,13 +101,12 @@ func Main(p Program) int {
 // Run carries out one command line, given without the program's name, and returns
 // its exit status: 0 if done, 1 for bad input or a failure, 2 for bad usage.
 func (p Program) Run(ctx context.Context, args []string) int {
+	if len(args) > 0 && args[0] == completeArgument {
+		return p.answerShell(args[1:])
+	}
 	var line commands
 	answered := false // by --help or --version
-	parser := kong.Must(&line,
-		kong.Name("quarry"), kong.Description("Quarry cooks assets into paks, and runs, inspects and exports them."),
-		kong.Vars{"version": version()}, kong.Writers(p.Stdout, p.Stderr), kong.Exit(func(int) { answered = true }),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.KindMapper(reflect.String, kong.MapperFunc(verbatim)))
-	command, err := parser.Parse(args)
+	command, err := p.parser(&line, func(int) { answered = true }).Parse(args)
 	if answered {
 		return done
 	}
@@ -130,6 +129,14 @@ func (p Program) Run(ctx context.Context, args []string) int {
 		in.say("", err)
 	}
 	return failed
+}
+
+// parser returns a parser that fills in line, and calls exit once it has printed the help or the version.
+func (p Program) parser(line *commands, exit func(int)) *kong.Kong {
+	return kong.Must(line,
+		kong.Name("quarry"), kong.Description("Quarry cooks assets into paks, and runs, inspects and exports them."),
+		kong.Vars{"version": version()}, kong.Writers(p.Stdout, p.Stderr), kong.Exit(exit),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.KindMapper(reflect.String, kong.MapperFunc(verbatim)))
 }
 
 func (in *invocation) run(command *kong.Context) (err error) {
@@ -163,12 +170,4 @@ func verbatim(c *kong.DecodeContext, target reflect.Value) error {
 		target.SetString(token.String())
 	}
 	return err
-}
-
-func version() string {
-	number := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		number = info.Main.Version
-	}
-	return fmt.Sprintf("quarry %s, pak format %d", number, pak.FormatVersion)
 }

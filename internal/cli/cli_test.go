@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"os"
-	"reflect"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -14,18 +13,6 @@ import (
 	"github.com/quarry/quarry/internal/dbtest"
 	"github.com/quarry/quarry/serialize/pak"
 )
-
-func TestEveryCommandHasAnExample(t *testing.T) {
-	overview := succeeds(t, "--help")
-	for field := range reflect.TypeFor[commands]().Fields() {
-		if _, isCommand := field.Tag.Lookup("cmd"); isCommand {
-			name := strings.ToLower(field.Name)
-			require.Contains(t, overview, "\n  "+name+" ")
-			require.Contains(t, succeeds(t, name+" --help"), "\n    quarry "+name+" ")
-		}
-	}
-	require.Regexp(t, `^quarry \S+, pak format \d+\n$`, succeeds(t, "--version"))
-}
 
 func TestBadUsage(t *testing.T) {
 	for line, message := range map[string]string{

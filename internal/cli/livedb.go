@@ -21,7 +21,7 @@ import (
 // liveDBFlags are what console and inspect have in common.
 type liveDBFlags struct {
 	Sources []string      `arg:"" name:"src" help:"Paks, the lowest first; and at most one source folder or file, which lies over them and is reloaded as it changes."`
-	Scene   []string      `sep:"none" placeholder:"NAME" help:"A scene to spawn. Repeatable."`
+	Scene   []string      `sep:"none" placeholder:"SCENE" help:"A scene to spawn. Repeatable."`
 	Budget  profile.Bytes `default:"512MiB" placeholder:"SIZE" help:"The memory for bulk data (default 512MiB)."`
 	Root    string        `placeholder:"DIR" help:"What names are relative to, as for build."`
 	Profile string        `default:"editor" placeholder:"NAME|FILE" help:"How sources are cooked: editor (the default), desktop, low, or a .profile file."`

@@ -18,7 +18,7 @@ import (
 
 type runCommand struct {
 	Paks   []string      `arg:"" name:"pak" help:"The paks to mount, the lowest first."`
-	Scene  string        `placeholder:"NAME" help:"The scene to spawn. The default is every scene in the paks."`
+	Scene  string        `placeholder:"SCENE" help:"The scene to spawn. The default is every scene in the paks."`
 	Frames uint32        `default:"60" placeholder:"N" help:"Update for this many frames (default 60), and until loading ends."`
 	Budget profile.Bytes `default:"512MiB" placeholder:"SIZE" help:"The memory for bulk data (default 512MiB). Scenes that do not fit it together run one after another."`
 	Trace  string        `placeholder:"FILE" help:"Write a trace of jobs and loads, which ui.perfetto.dev opens."`
