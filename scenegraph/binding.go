@@ -47,6 +47,14 @@ func (g *Graph) Bind(nodes []handle.Handle) *Binding {
 	return b
 }
 
+// Rebind replaces the list of nodes, and keeps the binding's memory.
+func (b *Binding) Rebind(nodes []handle.Handle) {
+	if !slices.Equal(b.nodes, nodes) {
+		b.nodes = append(b.nodes[:0], nodes...)
+		b.resolve()
+	}
+}
+
 // Set gives each bound node the local at its position in the list. It panics
 // unless there is one for each.
 func (b *Binding) Set(locals []simd.Transform) {

@@ -47,7 +47,8 @@ type Animator struct {
 	players []*Player
 	byRoot  map[handle.Handle]*Player
 	rigs    map[*asset.SceneColumns]*rig
-	union   []propertyID // scratch for refit
+	union   []propertyID    // scratch for refit
+	nodes   []handle.Handle // and for bind
 
 	// The work of one Update.
 	due         []*Player

@@ -6,6 +6,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/kernel"
 )
 
 // A clip is an Animation, repacked for the poses of one rig. It holds a reference
@@ -19,12 +20,8 @@ type clip struct {
 	builds   int // how often it has been packed; 0 until the asset has loaded
 	revision uint32
 	drives   []propertyID // in order
-	turns    []int        // where the rotations among those lie in a pose
 	curves   []curve
-
-	// base is the part of a pose from baseAt on, with all that never changes in place.
-	base   pose
-	baseAt int
+	base     pose // the rig's rest when it was packed, with all that never changes in place
 }
 
 // A curve is the numbers that change at the same times and in the same way. One
@@ -32,9 +29,10 @@ type clip struct {
 type curve struct {
 	interpolation      asset.Interpolation
 	times              []float32
-	scalars, rotations []uint32  // where each goes in a pose
-	rows               []float32 // the scalars, then the rotations; three rows a key, if cubic
-	columns            []column  // while packing
+	scalars, rotations []uint32     // where each goes in a pose
+	turns              kernel.Turns // the rotations, from a row to a pose
+	rows               []float32    // the scalars, then the rotations; three rows a key, if cubic
+	columns            []column     // while packing
 }
 
 // A column is one number of each of a channel's values.
@@ -103,12 +101,7 @@ func (c *clip) pack(channels []asset.Channel, data []byte) {
 			drivers[id] = &channels[i]
 		}
 	}
-	c.drives, c.turns, c.curves, c.base, c.baseAt = slices.Sorted(maps.Keys(drivers)), nil, nil, nil, 0
-	if len(c.drives) == 0 {
-		return
-	}
-	first, last := r.properties[c.drives[0]], r.properties[c.drives[len(c.drives)-1]]
-	c.base, c.baseAt = slices.Clone(r.rest[first.at:last.at+last.width]), first.at
+	c.drives, c.curves, c.base = slices.Sorted(maps.Keys(drivers)), nil, slices.Clone(r.rest)
 
 	p := packer{clip: c, data: data, timings: map[timing]int{}}
 	for _, id := range c.drives {
@@ -119,7 +112,6 @@ func (c *clip) pack(channels []asset.Channel, data []byte) {
 	for _, id := range c.drives {
 		if target := r.properties[id]; target.target == asset.RotationTarget {
 			p.addRotation(target, drivers[id])
-			c.turns = append(c.turns, target.at)
 		}
 	}
 	for i := range c.curves {
@@ -154,7 +146,7 @@ func (p *packer) addScalars(target property, channel *asset.Channel) {
 	for i := range min(width, target.width) {
 		numbers := column{values[i:], width}
 		if channel.Interpolation != asset.Cubic && numbers.constant() {
-			p.base[target.at+i-p.baseAt] = values[i]
+			p.base[target.at+i] = values[i]
 			continue
 		}
 		c := p.curveFor(channel)
@@ -169,11 +161,12 @@ func (p *packer) addRotation(target property, channel *asset.Channel) {
 			(*quat)(q).normalize()
 		}
 		if slices.Equal(values[4:], values[:len(values)-4]) {
-			copy(p.base[target.at-p.baseAt:], values[:4])
+			copy(p.base[target.at:], values[:4])
 			return
 		}
 	}
 	c := p.curveFor(channel)
+	c.turns.Add(len(c.columns), target.at)
 	c.rotations = append(c.rotations, uint32(target.at))
 	for i := range 4 {
 		c.columns = append(c.columns, column{values[i:], 4})

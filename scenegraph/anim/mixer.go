@@ -4,22 +4,22 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/kernel"
 )
 
 // A mixer is the scratch memory in which one job makes poses.
 type mixer struct {
-	result, next pose
-	totals       []float32 // the weight so far, by propertyID
-	turned       []quat
-	slerper
+	result, next, spare pose
+	totals              []float32 // the weight so far, by propertyID
 }
 
 func sized[S ~[]E, E any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
 
 // pose samples and blends a player's tracks, and writes the result to its nodes.
 func (m *mixer) pose(p *Player) {
-	m.result = sized(m.result, len(p.rig.rest))
-	m.next = sized(m.next, len(p.rig.rest))
+	if n := len(p.rig.rest); n != len(m.result) {
+		m.result, m.next, m.spare = sized(m.result, n), sized(m.next, n), sized(m.spare, n)
+	}
 	if p.alike() {
 		m.blendAlike(p)
 	} else {
@@ -47,63 +47,55 @@ func (m *mixer) blendAlike(p *Player) {
 		t := &p.tracks[i]
 		t.sample(m.next)
 		total += t.Weight
-		m.mixAll(first.clip, m.next, t.Weight/total)
+		m.mixAll(p.rig, m.next, t.Weight/total)
 	}
 	if total < fullWeight {
-		m.mixAll(first.clip, p.rig.rest, 1-total)
-	}
-}
-
-// mixAll is mix for all that a clip drives. One loop over every number is faster
-// than picking them out, so the rotations are set aside meanwhile.
-func (m *mixer) mixAll(c *clip, other pose, fraction float32) {
-	m.aim(fraction)
-	m.turned = sized(m.turned, len(c.turns))
-	for i, at := range c.turns {
-		m.slerp(&m.turned[i], (*quat)(m.result[at:]), (*quat)(other[at:]))
-	}
-	lerp(m.result[c.baseAt:][:len(c.base)], other[c.baseAt:], fraction)
-	for i, at := range c.turns {
-		*(*quat)(m.result[at:]) = m.turned[i]
-	}
-}
-
-func lerp(dst, to []float32, fraction float32) {
-	for i, x := range to[:len(dst)] {
-		dst[i] += (x - dst[i]) * fraction
+		m.mixAll(p.rig, p.rig.rest, 1-total)
 	}
 }
 
 // blend keeps a running weighted mean of each property. The rest pose makes up
 // any weight short of 1, unless a clip that may be meant to is still loading.
+//
+// Clips mostly drive the same things. So it mixes whole poses as if they were alike,
+// and then mends the properties for which that was wrong.
 func (m *mixer) blend(p *Player) {
 	r := p.rig
 	m.totals = sized(m.totals, len(r.properties))
-	for _, id := range p.driven {
-		m.totals[id] = 0
-	}
-	first := true
+	clear(m.totals)
+	var total float32
 	for i := range p.tracks {
-		switch t := &p.tracks[i]; {
-		case t.Weight == 0 || !t.clip.loaded():
-		case first:
-			first = false
+		t := &p.tracks[i]
+		if t.Weight == 0 || !t.clip.loaded() {
+			continue
+		}
+		if total == 0 {
 			t.sample(m.result)
 			for _, id := range t.clip.drives {
 				m.totals[id] = t.Weight
 			}
-		default:
-			t.sample(m.next)
-			for _, id := range t.clip.drives {
-				m.totals[id] += t.Weight
-				m.mix(&r.properties[id], m.next, t.Weight/m.totals[id])
+			total = t.Weight
+			continue
+		}
+		t.sample(m.next)
+		total += t.Weight
+		m.mixAll(r, m.next, t.Weight/total)
+		drives := t.clip.drives
+		for _, id := range p.driven {
+			if len(drives) == 0 || drives[0] != id {
+				m.mix(&r.properties[id], m.spare, m.next, 0)
+				continue
+			}
+			drives = drives[1:]
+			if m.totals[id] += t.Weight; m.totals[id] != total {
+				m.mix(&r.properties[id], m.spare, m.next, t.Weight/m.totals[id])
 			}
 		}
 	}
 	loaded := p.Loaded()
 	for _, id := range p.driven {
 		if total := m.totals[id]; total == 0 || (total < fullWeight && loaded) {
-			m.mix(&r.properties[id], r.rest, 1-total)
+			m.mix(&r.properties[id], m.result, r.rest, 1-total)
 		}
 	}
 }
@@ -111,18 +103,31 @@ func (m *mixer) blend(p *Player) {
 // fullWeight is 1, less the rounding that builds up in a cross-fade.
 const fullWeight = 1 - 2e-6
 
-// mix moves one property of the result a fraction of the way to another pose.
-func (m *mixer) mix(p *property, other pose, fraction float32) {
-	dst, src := p.in(m.result), p.in(other)
+// mixAll moves the result a fraction of the way to another pose, and leaves what it was in spare.
+// One pass over every number is faster than picking out those that are not rotations.
+func (m *mixer) mixAll(r *rig, other pose, fraction float32) {
+	m.result, m.spare = m.spare, m.result
+	kernel.Lerp(m.result, m.spare, other, fraction)
+	kernel.Slerp(m.result, m.spare, other, &r.turns, fraction)
+}
+
+// mix sets one property of the result to what lies a fraction of the way from one pose to another.
+func (m *mixer) mix(p *property, from, to pose, fraction float32) {
+	dst, a, b := p.in(m.result), p.in(from), p.in(to)
 	switch {
+	case fraction == 0:
+		copy(dst, a)
 	case fraction == 1:
-		copy(dst, src)
+		copy(dst, b)
 	case p.target == asset.RotationTarget:
-		if fraction != m.t || fraction == 0 {
-			m.aim(fraction)
-		}
-		m.slerp((*quat)(dst), (*quat)(dst), (*quat)(src))
+		kernel.Slerp(dst, a, b, oneTurn, fraction)
 	default:
-		lerp(dst, src, fraction)
+		kernel.Lerp(dst, a, b, fraction)
 	}
 }
+
+var oneTurn = func() (turns *kernel.Turns) {
+	turns = new(kernel.Turns)
+	turns.Add(0, 0)
+	return turns
+}()

@@ -85,7 +85,8 @@ func merged(set, more []propertyID) []propertyID {
 
 func (p *Player) bind() {
 	r := p.rig
-	nodes := make([]handle.Handle, len(r.rest)/cellSize)
+	nodes := sized(r.nodes, len(r.rest)/cellSize)
+	clear(nodes)
 	p.shared, p.morphed = p.shared[:0], p.morphed[:0]
 	for _, id := range p.driven {
 		property := r.properties[id]
@@ -104,7 +105,11 @@ func (p *Player) bind() {
 			p.shared = p.shared[:last]
 		}
 	}
-	p.binding, p.cells = r.graph.Bind(nodes), len(nodes)
+	if r.nodes, p.cells = nodes, len(nodes); p.binding == nil {
+		p.binding = r.graph.Bind(nodes)
+	} else {
+		p.binding.Rebind(nodes)
+	}
 }
 
 // giveBack returns to rest what has been posed and is no longer driven. It waits

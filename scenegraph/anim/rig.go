@@ -7,6 +7,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/kernel"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/scenegraph"
 	"github.com/quarry/quarry/serialize/sexpr"
@@ -20,6 +21,14 @@ type pose []float32
 const cellSize = 10
 
 func (p pose) locals() []simd.Transform { return raw.Slice[simd.Transform](raw.Bytes(p)) }
+
+// A quat is a rotation as it lies in a pose: X, Y, Z, W.
+type quat [4]float32
+
+func (q *quat) normalize() {
+	n := simd.Quat{X: q[0], Y: q[1], Z: q[2], W: q[3]}.Normalize()
+	*q = quat{n.X, n.Y, n.Z, n.W}
+}
 
 // A property is something that clips drive, and its place in a pose.
 type property struct {
@@ -52,7 +61,8 @@ type rig struct {
 
 	properties []property
 	ids        map[subject]propertyID
-	rest       pose // as the scene has it, so that it is the same after a saved game
+	rest       pose         // as the scene has it, so that it is the same after a saved game
+	turns      kernel.Turns // the rotations in a pose
 }
 
 // openRig returns the rig for an instance, for release to let go of.
@@ -103,6 +113,7 @@ func (r *rig) layOut(channels []asset.Channel) {
 		if nodes[key] {
 			local := raw.Slice[float32](raw.Of(&r.columns.Locals[row]))
 			r.add(subject{key, asset.PositionTarget}, local[:3])
+			r.turns.Add(len(r.rest), len(r.rest))
 			r.add(subject{key, asset.RotationTarget}, local[3:7])
 			r.add(subject{key, asset.ScaleTarget}, local[7:])
 		}

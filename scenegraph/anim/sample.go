@@ -4,12 +4,15 @@ import (
 	"sort"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/kernel"
 )
 
-// sample writes what a clip drives into a pose, and may overwrite the rest of it.
+// sample writes what a clip drives into a pose, and puts all else at rest.
 // The cursors, one for each curve, only speed it up.
 func (c *clip) sample(dst pose, time float32, cursors []int) {
-	copy(dst[c.baseAt:], c.base)
+	if n := copy(dst, c.base); n < len(dst) {
+		copy(dst[n:], c.rig.rest[n:])
+	}
 	for i := range c.curves {
 		cursors[i] = c.curves[i].seek(time, cursors[i])
 		c.curves[i].sample(dst, time, cursors[i])
@@ -68,12 +71,7 @@ func (c *curve) linear(dst pose, from, to []float32, t float32) {
 	for i, at := range c.scalars {
 		dst[at] = a[i] + (b[i]-a[i])*t
 	}
-	var s slerper
-	s.aim(t)
-	for i, at := range c.rotations {
-		k := n + 4*i
-		s.slerp((*quat)(dst[at:at+4:at+4]), (*quat)(from[k:k+4:k+4]), (*quat)(to[k:k+4:k+4]))
-	}
+	kernel.Slerp(dst, from, to, &c.turns, t)
 }
 
 // cubic evaluates the Hermite spline of glTF 2.0, appendix C.

@@ -45,7 +45,14 @@ const (
 
 func main() {
 	dir := flag.String("dir", "..", "the folder of the kernel package")
+	frame := flag.Bool("frame", false, "write frame_amd64.s instead: avo writes one file in a run")
 	flag.Parse()
+	if *frame {
+		if err := writeFrame(filepath.Join(*dir, "frame_amd64.s")); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	if err := writeNEON(filepath.Join(*dir, "neon_arm64.s")); err != nil {
 		log.Fatal(err)
 	}
