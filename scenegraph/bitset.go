@@ -23,11 +23,17 @@ func (b *bitset) add(i uint32) { b.or(i/wordBits, 1<<(i%wordBits)) }
 
 // addRange sets the bits from lo up to hi.
 func (b *bitset) addRange(lo, hi uint32) {
-	for lo < hi {
-		n := min(hi-lo, wordBits-lo%wordBits)
-		b.or(lo/wordBits, ^uint64(0)>>(wordBits-n)<<(lo%wordBits))
-		lo += n
+	if lo >= hi {
+		return
 	}
+	const all = ^uint64(0)
+	first, last := lo/wordBits%wordBits, (hi-1)/wordBits%wordBits
+	b.used |= all << first & (all >> (wordBits - 1 - last))
+	set := all << (lo % wordBits)
+	for w := first; w < last; w++ {
+		b.words[w], set = b.words[w]|set, all
+	}
+	b.words[last] |= set & (all >> (-hi % wordBits))
 }
 
 func (b *bitset) clear() {
@@ -56,3 +62,10 @@ func (b *bitset) run(from uint32) (lo, hi uint32) {
 	}
 	return tileSize, tileSize
 }
+
+// A blockSet has a bit for each block of a tile.
+type blockSet [tileSize / lanes / wordBits]uint64
+
+func (b *blockSet) add(block uint32) { b[block/wordBits] |= 1 << (block % wordBits) }
+
+func (b *blockSet) has(block uint32) bool { return b[block/wordBits]>>(block%wordBits)&1 != 0 }

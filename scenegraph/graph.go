@@ -16,6 +16,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/kernel"
 	"github.com/quarry/quarry/internal/vmem"
 	"github.com/quarry/quarry/jobs"
 	"github.com/quarry/quarry/pool"
@@ -116,6 +117,7 @@ func New(c Config) *Graph {
 		instanceTable: newInstanceTable(),
 	}
 	g.tiles = []*tile{nil}
+	g.buffers, g.cacheBlocks = make([]vmem.Vec[kernel.Worlds], c.Jobs.Workers()), kernel.CacheBlocks()
 	g.groupIDs = map[groupKey]uint32{}
 	g.shareTiles, g.shareSkins = g.claimTiles, g.boundSkins
 

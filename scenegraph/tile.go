@@ -7,6 +7,7 @@ import (
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
 	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/internal/vmem"
 )
 
 // The transform pool's columns are cut into tiles. A tile holds up to 4,096 nodes,
@@ -44,6 +45,13 @@ type columns struct {
 	frame   uint64 // the number of Updates begun
 	visit   uint64 // rises for each listing of a tile's sources
 
+	// When an update outgrows the cache, each worker computes whole tiles in a buffer
+	// of its own, and streams them from there to memory.
+	buffers     []vmem.Vec[kernel.Worlds]
+	cacheBlocks int
+	computed    atomic.Int64 // the blocks of the last Update that had any work
+	streaming   bool
+
 	nextTile   atomic.Int32 // in order, for a parallel update
 	firstTile  int          // where the parallel part of this update began
 	shareTiles func(lo, hi int)
@@ -59,8 +67,10 @@ type tile struct {
 	plans  []kernel.Plan
 	base   uint32 // how many blocks of worlds the imports take
 	// The children of the node or import at position p among the worlds are the
-	// nodes from firstChild[p] up to firstChild[p+1].
+	// nodes from firstChild[p] up to firstChild[p+1]. For a woven block that holds
+	// only of the whole: its children fill whole blocks, each in its parent's lane.
 	firstChild []uint16
+	woven      blockSet
 	slots      []uint32 // each node's payload slot, or 0 for a hole
 
 	imports []imported // parents in earlier tiles, whose worlds are copied here

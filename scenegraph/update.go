@@ -9,6 +9,7 @@ import (
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
 	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/internal/vmem"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -27,10 +28,12 @@ func (g *Graph) Update() {
 		return
 	}
 	g.settle()
+	g.streaming = g.computed.Load() > int64(g.cacheBlocks) // one frame is much like the last
 	done, next := 0, 0
 	for ; next < len(g.order) && (done < serialBlocks || g.jobs.Workers() == 1 || !g.overlapsNext(next)); next++ {
-		done += g.updateTile(g.order[next])
+		done += g.updateTile(g.order[next], 0)
 	}
+	g.computed.Store(int64(done))
 	if rest := len(g.order) - next; rest > 0 {
 		g.firstTile = next
 		g.nextTile.Store(int32(next))
@@ -55,10 +58,11 @@ func (g *Graph) share(n, grain int, body func(lo, hi int)) {
 
 // claimTiles updates tiles until none is left. They are claimed in order, so a
 // source that is not done yet is being worked on.
-func (g *Graph) claimTiles(int, int) {
-	for {
+func (g *Graph) claimTiles(worker, _ int) {
+	for done := 0; ; {
 		rank := int(g.nextTile.Add(1)) - 1
 		if rank >= len(g.order) {
+			g.computed.Add(int64(done))
 			return
 		}
 		t := g.order[rank]
@@ -69,13 +73,13 @@ func (g *Graph) claimTiles(int, int) {
 				}
 			}
 		}
-		g.updateTile(t)
+		done += g.updateTile(t, worker)
 		t.doneAt.Store(g.frame)
 	}
 }
 
 // updateTile brings one tile up to date, and returns how many blocks that took.
-func (g *Graph) updateTile(t *tile) (blocks int) {
+func (g *Graph) updateTile(t *tile, worker int) (blocks int) {
 	rebuilt, carried := t.builtAt == g.frame, false
 	for _, source := range t.sources {
 		carried = carried || source.movedAt == g.frame
@@ -91,12 +95,29 @@ func (g *Graph) updateTile(t *tile) (blocks int) {
 	if t.moved.used != 0 {
 		t.movedAt = g.frame
 	}
-	t.spread()
+	whole := t.spread()
 	if rebuilt {
 		g.measureTile(t)
+	}
+	switch {
+	case whole && g.streaming:
+		return g.stream(t, &g.buffers[worker])
+	case whole || rebuilt:
 		return t.compute(0, uint32(len(t.slots)))
 	}
 	return t.computeMoved()
+}
+
+// stream computes a whole tile in a buffer that stays in the cache.
+func (g *Graph) stream(t *tile, buffer *vmem.Vec[kernel.Worlds]) (blocks int) {
+	buffer.Reserve(&g.arena, len(t.worlds))
+	worlds := buffer.Items[:len(t.worlds)]
+	copy(worlds, t.worlds[:t.base])
+	kernel.Stream(t.worlds[t.base:], worlds, int(t.base), t.locals, t.plans)
+	if t.boxes != nil {
+		kernel.Bound(t.boxes, t.reaches, worlds[t.base:])
+	}
+	return len(t.plans)
 }
 
 // copyImports copies in the worlds of the parents that have moved, or of all of them.
@@ -141,17 +162,38 @@ func (t *tile) takeDirty() {
 	}
 }
 
-// spread marks the descendants of the moved nodes as moved. In breadth-first
-// order the children of a run of nodes are a run too.
-func (t *tile) spread() {
-	firstChild := t.firstChild[t.base*lanes:]
+// spread marks the descendants of the moved nodes as moved, and reports whether all
+// nodes are. In breadth-first order the children of a run of nodes are a run too.
+func (t *tile) spread() (whole bool) {
+	firstChild, end := t.firstChild[t.base*lanes:], uint32(len(t.slots))
 	for lo, hi := t.moved.run(0); lo < tileSize; lo, hi = t.moved.run(hi) {
-		if uint32(firstChild[lo]) <= hi {
-			// The run reaches its own children, and so they reach theirs, to the end.
-			t.moved.addRange(hi, uint32(len(t.slots)))
-			return
+		from, to := lo, hi
+		if from%lanes != 0 && t.woven.has(from/lanes) {
+			from = min(hi, raw.Align(lo, lanes))
+			t.spreadWoven(lo, from)
 		}
-		t.moved.addRange(uint32(firstChild[lo]), uint32(firstChild[hi]))
+		if from == to {
+			continue
+		}
+		if uint32(firstChild[from]) <= hi {
+			// The run reaches its own children, and so they reach theirs, to the end.
+			t.moved.addRange(hi, end)
+			return lo == 0
+		}
+		if to%lanes != 0 && t.woven.has(to/lanes) {
+			to -= to % lanes
+			t.spreadWoven(to, hi)
+		}
+		t.moved.addRange(uint32(firstChild[from]), uint32(firstChild[to]))
+	}
+	return false
+}
+
+// spreadWoven marks the children of some of the nodes of a woven block.
+func (t *tile) spreadWoven(lo, hi uint32) {
+	children := t.firstChild[t.base*lanes+lo-lo%lanes:]
+	for block := uint32(children[0]); block < uint32(children[lanes]); block += lanes {
+		t.moved.addRange(block+lo%lanes, block+lo%lanes+hi-lo)
 	}
 }
 

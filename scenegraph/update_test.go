@@ -198,3 +198,32 @@ func TestANodeTakesAtMost224Bytes(t *testing.T) {
 		require.NoError(t, d.Close())
 	}
 }
+
+func TestStreamingGivesTheSameBitsAndBounds(t *testing.T) {
+	for _, shape := range shapes.Names {
+		var worlds, visible [2][]simd.Affine
+		for streamed := range 2 {
+			d := dbtest.With(t, library(t)...)
+			g := d.Scene()
+			if streamed == 1 {
+				g.ShrinkCache()
+			}
+			top, nodes := plantIn(t, d, shapes.New(shape, 13_001))
+			for i := 0; i < len(nodes); i += 29 {
+				attach(t, d, nodes[i], "rock.mesh")
+			}
+			for frame := range 3 {
+				g.SetLocal(top, simd.At(float32(frame), 0, -5))
+				d.Update()
+			}
+			g.SetLocal(nodes[12_000], simd.At(1, 2, 3)) // needs its parent's world as it was streamed
+			d.Update()
+			worlds[streamed] = worldsOf(g, nodes)
+			for draw := range g.Visible(simd.Perspective(20, 1, 0.5, 25).Frustum()) {
+				visible[streamed] = append(visible[streamed], draw.World)
+			}
+		}
+		assert.True(t, slices.Equal(worlds[0], worlds[1]), shape)
+		assert.True(t, len(visible[0]) > 0 && slices.Equal(visible[0], visible[1]), shape)
+	}
+}

@@ -20,10 +20,17 @@ static void *allocate(size_t size) {
 	return memset(p, 0, size);
 }
 
-flat *flat_new(size_t count, bool plain) {
+flat *flat_new(size_t count, flat_form form) {
 	flat *f = malloc(sizeof *f);
 	if (!f) abort();
-	*f = (flat){count, plain, allocate(count * sizeof(uint32_t)), allocate(count * 10 * sizeof(float)), allocate((count + 1) * sizeof(mat4))};
+	*f = (flat){
+		.count = count,
+		.form = form,
+		.parents = allocate(count * sizeof(uint32_t)),
+		.locals = allocate(count * 10 * sizeof(float)),
+		.worlds = allocate((count + 1) * sizeof(mat4)),
+		.ready = form == FLAT_READY ? allocate((count + 8) * sizeof(mat4)) : NULL,
+	};
 	glm_mat4_identity((vec4 *)f->worlds);
 	return f;
 }
@@ -32,6 +39,7 @@ void flat_free(flat *f) {
 	free(f->parents);
 	free(f->locals);
 	free(f->worlds);
+	free(f->ready);
 	free(f);
 }
 
@@ -79,27 +87,42 @@ static void compose_plain(mat4 *restrict m, const float *restrict c, size_t stri
 	}
 }
 
+void flat_set(flat *f, const float *locals) {
+	memcpy(f->locals, locals, f->count * 10 * sizeof(float));
+	if (f->form == FLAT_READY) compose((mat4 *)f->ready, f->locals, f->count, f->count);
+}
+
 void flat_update(flat *f) {
-	mat4 *worlds = (mat4 *)f->worlds, locals[BATCH];
+	mat4 *worlds = (mat4 *)f->worlds, batch[BATCH];
 	const uint32_t *parents = f->parents;
 	for (size_t first = 0, total = f->count; first < total; first += BATCH) {
 		size_t count = total - first < BATCH ? total - first : BATCH;
-		if (f->plain)
-			compose_plain(locals, f->locals + first, total, count);
+		mat4 *locals = batch;
+		if (f->form == FLAT_READY)
+			locals = (mat4 *)f->ready + first;
+		else if (f->form == FLAT_PLAIN)
+			compose_plain(batch, f->locals + first, total, count);
 		else
-			compose(locals, f->locals + first, total, count);
-		for (size_t i = 0; i < count; i++) glm_mul(worlds[parents[first + i]], locals[i], worlds[first + i + 1]);
+			compose(batch, f->locals + first, total, count);
+
+		if (f->form == FLAT_GLM)
+			multiply_glm(f->worlds, parents, (float *)locals, first, count);
+		else
+			for (size_t i = 0; i < count; i++) glm_mul(worlds[parents[first + i]], locals[i], worlds[first + i + 1]);
 	}
 }
 
-void flat_frame(flat *f, const float *locals) {
-	memcpy(f->locals, locals, f->count * 10 * sizeof(float));
-	flat_update(f);
-}
-
-void copy_nodes(float *restrict to, const float *restrict from, size_t count) {
+void copy_nodes(float *restrict to, const float *restrict from, size_t count, bool past_cache) {
 	lanes *t = (lanes *)to;
 	const lanes *f = (const lanes *)from;
+#ifdef __AVX__
+	if (past_cache) {
+		for (size_t block = 0; block < count / 8; block++, t += 12, f += 10)
+			for (int c = 0; c < 12; c++) _mm256_stream_ps((float *)&t[c], f[c % 10]);
+		_mm_sfence();
+		return;
+	}
+#endif
 	for (size_t block = 0; block < count / 8; block++, t += 12, f += 10)
 		for (int c = 0; c < 12; c++) t[c] = f[c % 10];
 }

@@ -24,19 +24,21 @@ func graphContests() (contests []contest) {
 	}
 	for _, n := range []int{1000, 10_000, 100_000, million} {
 		for _, shape := range shapes.Names {
-			add("update", shape, n, "cglm", 1, againstCglm(false))
-			add("update", shape, n, "plain-c", 1, againstCglm(true))
+			for _, peer := range []string{"cglm", "plain-c", "glm", "ready-made"} {
+				add("update", shape, n, peer, 1, againstFlat(peer))
+			}
 			if n < million {
 				add("update", shape, n, "go-tree", 1, againstGoTree)
 			} else {
-				add("update", shape, n, "copy", 1, againstCopy)
+				add("update", shape, n, "copy", 1, func(s *stage.Stage) (*match, error) { return againstCopy(s, true) })
+				add("update", shape, n, "plain-copy", 1, func(s *stage.Stage) (*match, error) { return againstCopy(s, false) })
 			}
 		}
 	}
 	for _, kind := range []string{"frame-bound", "frame-each"} {
 		for _, peer := range []string{"cglm", "plain-c"} {
 			add(kind, "rigs", 100_000, peer, 1, func(s *stage.Stage) (*match, error) {
-				return frameMatch(s, newFlatTree(s.Tree, peer == "plain-c"), kind == "frame-bound"), nil
+				return frameMatch(s, newFlatTree(s.Tree, peer), kind == "frame-bound"), nil
 			})
 		}
 	}
@@ -100,9 +102,9 @@ func identical(a, b *stage.Stage) error {
 	return nil
 }
 
-func againstCglm(plain bool) func(*stage.Stage) (*match, error) {
+func againstFlat(peer string) func(*stage.Stage) (*match, error) {
 	return func(s *stage.Stage) (*match, error) {
-		f := newFlatTree(s.Tree, plain)
+		f := newFlatTree(s.Tree, peer)
 		return &match{ours: s.UpdateAll, theirs: f.update, check: func() error { return agree(s, f.world) }, close: f.free}, nil
 	}
 }
@@ -114,7 +116,7 @@ func againstGoTree(s *stage.Stage) (*match, error) {
 }
 
 // againstCopy races the memory limit. A copy computes no worlds, so cglm checks Quarry's.
-func againstCopy(s *stage.Stage) (*match, error) {
+func againstCopy(s *stage.Stage, pastCache bool) (*match, error) {
 	n := len(s.Nodes)
 	memory, err := vmem.Alloc((40 + 48) * n)
 	if err != nil {
@@ -122,11 +124,11 @@ func againstCopy(s *stage.Stage) (*match, error) {
 	}
 	from, to := raw.Slice[float32](memory[:40*n]), raw.Slice[float32](memory[40*n:])
 	copy(raw.Bytes(from), raw.Bytes(s.Locals))
-	return &match{ours: s.UpdateAll, theirs: func() { copyNodes(to, from) }, close: func() { vmem.Free(memory) }, check: func() error {
+	return &match{ours: s.UpdateAll, theirs: func() { copyNodes(to, from, pastCache) }, close: func() { vmem.Free(memory) }, check: func() error {
 		if to[len(to)-17] != from[len(from)-1] {
 			return errors.New("the copy is incomplete")
 		}
-		f := newFlatTree(s.Tree, false)
+		f := newFlatTree(s.Tree, "cglm")
 		defer f.free()
 		return agree(s, f.world)
 	}}, nil
@@ -137,7 +139,11 @@ func againstCopy(s *stage.Stage) (*match, error) {
 func frameMatch(s *stage.Stage, f *flatTree, bound bool) *match {
 	locals := shapes.Locals(len(s.Nodes), 1)
 	columns, binding := f.columns(locals), s.Graph.Bind(s.Nodes)
-	m := &match{ours: func() { s.SetEach(locals) }, theirs: func() { f.frame(columns) }, check: func() error { return agree(s, f.world) }, close: f.free}
+	m := &match{ours: func() { s.SetEach(locals) }, check: func() error { return agree(s, f.world) }, close: f.free}
+	m.theirs = func() {
+		f.set(columns)
+		f.update()
+	}
 	if bound {
 		m.ours = func() {
 			binding.Set(locals)

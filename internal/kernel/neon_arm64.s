@@ -73,7 +73,7 @@ block:
 	CSEL LO, R8, R9, R8
 	CMP $0, R7
 	BEQ direct_pass0
-	CMP $3, R7
+	CMP $4, R7
 	BHI each0
 
 	// A parent's lane in the table is its low three bits, below its top bit.
@@ -83,7 +83,7 @@ block:
 	VSLI $3, V21.S4, V20.S4
 	VMOV V25.B16, V22.B16
 	WORD $0x4eb89696 // mla v22.4s, v20.4s, v24.4s
-	CMP $1, R7
+	CMP $2, R7
 	BHI two_pass0
 
 one_pass0:
@@ -566,7 +566,7 @@ done0:
 	CSEL LO, R8, R9, R8
 	CMP $0, R7
 	BEQ direct_pass1
-	CMP $3, R7
+	CMP $4, R7
 	BHI each1
 
 	// A parent's lane in the table is its low three bits, below its top bit.
@@ -576,7 +576,7 @@ done0:
 	VSLI $3, V21.S4, V20.S4
 	VMOV V25.B16, V22.B16
 	WORD $0x4eb89696 // mla v22.4s, v20.4s, v24.4s
-	CMP $1, R7
+	CMP $2, R7
 	BHI two_pass1
 
 one_pass1:

@@ -5,19 +5,22 @@ import "unsafe"
 // A Plan tells the update where the parents of a block's eight lanes are.
 type Plan struct {
 	parents [Lanes]uint16 // positions among the worlds; inSecond marks those in the second block
-	first   uint32        // the offset in bytes of the block of the first parent
+	first   uint32        // the offset in bytes of the first parent's block, or with fetchHalves its half
 	second  uint32        // and of the last
 	fetch   uint32
 	passes  uint32
 }
 
-// The ways to fetch a block's parents, cheapest first.
+// The ways to fetch a block's parents. NEON takes the second as the third, and the
+// last three all as the last.
 const (
 	fetchDirect = iota // they are the lanes of one block, in order
+	fetchSame          // they are all one node: broadcast it
 	fetchOne           // they lie in one block: permute it
 	fetchWindow        // they lie among eight in a row, across two blocks: blend those and permute
 	fetchTwo           // they lie in any two: permute both and blend
-	fetchThree         // they lie in three consecutive ones; NEON treats that as the next case
+	fetchThree         // they lie in three consecutive ones
+	fetchHalves        // each half's lie in one half of a block, and the high half holds children of the low
 	fetchEach          // they lie anywhere: load them one by one
 )
 
@@ -44,15 +47,28 @@ func (p *Plan) Set(at int, parents *[Lanes]uint16) {
 			p.passes = max(p.passes, generation[i]+1)
 		}
 	}
-	if first == last {
+	const half = Lanes / 2
+	switch {
+	case parents[0] == parents[Lanes-1]:
+		p.fetch = fetchSame
+	case first == last:
 		for i, parent := range parents {
 			if int(parent%Lanes) != i {
 				p.fetch = fetchOne
-				return
+				break
 			}
 		}
-		return
+	case parents[0]/half == parents[half-1]/half && int(parents[half]/half) == 2*at && parents[Lanes-1]/half == parents[half]/half:
+		p.fetch = fetchHalves
+		p.first += uint32(parents[0]&half) * 4
+	default:
+		p.setAcross(first, last)
 	}
+}
+
+// setAcross chooses the fetch for parents that lie in several blocks, from first to last.
+func (p *Plan) setAcross(first, last uint16) {
+	parents := p.parents
 	if p.fetch = fetchTwo; parents[Lanes-1]-parents[0] < Lanes {
 		p.fetch = fetchWindow
 	}
@@ -62,7 +78,7 @@ func (p *Plan) Set(at int, parents *[Lanes]uint16) {
 		case last:
 			p.parents[i] |= inSecond
 		default:
-			if p.parents, p.fetch = *parents, fetchEach; last == first+2 {
+			if p.parents, p.fetch = parents, fetchEach; last == first+2 {
 				p.fetch = fetchThree
 			}
 			return

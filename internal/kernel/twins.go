@@ -17,6 +17,11 @@ func updateGo(worlds []Worlds, at int, locals []Locals, plans []Plan) {
 	}
 }
 
+func streamGo(copies, worlds []Worlds, at int, locals []Locals, plans []Plan) {
+	Update(worlds, at, locals, plans)
+	copy(copies, worlds[at:at+len(plans)])
+}
+
 func gatherGo(dst []Locals, src []simd.Transform, from []uint32) {
 	for i, position := range from[:len(dst)*Lanes] {
 		dst[i/Lanes].Set(uint32(i), &src[position])

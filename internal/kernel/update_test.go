@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/internal/vmem"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -17,6 +19,17 @@ type updater func(worlds []Worlds, at int, locals []Locals, plans []Plan)
 func eachUpdater(t *testing.T, test func(*testing.T, updater)) {
 	t.Run("selected", func(t *testing.T) { test(t, Update) })
 	t.Run("twin", func(t *testing.T) { test(t, updateGo) })
+	t.Run("streamed", func(t *testing.T) {
+		var arena vmem.Arena
+		defer arena.Close()
+		test(t, func(worlds []Worlds, at int, locals []Locals, plans []Plan) {
+			size := len(plans) * raw.Size[Worlds]()
+			memory := arena.Alloc(size + 64)
+			defer arena.Free(memory)
+			Stream(raw.Slice[Worlds](memory[:size]), worlds, at, locals, plans)
+			require.True(t, bytes.Equal(memory, append(slices.Clone(raw.Bytes(worlds[at:at+len(plans)])), make([]byte, 64)...)), "the copies")
+		})
+	})
 }
 
 // A tree is whole blocks of nodes. The first block holds roots, whose worlds are given.
@@ -142,7 +155,7 @@ func TestUpdateMatchesFloat64(t *testing.T) {
 			}
 		}
 		for fetch := range uint32(fetchEach + 1) {
-			require.True(t, seen[fetch], "no block had fetch %d", fetch)
+			require.True(t, seen[fetch] || fetch == fetchHalves, "no block had fetch %d", fetch) // TestEveryPlan has that one
 		}
 	})
 }
@@ -178,7 +191,8 @@ func TestEveryPlan(t *testing.T) {
 		for passes := uint32(1); passes <= Lanes; passes++ {
 			require.True(t, seen[[2]uint32{fetchWindow, passes}], "a window, %d passes", passes)
 			require.True(t, seen[[2]uint32{fetchTwo, passes}], "two blocks, %d passes", passes)
-			for fetch := uint32(fetchTwo + 1); fetch <= fetchEach; fetch++ {
+			require.Equal(t, passes == 2, seen[[2]uint32{fetchHalves, passes}], "halves, %d passes", passes)
+			for _, fetch := range []uint32{fetchThree, fetchEach} {
 				require.Equal(t, passes > 1 && passes < Lanes, seen[[2]uint32{fetch, passes}], "fetch %d, %d passes", fetch, passes)
 			}
 		}
@@ -198,7 +212,7 @@ func TestBitsDoNotDependOnThePlan(t *testing.T) {
 				if p.passes = max(p.passes, passes); passes%2 == 0 {
 					p.parents, p.fetch = [Lanes]uint16(tr.parents[(b+1)*Lanes:]), fetchEach
 				} else if p.fetch < fetchTwo {
-					p.fetch++
+					p.fetch = max(p.fetch+1, fetchOne)
 				}
 			}
 			update(got, 1, locals, plans)

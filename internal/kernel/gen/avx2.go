@@ -12,7 +12,7 @@ type vector = reg.VecVirtual
 
 func writeAVX2(path string) error {
 	ConstraintExpr("!purego,!race")
-	avx2Update()
+	avx2Updates()
 	avx2Gather()
 	magnitude := ConstData("magnitude", U32(1<<31-1))
 	avx2Bound(magnitude)

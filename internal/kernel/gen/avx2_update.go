@@ -6,194 +6,284 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// avx2Update computes world = parent × local for eight nodes at a time.
+// An update is a function being written that computes world = parent × local for
+// eight nodes at a time.
 //
 // The nine columns of the local rotation and scale stay in registers. A row of
 // the world needs only the same row of the parent, so the parent's columns pass
 // through one register, each feeding the row's four sums. With one for the
 // permutation and one for a blend, that is all sixteen.
-//
-// Prefetching was measured, and gains nothing over what the processor does itself.
-func avx2Update() {
-	one, blockStart := ConstData("one", F32(1)), ConstData("blockStart", U32(1<<32-lanes))
-	lowLanes := GLOBL("lowLanes", RODATA|NOPTR) // from entry 7-n on, a mask of the n lowest lanes
+type update struct {
+	worlds, out, locals, plan, blocks reg.Register
+
+	first  reg.Register // where the plan's first offset points
+	passes reg.Register
+	basis  [3][3]Op
+
+	lowLanes, blockStart Mem
+}
+
+// A fetch emits the load of column c of the parents.
+type fetch func(c int) vector
+
+// avx2Updates writes the update twice. In the cache, prefetching gains nothing over
+// what the processor does itself; the second form is for scenes that outgrow it.
+func avx2Updates() {
+	u := update{blockStart: ConstData("blockStart", U32(1<<32-lanes))}
+	u.lowLanes = GLOBL("lowLanes", RODATA|NOPTR) // from entry 7-n on, a mask of the n lowest lanes
 	for i := range 2*lanes - 1 {
 		DATA(4*i, I32((i-(lanes-1))>>31))
 	}
+
 	TEXT("updateAsm", NOSPLIT, "func(worlds, out, locals, plans *byte, blocks int)")
-	worlds, out, locals := argument("worlds"), argument("out"), argument("locals")
-	plan, blocks := argument("plans"), argument("blocks")
-	field := func(offset int) Mem { return Mem{Base: plan, Disp: offset} }
-	block := func(offset int) reg.Register {
-		address := GP64()
-		MOVL(field(offset), address.As32())
-		ADDQ(worlds, address)
-		return address
-	}
+	u.block()
+	u.end()
 
+	TEXT("streamAsm", NOSPLIT, "func(worlds, out, locals, plans *byte, blocks int, copies *byte)")
+	copies := argument("copies")
+	u.block()
+	const ahead = 8 // blocks
+	for line := 0; line < localsSize; line += cacheLine {
+		PREFETCHT0(Mem{Base: u.locals, Disp: ahead*localsSize + line})
+	}
+	PREFETCHT0(u.field(2 * ahead * planSize))
+	Comment("Write a copy to memory, without first reading what it replaces.")
+	for c := range worldsSize / column {
+		VMOVNTPS(load(columnOf(u.out, c)), columnOf(copies, c))
+	}
+	u.end(stride{copies, worldsSize})
+
+	TEXT("fence", NOSPLIT, "func()")
+	SFENCE()
+	RET()
+}
+
+func (u *update) end(more ...stride) {
+	endBlock(u.blocks, append(more, stride{u.out, worldsSize}, stride{u.locals, localsSize}, stride{u.plan, planSize})...)
+}
+
+// block loads the arguments, and emits the work on one block.
+func (u *update) block() {
+	u.worlds, u.out, u.locals = argument("worlds"), argument("out"), argument("locals")
+	u.plan, u.blocks = argument("plans"), argument("blocks")
 	Label("block")
-	basis := avx2Basis(locals, one)
-	passes := GP32()
-	MOVL(field(planPasses), passes)
-	// product emits the passes for one way of fetching a column of the parents.
-	product := func(name string, parents func(c int) vector) {
-		Label(name + "_pass")
-		for row := range 3 {
-			Commentf("Row %d.", row)
-			avx2Row(out, locals, row, &basis, parents)
-		}
-		DECL(passes)
-		JNZ(LabelRef(name + "_pass"))
+	u.first, u.passes = u.address(planFirst), GP32()
+	u.compose()
+
+	// Each way tests for its own fetch, and otherwise passes the block on to the next.
+	for _, way := range []struct {
+		name  string
+		fetch uint64
+		emit  func()
+	}{
+		{"direct", fetchDirect, u.direct},
+		{"same", fetchSame, u.same},
+		{"window", fetchWindow, u.window},
+		{"one", fetchOne, u.one},
+		{"two", fetchTwo, u.two},
+		{"three", fetchThree, u.three},
+		{"halves", fetchHalves, u.halves},
+	} {
+		CMPL(u.field(planFetch), Imm(way.fetch))
+		JNE(LabelRef("not_" + way.name))
+		way.emit()
 		JMP(LabelRef("next"))
+		Label("not_" + way.name)
 	}
-	// The permutation reads the low three bits of each parent, and the blend its sign.
-	lanesOfParents := func() vector {
-		v := YMM()
-		VPMOVSXWD(field(planParents), v)
-		return v
-	}
-	permuted := func(block reg.Register, c int, by vector) vector {
-		v := YMM()
-		VPERMPS(columnOf(block, c), by, v)
-		return v
-	}
+	u.each()
+	Label("next")
+}
 
-	first := block(planFirst)
-	CMPL(field(planFetch), Imm(fetchWindow))
-	JEQ(LabelRef("window"))
-	JHI(LabelRef("two"))
-	CMPL(field(planFetch), Imm(fetchDirect))
-	JEQ(LabelRef("direct_pass"))
+func (u *update) field(offset int) Mem { return Mem{Base: u.plan, Disp: offset} }
 
-	Comment("The parents lie in one block.")
-	order := lanesOfParents()
-	product("one", func(c int) vector { return permuted(first, c, order) })
+// address returns where one of the plan's offsets points.
+func (u *update) address(offset int) reg.Register {
+	address := GP64()
+	MOVL(u.field(offset), address.As32())
+	ADDQ(u.worlds, address)
+	return address
+}
 
-	product("direct", func(c int) vector { return load(columnOf(first, c)) })
+// order returns the parents. A permutation reads the low bits of each, and a blend its sign.
+func (u *update) order() vector {
+	v := YMM()
+	VPMOVSXWD(u.field(planParents), v)
+	return v
+}
 
-	Label("window")
-	Comment("The lanes below the first parent's come from the next block.")
-	inNext, lane, masks := YMM(), GP64(), GP64()
-	MOVBQZX(field(planParents), lane)
-	NOTQ(lane)
+// firstLane returns the lane that the first parent has in its block.
+func (u *update) firstLane() reg.Register {
+	lane := GP64()
+	MOVBQZX(u.field(planParents), lane)
 	ANDQ(Imm(lanes-1), lane)
-	LEAQ(lowLanes, masks)
-	VMOVUPS(Mem{Base: masks, Index: lane, Scale: 4}, inNext)
-	order = lanesOfParents()
-	product("window", func(c int) vector {
-		v := load(columnOf(first, c))
-		VBLENDVPS(inNext, columnOf(first, c+12), v, v)
+	return lane
+}
+
+func permuted(block reg.Register, c int, order vector) vector {
+	return into(VPERMPS, columnOf(block, c), order)
+}
+
+func (u *update) direct() {
+	u.product(u.storeWhole, func(c int) vector { return load(columnOf(u.first, c)) })
+}
+
+func (u *update) same() {
+	LEAQ(Mem{Base: u.first, Index: u.firstLane(), Scale: 4}, u.first)
+	u.product(u.storeWhole, func(c int) vector { return broadcast(columnOf(u.first, c)) })
+}
+
+func (u *update) one() {
+	order := u.order()
+	u.product(u.storeWhole, func(c int) vector { return permuted(u.first, c, order) })
+}
+
+func (u *update) window() {
+	Comment("The lanes below the first parent's come from the next block.")
+	lane, masks := u.firstLane(), GP64()
+	XORQ(Imm(lanes-1), lane)
+	LEAQ(u.lowLanes, masks)
+	inNext, order := load(Mem{Base: masks, Index: lane, Scale: 4}), u.order()
+	u.repeat("window", func(c int) vector {
+		v := load(columnOf(u.first, c))
+		VBLENDVPS(inNext, columnOf(u.first, c+12), v, v)
 		VPERMPS(v, order, v)
 		return v
 	})
+}
 
-	Label("two")
-	CMPL(field(planFetch), Imm(fetchTwo))
-	JHI(LabelRef("more"))
-	second, choice := block(planSecond), lanesOfParents()
-	product("two", func(c int) vector {
-		v := permuted(first, c, choice)
-		VBLENDVPS(choice, permuted(second, c, choice), v, v)
+func (u *update) two() {
+	second, order := u.address(planSecond), u.order()
+	u.repeat("two", func(c int) vector {
+		v := permuted(u.first, c, order)
+		VBLENDVPS(order, permuted(second, c, order), v, v)
 		return v
 	})
+}
 
-	Label("more")
-	CMPL(field(planFetch), Imm(fetchThree))
-	JNE(LabelRef("each"))
+func (u *update) three() {
 	Comment("Counted from the first of three blocks, bit 3 of a parent picks the second and bit 4 the third.")
-	pick := lanesOfParents()
-	start := YMM()
+	pick, start := u.order(), YMM()
 	VPBROADCASTD(pick.AsX(), start)
-	VPSUBD(into(VANDPS, broadcast(blockStart), start), pick, pick)
+	VPSUBD(into(VANDPS, broadcast(u.blockStart), start), pick, pick)
 	inMiddle := into(VPSLLD, Imm(31-3), pick)
 	VORPS(into(VPSLLD, Imm(31-4), pick), pick, pick)
-	inRegister, spill := basis[2][2], AllocLocal(column) // to make room for the second mask
+	inRegister, spill := u.basis[2][2], AllocLocal(column) // to make room for the second mask
 	VMOVUPS(inRegister, spill)
-	basis[2][2] = spill
-	product("three", func(c int) vector {
-		v := permuted(first, c, pick)
-		VBLENDVPS(inMiddle, permuted(first, c+12, pick), v, v)
-		VBLENDVPS(pick, permuted(first, c+24, pick), v, v)
+	u.basis[2][2] = spill
+	u.repeat("three", func(c int) vector {
+		v := permuted(u.first, c, pick)
+		VBLENDVPS(inMiddle, permuted(u.first, c+12, pick), v, v)
+		VBLENDVPS(pick, permuted(u.first, c+24, pick), v, v)
 		return v
 	})
-	basis[2][2] = inRegister
+	u.basis[2][2] = inRegister
+}
 
-	Label("each")
+// halves settles the low half, and then the high one, which may hold its children.
+// Permuting within a half is twice as fast as across the register.
+func (u *update) halves() {
+	order := u.order()
+	for half, quad := range []reg.Register{u.first, u.address(planSecond)} {
+		u.product(func(c int, v vector) {
+			if to := columnOf(u.out, c); half == 0 {
+				VMOVUPS(v.AsX(), to)
+			} else {
+				VEXTRACTF128(Imm(1), v, to.Offset(column/2))
+			}
+		}, func(c int) vector {
+			v := YMM()
+			VBROADCASTF128(columnOf(quad, c), v)
+			VPERMILPS(order, v, v)
+			return v
+		})
+	}
+}
+
+func (u *update) each() {
 	var parent [lanes]reg.Register
 	for i := range parent {
 		// Parent p is at (p-lane)/8*384 + lane*4 = 48p - 44*lane.
 		address, lane := GP64(), GP64()
-		MOVWQZX(field(planParents+2*i), address)
+		MOVWQZX(u.field(planParents+2*i), address)
 		MOVQ(address, lane)
 		ANDQ(Imm(lanes-1), lane)
 		IMUL3Q(Imm(worldsSize/lanes), address, address)
 		IMUL3Q(Imm(worldsSize/lanes-4), lane, lane)
 		SUBQ(lane, address)
-		ADDQ(worlds, address)
+		ADDQ(u.worlds, address)
 		parent[i] = address
 	}
-	product("each", func(c int) vector {
+	u.repeat("each", func(c int) vector {
 		v := broadcast(columnOf(parent[0], c))
 		for i := 1; i < lanes; i++ {
 			VBLENDPS(Imm(1<<i), broadcast(columnOf(parent[i], c)), v, v)
 		}
 		return v
 	})
-
-	Label("next")
-	endBlock(blocks, stride{out, worldsSize}, stride{locals, localsSize}, stride{plan, planSize})
 }
 
-// avx2Basis turns eight quaternions and scales into 3×3 matrices. It adds rather
+// compose turns eight quaternions and scales into 3×3 matrices. It adds rather
 // than fuses, because the product that follows keeps the multipliers busy.
-func avx2Basis(locals reg.Register, one Mem) (m [3][3]Op) {
+func (u *update) compose() {
 	Comment("The local rotation and scale, as a matrix.")
-	var q, doubled, squares [3]vector
+	var q [3]vector
 	for i := range q {
-		q[i] = load(columnOf(locals, rotation+i))
-		doubled[i] = into(VADDPS, q[i], q[i])
+		q[i] = load(columnOf(u.locals, rotation+i))
 	}
-	w := load(columnOf(locals, rotation+3))
+	w, m := load(columnOf(u.locals, rotation+3)), &u.basis
 	for i := range q {
-		// m[k][j], m[j][k] = 2jk ± 2wi
 		j, k := (i+1)%3, (i+2)%3
-		jk, wi := into(VMULPS, q[j], doubled[k]), into(VMULPS, w, doubled[i])
+		jk, wi := into(VMULPS, q[j], q[k]), into(VMULPS, w, q[i])
 		m[k][j], m[j][k] = into(VADDPS, wi, jk), into(VSUBPS, wi, jk)
 	}
 	for i := range q {
-		squares[i] = into(VMULPS, q[i], doubled[i])
+		VMULPS(q[i], q[i], q[i])
 	}
-	ones := broadcast(one)
 	for i := range q {
-		// m[i][i] = 1 - 2jj - 2kk
-		m[i][i] = into(VSUBPS, into(VADDPS, squares[(i+1)%3], squares[(i+2)%3]), ones)
+		m[i][i] = into(VADDPS, q[(i+1)%3], q[(i+2)%3])
 	}
+	// So far m holds jk ± wi, and jj + kk on the diagonal. A column with scale s
+	// is 2s times that, and on the diagonal s less 2s times it.
 	for c := range m {
-		s := load(columnOf(locals, scale+c))
-		for r := range m {
-			VMULPS(s, m[r][c], m[r][c])
-		}
+		s := load(columnOf(u.locals, scale+c))
+		doubled := into(VADDPS, s, s)
+		VFNMADD213PS(s, doubled, m[c][c])
+		VMULPS(doubled, m[(c+1)%3][c], m[(c+1)%3][c])
+		VMULPS(doubled, m[(c+2)%3][c], m[(c+2)%3][c])
 	}
-	return m
 }
 
-// avx2Row computes and stores one row of eight worlds. All its loads come before
-// its stores, because the parents may be in the block that it writes.
-func avx2Row(out, locals reg.Register, row int, basis *[3][3]Op, parents func(c int) vector) {
-	var sum [4]vector
-	sum[3] = parents(4*row + 3)
-	for k := range 3 {
-		parent := parents(4*row + k)
-		VFMADD231PS(columnOf(locals, position+k), parent, sum[3])
-		for c := range 3 {
-			if k == 0 {
-				sum[c] = into(VMULPS, basis[k][c], parent)
-			} else {
-				VFMADD231PS(basis[k][c], parent, sum[c])
+// repeat emits the product once for each generation in the block.
+func (u *update) repeat(name string, parents fetch) {
+	MOVL(u.field(planPasses), u.passes)
+	Label(name + "_pass")
+	u.product(u.storeWhole, parents)
+	DECL(u.passes)
+	JNZ(LabelRef(name + "_pass"))
+}
+
+func (u *update) storeWhole(c int, v vector) { VMOVUPS(v, columnOf(u.out, c)) }
+
+// product computes and stores eight worlds, row by row. All of a row's loads come
+// before its stores, because the parents may be in the block that it writes.
+func (u *update) product(store func(c int, v vector), parents fetch) {
+	for row := range 3 {
+		Commentf("Row %d.", row)
+		var sum [4]vector
+		sum[3] = parents(4*row + 3)
+		for k := range 3 {
+			parent := parents(4*row + k)
+			VFMADD231PS(columnOf(u.locals, position+k), parent, sum[3])
+			for c := range 3 {
+				if k == 0 {
+					sum[c] = into(VMULPS, u.basis[k][c], parent)
+				} else {
+					VFMADD231PS(u.basis[k][c], parent, sum[c])
+				}
 			}
 		}
-	}
-	for c, v := range sum {
-		VMOVUPS(v, columnOf(out, 4*row+c))
+		for c, v := range sum {
+			store(4*row+c, v)
+		}
 	}
 }

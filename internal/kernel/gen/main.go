@@ -36,10 +36,12 @@ const (
 // The values of a plan's fetch.
 const (
 	fetchDirect = iota
+	fetchSame
 	fetchOne
 	fetchWindow
 	fetchTwo
 	fetchThree
+	fetchHalves
 	fetchEach
 )
 
