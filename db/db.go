@@ -7,6 +7,7 @@
 // unmount, spawn, edit the graph, create and replace assets, or block on a load.
 // Methods that only read a loaded asset may overlap each other, but not those
 // calls. Methods that are marked "safe at any time" may overlap everything, Close too.
+// docs/goroutines.md has the lists.
 //
 // # Drawing
 //

@@ -76,6 +76,7 @@ func (d *DB) Request(ctx context.Context, p jobs.Priority, assets ...string) (*R
 
 // RequestFolder is Request for every asset in a folder and those below it. The
 // folder "" has them all. Releasing the request once it is done leaves them cached.
+// RequestFolder is safe at any time.
 func (d *DB) RequestFolder(ctx context.Context, p jobs.Priority, folder string) (*Request, error) {
 	if !d.lock() {
 		return nil, ErrClosed

@@ -84,7 +84,7 @@ func (d *DB) Find(name string) (handle.Handle, error) {
 	return handleOf(d.find(name))
 }
 
-// FindID is Find by ID.
+// FindID is Find by ID. It is safe at any time.
 func (d *DB) FindID(id handle.ID) (handle.Handle, error) { return host{d}.Resolve(asset.Dep{ID: id}) }
 
 func handleOf(e *entry, err error) (handle.Handle, error) {
