@@ -20,6 +20,7 @@ require (
 	github.com/qmuntal/gltf v0.29.0
 	github.com/stretchr/testify v1.12.1
 	github.com/vbauerster/mpb/v8 v8.16.2
+	github.com/yuin/goldmark v1.8.7
 	golang.org/x/image v0.48.0
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
