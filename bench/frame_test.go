@@ -77,7 +77,7 @@ func (l *lapper) lap() {
 			l.times[frame][i] = time.Since(start)
 		}
 		l.draws += len(l.list.Instances)
-		if l.graph.Local(elbow) == was || !l.graph.HasMoved(elbow) || len(l.joints) == 0 || len(l.list.Instances) < knightCount {
+		if l.graph.Local(elbow) == was || !l.graph.HasMoved(elbow) || len(l.palette.Matrices) == 0 || len(l.list.Instances) < knightCount {
 			l.idle++
 		}
 	}

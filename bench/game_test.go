@@ -49,8 +49,8 @@ type game struct {
 	march   *scenegraph.Binding // of the knights
 	places  []simd.Transform
 
-	list   scenegraph.DrawList
-	joints []simd.Affine
+	list    scenegraph.DrawList
+	palette scenegraph.Palette
 }
 
 type room struct {
@@ -180,11 +180,11 @@ func (g *game) cull() {
 
 // skin gathers the matrices that the visible skinned meshes are drawn with.
 func (g *game) skin() {
-	g.joints = g.joints[:0]
+	g.palette.Clear()
 	for _, batch := range g.list.Batches {
 		if batch.Skinned {
 			for _, instance := range g.list.Instances[batch.First:][:batch.Count] {
-				g.joints = g.graph.JointMatrices(g.joints, instance)
+				g.palette.Add(g.graph, instance)
 			}
 		}
 	}

@@ -56,6 +56,8 @@ func (g *Graph) checkPlace(n *node) string {
 	switch {
 	case t.slots[n.place.index()] != n.self.Payload():
 		return "its place holds another node"
+	case t.drawn.has(n.place.index()) && *g.briefOf(n) != brief{} && *g.briefOf(n) != g.newBrief(n):
+		return "its brief is out of date"
 	case above == 0:
 	case above.staged() || g.tiles[above.tile()].rank > t.rank || (above.tile() == t.id && above > n.place):
 		return "it comes before its parent"
@@ -89,7 +91,7 @@ func (g *Graph) checkChildren(n *node, meshes, shared *int) string {
 		} else if c := g.nodes.Get(child); c != nil {
 			position, listed = c.sibling, c.parent == n.self.Payload()
 		} else if m := g.meshInstances.Get(child); m != nil {
-			position, listed = m.sibling, m.node == n.self && (m.skinned == 0 || g.skinned[m.skinned-1] == child) && g.store.Header(m.mesh) != nil
+			position, listed = m.sibling, m.node == n.self && (m.skeleton == 0 || g.skeletonOf(m).members[m.member].instance == child) && g.store.Header(m.mesh) != nil
 			*meshes++
 		} else {
 			listed = listed && g.store.Header(child) != nil

@@ -39,17 +39,16 @@ type DrawList struct {
 	Instances []handle.Handle
 
 	frustum simd.Frustum
-	visible [tileSize / wordBits]uint64
 	seen    []sighting
-	cursors []int32 // by group and variant: a count, and then where the next draw goes
+	cursors []int32 // by key: a count, and then where the next draw goes
 	keys    []uint32
 }
 
+// A sighting is a draw that has yet to be put in its batch.
 type sighting struct {
 	world    simd.Affine
 	instance handle.Handle
-	groups   pool.List[uint32]
-	variant  uint32
+	key      uint32 // its group times variants, plus its variant
 }
 
 // The bits of a variant.
@@ -61,7 +60,7 @@ const (
 
 // Cull fills list with the mesh instances that are not hidden and whose bounds,
 // as of the last Update, may touch the frustum. The rigid instances of one node
-// are tested together.
+// are tested together, and so are the skinned ones that share their joints.
 func (g *Graph) Cull(list *DrawList, frustum simd.Frustum) {
 	list.cursors = resize(list.cursors, variants*len(g.groups))
 	clear(list.cursors)
@@ -87,31 +86,45 @@ func (g *Graph) Cull(list *DrawList, frustum simd.Frustum) {
 	list.Worlds, list.Instances = resize(list.Worlds, total), resize(list.Instances, total)
 	for i := range list.seen {
 		s := &list.seen[i]
-		for _, group := range s.groups.In(g.slab) {
-			at := &list.cursors[group*variants+s.variant]
-			list.Worlds[*at], list.Instances[*at] = s.world, s.instance
-			*at++
+		at := &list.cursors[s.key]
+		list.Worlds[*at], list.Instances[*at] = s.world, s.instance
+		*at++
+	}
+}
+
+// test culls the first 64 boxes, or all if there are fewer, and returns a bit for each.
+func (list *DrawList) test(boxes []kernel.Boxes) (visible uint64) {
+	kernel.Cull(raw.Of(&visible), boxes[:min(len(boxes), blocksPerWord)], &list.frustum)
+	return visible
+}
+
+// ones yields the positions of the bits that are set.
+func ones(set uint64) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for ; set != 0 && yield(uint32(bits.TrailingZeros64(set))); set &= set - 1 {
 		}
 	}
 }
 
-// test culls up to a tile's worth of boxes, and returns a bit for each.
-func (list *DrawList) test(boxes []kernel.Boxes) []uint64 {
-	words := list.visible[:(len(boxes)*lanes+wordBits-1)/wordBits]
-	words[len(words)-1] = 0
-	kernel.Cull(raw.Bytes(words), boxes, &list.frustum)
-	return words
-}
-
 func (g *Graph) sightTiles(list *DrawList) {
 	for _, t := range g.order {
-		if t.boxes == nil {
-			continue
-		}
-		for word, set := range list.test(t.boxes) {
-			for set &= t.drawn.words[word]; set != 0; set &= set - 1 {
-				g.sightNode(list, g.nodes.Slot(t.slots[word*wordBits+bits.TrailingZeros64(set)]))
+		for word := range ones(list.test(t.clusters) & t.drawn.used) {
+			if drawn := t.drawn.words[word]; drawn != 0 {
+				g.sightCluster(list, t, word*wordBits, drawn&list.test(t.inWorld[word*blocksPerWord:]))
 			}
+		}
+	}
+}
+
+func (g *Graph) sightCluster(list *DrawList, t *tile, first uint32, visible uint64) {
+	for bit := range ones(visible) {
+		switch i, b := first+bit, &t.briefs[first+bit]; {
+		case b.instance != 0:
+			world := list.next()
+			t.ref(i).Get(world)
+			list.sight(b.instance, b.group*variants+variantOf(world))
+		case !b.unseen:
+			g.sightNode(list, g.nodes.Slot(t.slots[i]))
 		}
 	}
 }
@@ -125,7 +138,7 @@ func (g *Graph) sightStaged(list *DrawList) {
 		n := g.nodes.Slot(s.slot &^ stagedFlags)
 		if box := g.reach(n).Transform(g.currentWorld(n)); !box.Empty() {
 			var boxes [1]kernel.Boxes
-			if boxes[0].Set(0, box.Center(), box.Extent()); list.test(boxes[:])[0]&1 != 0 {
+			if boxes[0].Set(0, box.Center(), box.Extent()); list.test(boxes[:])&1 != 0 {
 				g.sightNode(list, n)
 			}
 		}
@@ -141,47 +154,75 @@ func (g *Graph) sightNode(list *DrawList, n *node) {
 	var world simd.Affine
 	g.world(n, &world)
 	for _, child := range g.slab.Handles(header.Children) {
-		if m := g.meshInstances.Get(child); m != nil && m.skinned == 0 {
+		if m := g.rigid(child); m != nil {
 			g.sight(list, m, &world, variantOf(&world))
 		}
 	}
 }
 
-// sightSkinned counts a skinned instance as mirrored if its first joint is.
 func (g *Graph) sightSkinned(list *DrawList) {
-	identity := simd.Identity().Affine()
-	for first := 0; first < len(g.skinned); first += tileSize {
-		instances := g.skinned[first:min(first+tileSize, len(g.skinned))]
-		visible := list.test(g.skinBoxes[first/lanes:][:blocksFor(len(instances))])
-		for i, h := range instances {
-			if visible[i/wordBits]>>(i%wordBits)&1 == 0 {
-				continue
-			}
-			if m := g.meshInstances.Slot(h.Payload()); g.Shown(m.node) {
-				pose := g.jointMatrix(m, m.joints.In(g.slab)[0], &g.inverseBinds(m)[0])
-				g.sight(list, m, &identity, skinned|variantOf(&pose))
-			}
+	for first := 0; first < len(g.skeletons); first += wordBits {
+		present := ^uint64(0) >> max(first+wordBits-len(g.skeletons), 0)
+		for bit := range ones(present & list.test(g.skinBoxes[first/lanes:])) {
+			g.sightSkeleton(list, &g.skeletons[first+int(bit)])
 		}
 	}
 }
 
-func variantOf(world *simd.Affine) uint32 {
-	if world.Mirrors() {
+// sightSkeleton counts a skinned instance as mirrored if its first joint is.
+func (g *Graph) sightSkeleton(list *DrawList, s *skeleton) {
+	var variant uint32
+	for _, member := range s.members {
+		if member.hullSet == nil || g.store.Live(member.node).Flags&unseen != 0 {
+			continue
+		}
+		m := g.meshInstances.Slot(member.instance.Payload())
+		if variant == 0 || !s.located() {
+			var pose [1]simd.Affine
+			g.firstMatrices(pose[:], m)
+			variant = skinned | variantOf(&pose[0])
+		}
+		g.sight(list, m, &identityWorld, variant)
+	}
+}
+
+var identityWorld = simd.Identity().Affine()
+
+// variantOf is Affine.Mirrors without the copies. Doubles keep a tiny scale from vanishing.
+func variantOf(w *simd.Affine) uint32 {
+	minor := func(a, b int) float64 { return float64(w[1][a])*float64(w[2][b]) - float64(w[1][b])*float64(w[2][a]) }
+	if float64(w[0][0])*minor(1, 2)+float64(w[0][1])*minor(2, 0)+float64(w[0][2])*minor(0, 1) < 0 {
 		return mirrored
 	}
 	return 0
 }
 
-// sight lists an instance, and counts its draws in their batches.
+// sight lists a draw for each submesh of an instance.
 func (g *Graph) sight(list *DrawList, m *meshInstance, world *simd.Affine, variant uint32) {
-	list.seen = append(list.seen, sighting{*world, m.self, m.groups, variant})
 	for _, group := range m.groups.In(g.slab) {
-		key := group*variants + variant
-		if list.cursors[key]++; list.cursors[key] == 1 {
-			list.keys = append(list.keys, key)
-		}
+		*list.next() = *world
+		list.sight(m.self, group*variants+variant)
 	}
 }
+
+// next begins a sighting, and returns its world, to be written in place.
+func (list *DrawList) next() *simd.Affine {
+	n := len(list.seen)
+	list.seen = slices.Grow(list.seen, 1)[:n+1]
+	return &list.seen[n].world
+}
+
+// sight ends the sighting that next began, and counts it in its batch.
+func (list *DrawList) sight(instance handle.Handle, key uint32) {
+	last := &list.seen[len(list.seen)-1]
+	last.instance, last.key = instance, key
+	if list.cursors[key]++; list.cursors[key] == 1 {
+		list.keys = append(list.keys, key)
+	}
+}
+
+// ref returns the address of the world of node i.
+func (t *tile) ref(i uint32) kernel.WorldRef { return t.worlds[t.base+i/lanes].Ref(i) }
 
 func resize[T any](s []T, n int) []T { return slices.Grow(s, max(n-len(s), 0))[:n] }
 

@@ -198,6 +198,9 @@ func (g *Graph) inherit(n *node) bool {
 	if was&hidden != 0 || (n.parent != 0 && g.header(g.nodes.Slot(n.parent)).Flags&unseen != 0) {
 		header.Flags |= unseen
 	}
+	if header.Flags != was {
+		g.rebrief(n)
+	}
 	return header.Flags != was
 }
 

@@ -118,7 +118,7 @@ func New(c Config) *Graph {
 	}
 	g.tiles = []*tile{nil}
 	g.buffers, g.cacheBlocks = make([]vmem.Vec[kernel.Worlds], c.Jobs.Workers()), kernel.CacheBlocks()
-	g.groupIDs = map[groupKey]uint32{}
+	g.groupIDs, g.skeletonIDs, g.hullSets = map[groupKey]uint32{}, map[skeletonKey]uint32{}, map[hullKey]*hullSet{}
 	g.shareTiles, g.shareSkins = g.claimTiles, g.boundSkins
 
 	_, g.root = g.store.Nodes.NewNode(transformType)

@@ -43,6 +43,7 @@ func (g *Graph) regroup(m *meshInstance) {
 	}
 	g.ungroup(m)
 	m.groups = ids
+	g.rebrief(g.node(m.node))
 }
 
 func (g *Graph) ungroup(m *meshInstance) {
@@ -54,4 +55,5 @@ func (g *Graph) ungroup(m *meshInstance) {
 	}
 	m.groups.Free(g.slab)
 	m.groups = 0
+	g.unbrief(g.node(m.node))
 }

@@ -16,12 +16,12 @@ import (
 type meshInstance struct {
 	self, node, mesh, skin handle.Handle
 
-	sibling uint32
-	skinned uint32 // 1 + the position among the skinned instances, or 0
-	bounded uint32 // 1 once a skinned one has its box
-	groups  pool.List[uint32]
-	joints  pool.List[handle.Handle]
-	weights pool.List[float32]
+	sibling  uint32
+	skeleton uint32 // 1 + its position among the graph's, or 0 without joints
+	member   uint32 // its own among that skeleton's
+	skinned  bool   // whether it has both joints and vertices that follow them
+	groups   pool.List[uint32]
+	weights  pool.List[float32]
 }
 
 // The positions among a mesh instance's children.
@@ -51,14 +51,7 @@ func (g *Graph) fitToMesh(m *meshInstance) {
 		old.Free(g.slab)
 	}
 	g.regroup(m)
-	g.rebound(m)
-}
-
-// rebound has an instance bounded anew. It counts as skinned if it has both joints
-// and vertices that follow them.
-func (g *Graph) rebound(m *meshInstance) {
-	g.setSkinned(m, m.joints != 0 && g.meshes.Slot(m.mesh.Payload()).JointBounds.Count > 0)
-	g.needBounds(g.node(m.node))
+	g.setJoints(m, g.Joints(m.self))
 }
 
 // restWeights returns the morph weights that an instance starts with.
@@ -72,13 +65,12 @@ func (g *Graph) restWeights(m *meshInstance) (weights []float32) {
 func (g *Graph) freeMeshInstance(m *meshInstance) {
 	header := g.store.Live(m.self)
 	g.ungroup(m)
-	g.setSkinned(m, false)
+	g.leaveSkeleton(m)
 	for _, child := range g.slab.Handles(header.Children) {
 		if child != 0 {
 			g.assets.Release(child)
 		}
 	}
-	m.joints.Free(g.slab)
 	m.weights.Free(g.slab)
 	g.store.Nodes.Free(header)
 }

@@ -2,12 +2,10 @@ package scenegraph
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
-	"github.com/quarry/quarry/pool"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -51,37 +49,40 @@ func (g *Graph) bindSkin(m *meshInstance, skin handle.Handle) {
 }
 
 func (g *Graph) findJoints(m *meshInstance) {
-	m.joints.Free(g.slab)
 	var keys []asset.Key
 	if m.skin != 0 {
 		keys = g.skins.Slot(m.skin.Payload()).Joints.In(g.assets.Tables(m.skin))
 	}
-	m.joints = pool.NewList[handle.Handle](g.slab, len(keys))
-	if g.rebound(m); len(keys) == 0 {
-		return
-	}
-	joints := m.joints.In(g.slab)
-	for h, tried := m.node, uint32(0); h != 0; h = g.Parent(h) {
+	g.found = resize(g.found, len(keys))
+	clear(g.found)
+	for h, tried, none := m.node, uint32(0), len(keys) > 0; h != 0 && none; h = g.Parent(h) {
 		instance := g.store.Live(h).Origin
 		if instance == tried {
 			continue
 		}
+		tried = instance
 		for i, key := range keys {
 			if n := g.keyed(instance, key); n != nil {
-				joints[i] = n.self
+				g.found[i], none = n.self, false
 			}
 		}
-		if tried = instance; slices.ContainsFunc(joints, func(h handle.Handle) bool { return h != 0 }) {
-			return
-		}
 	}
+	g.setJoints(m, g.found)
+}
+
+// setJoints gives an instance its joints, if any, and has it bounded anew.
+func (g *Graph) setJoints(m *meshInstance, joints []handle.Handle) {
+	if g.leaveSkeleton(m); len(joints) > 0 {
+		g.joinSkeleton(m, joints)
+	}
+	g.needBounds(g.node(m.node))
 }
 
 // Joints returns the nodes that a skinned mesh instance follows, in place, until
 // the next edit or Update. One that was not found is zero.
 func (g *Graph) Joints(instance handle.Handle) []handle.Handle {
-	if m := g.meshInstances.Get(instance); m != nil {
-		return m.joints.In(g.slab)
+	if m := g.meshInstances.Get(instance); m != nil && m.skeleton != 0 {
+		return g.skeletonOf(m).joints
 	}
 	return nil
 }
@@ -91,18 +92,58 @@ func (g *Graph) Joints(instance handle.Handle) []handle.Handle {
 // is missing leaves its vertices rigid under the instance's own transform.
 func (g *Graph) JointMatrices(dst []simd.Affine, instance handle.Handle) []simd.Affine {
 	m := g.meshInstances.Get(instance)
-	if m == nil || m.skin == 0 {
+	if m == nil || m.skeleton == 0 {
 		return dst
 	}
-	binds := g.inverseBinds(m)
-	for i, joint := range m.joints.In(g.slab) {
-		dst = append(dst, g.jointMatrix(m, joint, &binds[i]))
-	}
+	first := len(dst)
+	dst = resize(dst, first+len(g.skeletonOf(m).joints))
+	g.firstMatrices(dst[first:], m)
 	return dst
 }
 
-func (g *Graph) inverseBinds(m *meshInstance) []simd.Affine {
-	return g.skins.Slot(m.skin.Payload()).InverseBinds.In(g.assets.Tables(m.skin))
+// firstMatrices fills dst with the first of an instance's JointMatrices.
+func (g *Graph) firstMatrices(dst []simd.Affine, m *meshInstance) {
+	s, binds := g.skeletonOf(m), g.inverseBinds(m.skin)
+	if s.located() {
+		kernel.Skin(dst, s.worlds, binds)
+		return
+	}
+	for i := range dst {
+		dst[i] = g.jointMatrix(m, s.joints[i], &binds[i])
+	}
+}
+
+// A Palette gathers the joint matrices of a frame's skinned draws, for one upload.
+// The meshes of a character share theirs. Keep one, and clear it after each Update.
+type Palette struct {
+	Matrices []simd.Affine
+	starts   []int32 // by skeleton: 1 + where its matrices begin, or 0
+}
+
+// Clear empties the palette, and keeps its memory.
+func (p *Palette) Clear() { p.Matrices, p.starts = p.Matrices[:0], p.starts[:0] }
+
+// Add returns where the JointMatrices of a mesh instance begin in Matrices, and appends
+// them unless they are there. The graph must not have been edited since the first Add.
+func (p *Palette) Add(g *Graph, instance handle.Handle) (first int) {
+	first = len(p.Matrices)
+	if m := g.meshInstances.Get(instance); m != nil && m.skeleton != 0 {
+		if known := len(p.starts); known < len(g.skeletons) {
+			p.starts = resize(p.starts, len(g.skeletons))
+			clear(p.starts[known:])
+		}
+		if start := &p.starts[m.skeleton-1]; *start != 0 {
+			return int(*start - 1)
+		} else if g.skeletonOf(m).located() { // a missing joint's matrix is the instance's own
+			*start = int32(first + 1)
+		}
+		p.Matrices = g.JointMatrices(p.Matrices, instance)
+	}
+	return first
+}
+
+func (g *Graph) inverseBinds(skin handle.Handle) []simd.Affine {
+	return g.skins.Slot(skin.Payload()).InverseBinds.In(g.assets.Tables(skin))
 }
 
 func (g *Graph) jointMatrix(m *meshInstance, joint handle.Handle, inverseBind *simd.Affine) (world simd.Affine) {
@@ -117,27 +158,13 @@ func (g *Graph) jointMatrix(m *meshInstance, joint handle.Handle, inverseBind *s
 // skinnedBounds returns the world bounds of a skinned instance's posed vertices.
 func (g *Graph) skinnedBounds(m *meshInstance) simd.Box {
 	mesh, tables := g.meshes.Slot(m.mesh.Payload()), g.assets.Tables(m.mesh)
-	boxes, binds := mesh.JointBounds.In(tables), g.inverseBinds(m)
-	var worlds [1]kernel.Worlds
-	var local, posed [1]kernel.Boxes
-	bounds, n := simd.EmptyBox(), uint32(0)
-	flush := func() {
-		kernel.Bound(posed[:], local[:], worlds[:])
-		for ; n > 0; n-- {
-			center, extent := posed[0].Get(n - 1)
-			bounds = bounds.Union(simd.Box{Min: center.Sub(extent), Max: center.Add(extent)})
-		}
-	}
-	for i, joint := range m.joints.In(g.slab) {
+	boxes, binds := mesh.JointBounds.In(tables), g.inverseBinds(m.skin)
+	bounds := simd.EmptyBox()
+	for i, joint := range g.skeletonOf(m).joints {
 		if i < len(boxes) && !boxes[i].Empty() {
-			worlds[0].Set(n, new(g.jointMatrix(m, joint, &binds[i])))
-			local[0].Set(n, boxes[i].Center(), boxes[i].Extent())
-			if n++; n == lanes {
-				flush()
-			}
+			bounds = bounds.Union(boxes[i].Transform(g.jointMatrix(m, joint, &binds[i])))
 		}
 	}
-	flush()
 	// Vertices without a weight are rigid, and so are those whose joints a reload has taken from the skin.
 	for _, rigid := range [...][]simd.Box{mesh.Unweighted.In(tables), boxes[min(len(binds), len(boxes)):]} {
 		for _, box := range rigid {

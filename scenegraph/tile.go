@@ -89,8 +89,8 @@ type tile struct {
 	moved bitset
 	drawn bitset // the nodes that have rigid mesh instances
 
-	reaches, boxes []kernel.Boxes // nil until a node is drawn
-	boxMemory      []byte
+	drawColumns
+	boxMemory []byte // theirs; nil until a node is drawn
 }
 
 type imported struct {

@@ -114,9 +114,7 @@ func (g *Graph) stream(t *tile, buffer *vmem.Vec[kernel.Worlds]) (blocks int) {
 	worlds := buffer.Items[:len(t.worlds)]
 	copy(worlds, t.worlds[:t.base])
 	kernel.Stream(t.worlds[t.base:], worlds, int(t.base), t.locals, t.plans)
-	if t.boxes != nil {
-		kernel.Bound(t.boxes, t.reaches, worlds[t.base:])
-	}
+	t.boundBy(worlds[t.base:], 0, len(t.plans))
 	return len(t.plans)
 }
 
