@@ -116,7 +116,7 @@ func New(c Config) *Graph {
 		catalog:       newCatalog(),
 		instanceTable: newInstanceTable(),
 	}
-	g.tiles = []*tile{nil}
+	g.tiles, g.inputs = []*tile{nil}, []input{{}}
 	g.buffers, g.cacheBlocks = make([]vmem.Vec[kernel.Worlds], c.Jobs.Workers()), kernel.CacheBlocks()
 	g.groupIDs, g.skeletonIDs, g.hullSets = map[groupKey]uint32{}, map[skeletonKey]uint32{}, map[hullKey]*hullSet{}
 	g.shareTiles, g.shareSkins = g.claimTiles, g.boundSkins

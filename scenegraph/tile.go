@@ -35,9 +35,10 @@ func (p place) index() uint32 { return uint32(p % tileSize) }
 
 // columns is the part of a Graph that holds locals and worlds.
 type columns struct {
-	tiles []*tile  // by ID, retired ones included
-	order []*tile  // parents first
-	spare []uint32 // the IDs of retired tiles
+	tiles  []*tile  // by ID, retired ones included
+	inputs []input  // likewise: a copy of each one's, which is one load nearer
+	order  []*tile  // parents first
+	spare  []uint32 // the IDs of retired tiles
 	staging
 	layout  layoutScratch
 	spans   []span // scratch for repack
@@ -57,10 +58,15 @@ type columns struct {
 	shareTiles func(lo, hi int)
 }
 
+// An input is the columns that setting a local writes to.
+type input struct {
+	locals []kernel.Locals
+	dirty  []uint8    // 1 for each node whose local has been set
+	_      [2]uintptr // to a power of two, for indexing
+}
+
 type tile struct {
-	// Setting a local touches only these.
-	locals  []kernel.Locals
-	dirty   []uint8       // 1 for each node whose local has been set
+	input
 	touched atomic.Uint64 // a bit for each 64 nodes of which any may be dirty
 
 	worlds []kernel.Worlds // the imports' blocks, then the nodes'
@@ -106,7 +112,7 @@ func (g *Graph) newTile(nodes, imports int) *tile {
 		t, g.spare = g.tiles[g.spare[last]], g.spare[:last]
 	} else {
 		t = &tile{id: uint32(len(g.tiles))}
-		g.tiles = append(g.tiles, t)
+		g.tiles, g.inputs = append(g.tiles, t), append(g.inputs, input{})
 	}
 	blocks, base := blocksFor(nodes), blocksFor(imports)
 	carve := func(c *carver) {
@@ -120,6 +126,7 @@ func (g *Graph) newTile(nodes, imports int) *tile {
 	t.memory = g.arena.Alloc(measure.used)
 	carve(&carver{memory: t.memory})
 	t.base, t.live, t.builtAt = uint32(base), nodes, g.frame
+	g.inputs[t.id] = t.input
 	return t
 }
 
@@ -128,7 +135,7 @@ func (g *Graph) retire(t *tile) {
 	g.arena.Free(t.memory)
 	g.arena.Free(t.boxMemory)
 	*t = tile{id: t.id, version: t.version + 1, builtAt: g.frame, sources: t.sources[:0]}
-	g.spare = append(g.spare, t.id)
+	g.inputs[t.id], g.spare = input{}, append(g.spare, t.id)
 }
 
 func blocksFor(n int) int { return (n + lanes - 1) / lanes }
@@ -147,14 +154,6 @@ func cut[T any](c *carver, n int) []T {
 		return nil
 	}
 	return raw.Slice[T](c.memory[start : start+size])
-}
-
-// markDirty notes that the local of node i has been set.
-func (g *Graph) markDirty(t *tile, i uint32) {
-	t.dirty[i] = 1
-	if bit := uint64(1) << (i / wordBits % wordBits); t.touched.Load()&bit == 0 {
-		g.markTouched(t, bit)
-	}
 }
 
 // markTouched sets bits of t.touched. That takes a locked instruction, which waits

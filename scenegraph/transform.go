@@ -37,11 +37,16 @@ func (g *Graph) setLocal(h handle.Handle, local *simd.Transform) bool {
 		g.stagedLocals.Items[n.place.position()] = *local
 		return true
 	}
-	t, i := g.tiles[n.place.tile()], n.place.index()
-	block := &t.locals[i/lanes]
+	// Some processors hold every load back until earlier stores have their addresses,
+	// so the way to those addresses is short, and is taken before any store.
+	t, in, i := g.tiles[n.place.tile()], &g.inputs[n.place.tile()], n.place.index()
+	block, dirty := &in.locals[i/lanes], &in.dirty[i]
+	*dirty = 1
 	block.SetFront(i, local)
 	block.SetBack(i, local)
-	g.markDirty(t, i)
+	if bit := uint64(1) << (i / wordBits); t.touched.Load()&bit == 0 {
+		g.markTouched(t, bit)
+	}
 	return true
 }
 
