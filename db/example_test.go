@@ -3,6 +3,7 @@ package db_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/internal/dbtest"
 	"github.com/quarry/quarry/jobs"
+	"github.com/quarry/quarry/scenegraph/text"
 	"github.com/quarry/quarry/serialize/pak"
 	"github.com/quarry/quarry/simd"
 )
@@ -39,6 +41,41 @@ func openGame() (d *db.DB, closeGame func()) {
 		dbtest.Data("text/sign.txt", []byte("Keep out")), dbtest.Data("text/title.txt", []byte("The Dungeon")))
 	d = orExit(db.Open(db.Options{}))
 	return orExit(d, d.Mount(path)), func() { d.Close(); removePak(path) }
+}
+
+func ExampleOpen() {
+	d := orExit(db.Open(db.Options{Budget: 256 << 20}))
+	defer d.Close()
+
+	fmt.Println(d.Mount("testdata/hello.pak"))
+	for _, info := range d.List("", "") {
+		fmt.Println(info.Type, info.Name, info.State)
+	}
+	// Output:
+	// <nil>
+	// Data hello.txt not loaded
+}
+
+func ExampleDB_Find() {
+	d, closeGame := openGame()
+	defer closeGame()
+
+	sign := orExit(d.Find(`Text\Sign.txt`))
+	fmt.Println(d.Identify(sign), "is", d.State(sign))
+	_, err := d.Find("text/exit.txt")
+	fmt.Println(errors.Is(err, db.ErrNotFound))
+	// Output:
+	// text/sign.txt is not loaded
+	// true
+}
+
+func ExampleGet() {
+	d, closeGame := openGame()
+	defer closeGame()
+
+	stone := orExit(d.Find("stone.material")) // a record needs no loading
+	fmt.Println(db.Get(d, asset.MaterialType, stone).Roughness, db.Get(d, asset.MeshType, stone))
+	// Output: 1 <nil>
 }
 
 func ExampleDB_Spawn() {
@@ -175,4 +212,59 @@ func ExampleDB_Create() {
 	// Output:
 	// ready 0.25
 	// <nil>
+}
+
+func ExampleDB_Replace() {
+	d := orExit(db.Open(db.Options{}))
+	defer d.Close()
+
+	paint := asset.DefaultMaterial()
+	h := orExit(d.Create(asset.MaterialType.Draft(paint)))
+	paint.Roughness = 0.5
+	fmt.Println(d.Replace(h, asset.MaterialType.Draft(paint)), db.Get(d, asset.MaterialType, h).Roughness)
+	// Output: <nil> 0.5
+}
+
+func ExampleDB_ReadText() {
+	d, closeGame := openGame()
+	defer closeGame()
+
+	orExit(d.ReadText("cellar.scene", []byte(`(scene (transform "cellar" (position 0 -5 0) (prefab "dungeon.scene")))`), nil))
+	sign := orExit(d.Scene().Find(orExit(d.Spawn("cellar.scene")), "cellar/Sign"))
+	d.Update()
+	fmt.Println(d.Scene().World(sign).Column(3))
+	// Output: {0 -3 0}
+}
+
+func ExampleDB_WriteText() {
+	d := orExit(db.Open(db.Options{}))
+	defer d.Close()
+
+	g := d.Scene()
+	orExit(g.Create(g.Root(), "camp", simd.At(4, 0, 1)))
+	fmt.Println(d.WriteText(os.Stdout, g.Root(), text.WriteOptions{}))
+	// Output:
+	// (scene
+	//   (transform "camp" (position 4 0 1))
+	// )
+	// <nil>
+}
+
+func ExampleDB_Save() {
+	d, closeGame := openGame()
+	defer closeGame()
+	folder := orExit(os.MkdirTemp("", "saves"))
+	defer os.RemoveAll(folder)
+	slot := filepath.Join(folder, "quick.save")
+
+	g := d.Scene()
+	level := orExit(d.Spawn("dungeon.scene"))
+	g.SetLocal(orExit(g.Find(level, "Sign")), simd.At(7, 0, 0))
+	fmt.Println(d.Save(slot, level), g.Destroy(level))
+
+	restored := orExit(d.Restore(slot, g.Root()))
+	fmt.Println(g.Local(orExit(g.Find(restored.Nodes[0], "Sign"))).Position)
+	// Output:
+	// <nil> <nil>
+	// {7 0 0}
 }

@@ -1,11 +1,13 @@
 package editor_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"os"
 	"path/filepath"
 
+	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/editor"
 	"github.com/quarry/quarry/simd"
@@ -43,4 +45,39 @@ func Example() {
 	// Output:
 	// {3 0 0} changed [{yard.scene [move the bench] false}]
 	// (scene (transform "bench" (position 3 0 0) (euler 0 90 0))) ; faces the pond
+}
+
+func ExampleMount() {
+	assets := must(os.MkdirTemp("", "assets"))
+	defer os.RemoveAll(assets)
+	file := filepath.Join(assets, "oak.material")
+	must(0, os.WriteFile(file, []byte(`(material (roughness 0.5))`), 0o666))
+
+	d := must(db.Open(db.Options{}))
+	defer d.Close()
+	e := must(editor.Mount(d, assets, editor.Options{}))
+	defer e.Close()
+	oak := must(d.Load(context.Background(), "oak.material"))
+
+	must(0, os.WriteFile(file, []byte(`(material (roughness 0.25))`), 0o666))
+	e.Scan() // a game need not: the change comes within a few frames
+	d.Update()
+	fmt.Println(db.Get(d, asset.MaterialType, oak).Roughness)
+	// Output: 0.25
+}
+
+func ExampleFollow() {
+	assets := must(os.MkdirTemp("", "assets"))
+	defer os.RemoveAll(assets)
+	must(0, os.WriteFile(filepath.Join(assets, "oak.material"), []byte(`(material (roughness 0.5))`), 0o666))
+	hub := must(editor.Serve(assets, editor.HubOptions{})) // as "quarry watch" does, in another process
+	defer hub.Close()
+
+	d := must(db.Open(db.Options{}))
+	defer d.Close()
+	link := must(editor.Follow(d, assets, editor.FollowOptions{}))
+	defer link.Close()
+	oak := must(d.Load(context.Background(), "oak.material"))
+	fmt.Println(db.Get(d, asset.MaterialType, oak).Roughness)
+	// Output: 0.5
 }

@@ -102,9 +102,9 @@ func (g *Graph) attachments(n *node) (children []handle.Handle) {
 	return children
 }
 
-// All yields each use of a type in the graph, with its transform, and without
-// looking at any other node. For meshes and mesh instances it yields the
-// instances, and for transforms each one twice over, the root included. To edit
+// All yields each use of a type in the graph, as a transform and then the asset under
+// it, without looking at any other node. For meshes and mesh instances the second is
+// the instance, and for transforms it is the first again, the root included. To edit
 // the graph as you go, collect them first.
 func (g *Graph) All(t asset.TypeID) iter.Seq2[handle.Handle, handle.Handle] {
 	return func(yield func(node, child handle.Handle) bool) {

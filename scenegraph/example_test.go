@@ -40,6 +40,31 @@ func Example() {
 	// {21 0 0}
 }
 
+func ExampleGraph_Reparent() {
+	d := must(db.Open(db.Options{}))
+	defer d.Close()
+	g := d.Scene()
+	hand := must(g.Create(g.Root(), "hand", simd.At(0, 1, 0)))
+	cup := must(g.Create(g.Root(), "cup", simd.At(2, 1, 0)))
+
+	fmt.Println(g.Reparent(cup, hand, scenegraph.KeepWorld), g.Path(cup), g.Local(cup).Position)
+	// Output: <nil> hand/cup {2 0 0}
+}
+
+func ExampleGraph_Attach() {
+	d := must(db.Open(db.Options{}))
+	defer d.Close()
+	g := d.Scene()
+	flame := must(d.Create(asset.LightType.Draft(asset.Light{Color: [3]float32{1, 0.5, 0}, Intensity: 40})))
+	must(g.Attach(must(g.Create(g.Root(), "torch", simd.Identity())), flame))
+	d.Release(flame) // the node holds it now
+
+	for node, light := range g.All(asset.LightType.ID()) {
+		fmt.Println(g.Name(node), db.Get(d, asset.LightType, light).Intensity)
+	}
+	// Output: torch 40
+}
+
 func ExampleGraph_Bind() {
 	d := must(db.Open(db.Options{}))
 	defer d.Close()
