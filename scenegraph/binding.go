@@ -17,24 +17,24 @@ type Binding struct {
 	graph *Graph
 	nodes []handle.Handle
 
-	// The live nodes, in order of place.
-	from    []uint32 // each one's position in nodes
-	indices []uint16 // and in its tile
-	runs    []boundRun
-	sorted  []uint64 // scratch for resolve
+	runs []boundRun
+	// The live nodes, run by run.
+	from []uint32 // each one's position in nodes
+	to   []uint16 // each loose one's index in its tile, or each whole block's
+
+	sorted, starts []uint64 // scratch for resolve
 
 	// slow counts the nodes that were set by handle because their run was out of
 	// date. Resolving again waits until that has cost as much as it would.
 	slow int
 }
 
-// A boundRun is bound nodes that share a tile.
+// A boundRun is the bound nodes of one tile: the loose ones, then those that fill blocks.
 type boundRun struct {
-	tile       *tile // nil for staged nodes
-	version    uint64
-	first, end int    // in from and indices
-	touched    uint64 // their bits of tile.touched
-	whole      bool   // whether they fill consecutive blocks
+	tile          *tile // nil for staged nodes
+	version       uint64
+	loose, blocks int
+	touched       uint64 // their bits of tile.touched
 }
 
 // resolveCost is roughly how many SetLocals it costs to resolve one node.
@@ -64,85 +64,94 @@ func (b *Binding) Set(locals []simd.Transform) {
 	if b.slow > resolveCost*len(b.nodes) {
 		b.resolve()
 	}
+	from, to := b.from, b.to
 	for r := range b.runs {
 		run := &b.runs[r]
-		t, from, indices := run.tile, b.from[run.first:run.end], b.indices[run.first:run.end]
-		switch {
-		case t == nil || t.version != run.version:
-			for _, position := range from {
+		nodes, targets := run.loose+run.blocks*lanes, run.loose+run.blocks
+		if t := run.tile; t != nil && t.version == run.version {
+			run.set(locals, from[:nodes], to[:targets])
+			if t.touched.Load()&run.touched != run.touched {
+				b.graph.markTouched(t, run.touched)
+			}
+		} else {
+			for _, position := range from[:nodes] {
 				b.graph.setLocal(b.nodes[position], &locals[position])
 			}
-			b.slow += len(from)
-			continue
-		case run.whole:
-			first := int(indices[0])
-			kernel.Gather(t.locals[first/lanes:][:len(from)/lanes], locals, from)
-			dirty := raw.Slice[uint64](t.dirty[first:][:len(from)])
-			for i := range dirty {
-				dirty[i] = 0x0101010101010101
-			}
-		default:
-			for k, i := range indices {
-				t.locals[i/lanes].Set(uint32(i), &locals[from[k]])
-				t.dirty[i] = 1
-			}
+			b.slow += nodes
 		}
-		if t.touched.Load()&run.touched != run.touched {
-			b.graph.markTouched(t, run.touched)
-		}
+		from, to = from[nodes:], to[targets:]
+	}
+}
+
+func (run *boundRun) set(locals []simd.Transform, from []uint32, to []uint16) {
+	in := run.tile.input
+	for k, i := range to[:run.loose] {
+		in.dirty[i] = 1
+		in.locals[i/lanes].Set(uint32(i), &locals[from[k]])
+	}
+	kernel.Gather(in.locals, to[run.loose:], locals, from[run.loose:])
+	dirty := raw.Slice[uint64](in.dirty)
+	for _, block := range to[run.loose:] {
+		dirty[block] = 0x0101010101010101
 	}
 }
 
 func (b *Binding) resolve() {
-	g := b.graph
-	b.sorted, b.from, b.indices, b.runs, b.slow = b.sorted[:0], b.from[:0], b.indices[:0], b.runs[:0], 0
+	b.sorted, b.from, b.to, b.runs, b.slow = b.sorted[:0], b.from[:0], b.to[:0], b.runs[:0], 0
 	for position, h := range b.nodes {
-		if n := g.nodes.Get(h); n != nil {
+		if n := b.graph.nodes.Get(h); n != nil {
 			b.sorted = append(b.sorted, uint64(n.place)<<32|uint64(position))
 		}
 	}
 	slices.Sort(b.sorted)
-	for at := 0; at < len(b.sorted); {
-		run := boundRun{first: at, end: at + 1, whole: b.fillsBlock(at)}
-		if run.whole {
-			run.end = at + lanes
-		}
-		if p := b.place(at); !p.staged() {
-			run.tile = g.tiles[p.tile()]
-			run.version = run.tile.version
-		}
-		for ; at < run.end; at++ {
-			i := b.place(at).index()
-			b.from, b.indices = append(b.from, uint32(b.sorted[at])), append(b.indices, uint16(i))
-			run.touched |= 1 << (i / wordBits)
-		}
-		b.add(run)
+	for rest := b.sorted; len(rest) > 0; {
+		n, _ := slices.BinarySearch(rest, rest[0]|(tileSize<<32-1))
+		b.addRun(rest[:n])
+		rest = rest[n:]
 	}
 }
 
-func (b *Binding) place(at int) place { return place(b.sorted[at] >> 32) }
+// addRun takes the entries of sorted that share a tile. Each has a node's place in
+// its high half, and its position in the low.
+func (b *Binding) addRun(entries []uint64) {
+	var run boundRun
+	if p := place(entries[0] >> 32); !p.staged() {
+		run.tile = b.graph.tiles[p.tile()]
+		run.version = run.tile.version
+	}
+	b.starts = b.starts[:0]
+	for at := 0; at < len(entries); at++ {
+		i := place(entries[at] >> 32).index()
+		run.touched |= 1 << (i / wordBits)
+		if fillsBlock(entries[at:]) {
+			b.starts = append(b.starts, entries[at]<<32|uint64(at))
+			at += lanes - 1
+		} else {
+			b.from, b.to = append(b.from, uint32(entries[at])), append(b.to, uint16(i))
+			run.loose++
+		}
+	}
+	slices.Sort(b.starts) // so that the caller's locals are read from front to back
+	for _, start := range b.starts {
+		block := entries[uint32(start):][:lanes]
+		for _, entry := range block {
+			b.from = append(b.from, uint32(entry))
+		}
+		b.to = append(b.to, uint16(place(block[0]>>32).index()/lanes))
+	}
+	run.blocks = len(b.starts)
+	b.runs = append(b.runs, run)
+}
 
-// fillsBlock reports whether the eight nodes from at on are the lanes of one block.
-func (b *Binding) fillsBlock(at int) bool {
-	if at+lanes > len(b.sorted) || b.place(at)%lanes != 0 {
+// fillsBlock reports whether the first eight entries are the lanes of one block.
+func fillsBlock(entries []uint64) bool {
+	if len(entries) < lanes {
 		return false
 	}
-	for lane := range lanes {
-		if b.place(at+lane) != b.place(at)+place(lane) {
+	for lane, entry := range entries[:lanes] {
+		if entry>>32 != entries[0]>>32&^(lanes-1)+uint64(lane) {
 			return false
 		}
 	}
 	return true
-}
-
-// add appends a run, or lengthens the last one with it.
-func (b *Binding) add(run boundRun) {
-	if len(b.runs) > 0 {
-		last := &b.runs[len(b.runs)-1]
-		if last.tile == run.tile && last.whole == run.whole && (!run.whole || b.place(run.first) == b.place(run.first-1)+1) {
-			last.end, last.touched = run.end, last.touched|run.touched
-			return
-		}
-	}
-	b.runs = append(b.runs, run)
 }

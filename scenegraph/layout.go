@@ -18,10 +18,11 @@ type layoutScratch struct {
 	twigs vmem.Vec[uint32] // the tops of the small subtrees
 
 	// The tile that is being made.
-	batch []uint32 // the staged positions of its nodes
-	above []uint16 // for each of those, the position of its parent among the tile's worlds
-	from  []imported
-	woven blockSet
+	batch  []uint32 // the staged positions of its nodes
+	above  []uint16 // for each of those, the position of its parent among the tile's worlds
+	from   []imported
+	woven  blockSet
+	blocks []uint16
 }
 
 // A link threads the staged nodes into a tree. Entry 0 stands for all that lies
@@ -209,10 +210,12 @@ func (g *Graph) buildTile() *tile {
 	for last := len(s.batch) - 1; len(s.batch)%lanes != 0; {
 		s.batch, s.above = append(s.batch, s.batch[last]), append(s.above, s.above[last])
 	}
-	kernel.Gather(t.locals, g.stagedLocals.Items, s.batch)
+	s.blocks = s.blocks[:0]
 	for b := range t.plans {
 		t.plans[b].Set(int(t.base)+b, (*[lanes]uint16)(s.above[b*lanes:]))
+		s.blocks = append(s.blocks, uint16(b))
 	}
+	kernel.Gather(t.locals, s.blocks, g.stagedLocals.Items, s.batch)
 	s.batch = s.batch[:0]
 	return t
 }

@@ -8,7 +8,7 @@ import "github.com/quarry/quarry/simd"
 func updateAsm(worlds, out *Worlds, locals *Locals, plans *Plan, blocks int)
 
 //go:noescape
-func gatherAsm(dst *Locals, src *simd.Transform, from *uint32, blocks, ahead int)
+func gatherAsm(dst *Locals, to *uint16, src *simd.Transform, from *uint32, blocks, ahead int)
 
 //go:noescape
 func boundAsm(dst, boxes *Boxes, worlds *Worlds, blocks int)

@@ -113,25 +113,26 @@ func updateChunk(worlds []Worlds, at int, locals []Locals, plans []Plan) {
 	updateAsm(&worlds[0], &worlds[at], &locals[0], &plans[0], len(plans))
 }
 
-// Gather fills whole blocks: lane i of dst[b] becomes src[from[8b+i]]. It does
-// not check the positions in from.
+// Gather fills whole blocks: lane i of dst[to[b]] becomes src[from[8b+i]]. It checks
+// neither list.
 //
-// One call usually takes one stretch of src, in an order that no prefetcher follows,
-// and the next call the stretch after it. So it prefetches that one as it goes.
-func Gather(dst []Locals, src []simd.Transform, from []uint32) {
+// A call usually works its way through a stretch of src, but by leaps that no
+// prefetcher follows. So it prefetches src in order, some way ahead.
+func Gather(dst []Locals, to []uint16, src []simd.Transform, from []uint32) {
 	if !accelerated {
-		gatherGo(dst, src, from)
+		gatherGo(dst, to, src, from)
 		return
 	}
-	for i := 0; i < len(dst); i += chunk {
-		gatherChunk(dst[i:min(i+chunk, len(dst))], src, from[i*Lanes:], int(from[0])+(len(dst)+i)*Lanes)
+	const lead = 512
+	for i := 0; i < len(to); i += chunk {
+		gatherChunk(dst, to[i:min(i+chunk, len(to))], src, from[i*Lanes:], int(from[0])+i*Lanes+lead)
 	}
 }
 
 //go:noinline
-func gatherChunk(dst []Locals, src []simd.Transform, from []uint32, ahead int) {
-	_ = from[len(dst)*Lanes-1]
-	gatherAsm(&dst[0], &src[0], &from[0], len(dst), ahead)
+func gatherChunk(dst []Locals, to []uint16, src []simd.Transform, from []uint32, ahead int) {
+	_ = from[len(to)*Lanes-1]
+	gatherAsm(&dst[0], &to[0], &src[0], &from[0], len(to), ahead)
 }
 
 // Bound sets each of dst to the box that holds the same lane of boxes, transformed

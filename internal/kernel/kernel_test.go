@@ -28,11 +28,15 @@ func TestGatherCopiesBits(t *testing.T) {
 				from[i] = uint32(min(max(random.IntN(2*len(src))-len(src)/2, 0), len(src)-1))
 			}
 			got, twin := guarded(t, make([]Locals, blocks), atEnd), make([]Locals, blocks)
-			Gather(got, guarded(t, src, atEnd), guarded(t, from, atEnd))
-			gatherGo(twin, src, from)
+			var to []uint16
+			for _, block := range random.Perm(blocks) {
+				to = append(to, uint16(block))
+			}
+			Gather(got, guarded(t, to, atEnd), guarded(t, src, atEnd), guarded(t, from, atEnd))
+			gatherGo(twin, to, src, from)
 			require.Equal(t, string(raw.Bytes(twin)), string(raw.Bytes(got)))
 			for i, position := range from {
-				lane := got[i/Lanes].Get(uint32(i))
+				lane := got[to[i/Lanes]].Get(uint32(i))
 				require.Equal(t, raw.Of(&src[position]), raw.Of(&lane))
 			}
 		}

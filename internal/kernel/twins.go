@@ -22,9 +22,9 @@ func streamGo(copies, worlds []Worlds, at int, locals []Locals, plans []Plan) {
 	copy(copies, worlds[at:at+len(plans)])
 }
 
-func gatherGo(dst []Locals, src []simd.Transform, from []uint32) {
-	for i, position := range from[:len(dst)*Lanes] {
-		dst[i/Lanes].Set(uint32(i), &src[position])
+func gatherGo(dst []Locals, to []uint16, src []simd.Transform, from []uint32) {
+	for i, position := range from[:len(to)*Lanes] {
+		dst[to[i/Lanes]].Set(uint32(i), &src[position])
 	}
 }
 

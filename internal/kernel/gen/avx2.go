@@ -68,14 +68,18 @@ func endBlock(blocks reg.Register, strides ...stride) {
 
 // avx2Gather transposes eight transforms of ten floats into ten columns.
 func avx2Gather() {
-	TEXT("gatherAsm", NOSPLIT, "func(dst, src, from *byte, blocks, ahead int)")
-	dst, src, from, blocks := argument("dst"), argument("src"), argument("from"), argument("blocks")
-	ahead := argument("ahead")
+	TEXT("gatherAsm", NOSPLIT, "func(dst, to, src, from *byte, blocks, ahead int)")
+	all, to, src, from := argument("dst"), argument("to"), argument("src"), argument("from")
+	blocks, ahead := argument("blocks"), argument("ahead")
 	IMUL3Q(Imm(transformSize), ahead, ahead)
 	Label("block")
 	for line := 0; line < localsSize; line += cacheLine {
-		PREFETCHT1(Mem{Base: src, Index: ahead, Scale: 1, Disp: line})
+		PREFETCHT0(Mem{Base: src, Index: ahead, Scale: 1, Disp: line})
 	}
+	dst := GP64()
+	MOVWQZX(Mem{Base: to}, dst)
+	IMUL3Q(U32(localsSize), dst, dst)
+	ADDQ(all, dst)
 	var source [lanes]Mem
 	for i := range source {
 		offset := GP64()
@@ -100,7 +104,7 @@ func avx2Gather() {
 			VMOVUPS(into(VUNPCKHPD, high, low), columnOf(dst, group.start+c+1))
 		}
 	}
-	endBlock(blocks, stride{dst, localsSize}, stride{from, 4 * lanes}, stride{ahead, localsSize})
+	endBlock(blocks, stride{to, 2}, stride{from, 4 * lanes}, stride{ahead, localsSize})
 }
 
 // avx2Bound transforms eight boxes: the centre as a point, and the extent by the

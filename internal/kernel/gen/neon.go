@@ -22,14 +22,18 @@ func writeNEON(path string) error {
 // gather transposes eight transforms of ten floats into ten columns.
 func (a *neon) gather() {
 	const (
-		dst, src, from, blocks, size = "R0", "R1", "R2", "R3", "R4"
+		all, to, src, from, blocks = "R0", "R1", "R2", "R3", "R4"
+		size, blockSize, dst       = "R9", "R10", "R11"
 
 		rows, low, high, result quad = 0, 4, 5, 6
 	)
 	sources := [quadLanes]string{"R5", "R6", "R7", "R8"}
-	a.function("gatherAsm", "dst", "src", "from", "blocks", "ahead") // the hint is not used
+	a.function("gatherAsm", "dst", "to", "src", "from", "blocks", "ahead") // the hint is not used
 	a.op("MOVD $%d, %s", transformSize, size)
+	a.op("MOVD $%d, %s", localsSize, blockSize)
 	a.label("block")
+	a.op("MOVHU (%s), %s", to, dst)
+	a.op("MADD %s, %s, %s, %[3]s", blockSize, all, dst)
 	for half := range 2 {
 		for i, source := range sources {
 			a.op("MOVWU %v, %s", place{from, 4 * (half*quadLanes + i)}, source)
@@ -52,7 +56,7 @@ func (a *neon) gather() {
 			}
 		}
 	}
-	a.endBlock(blocks, place{dst, localsSize}, place{from, 4 * lanes})
+	a.endBlock(blocks, place{to, 2}, place{from, 4 * lanes})
 }
 
 // bound transforms eight boxes: the centre as a point, and the extent by the
