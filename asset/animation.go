@@ -119,8 +119,10 @@ func (a *Animation) checkData(_ Shape, parts [][]byte) error {
 	if err := checkSpans("clip", a.Channels.Fits(data)); err != nil {
 		return err
 	}
+	r := roomIn(data)
 	for i, c := range a.Channels.In(data) {
-		if err := c.check(data); err != nil {
+		// A channel has no more times than values, so sharing those costs nothing.
+		if err := firstError(c.check(data), checkSpans("values", c.Values.takes(r))); err != nil {
 			return fmt.Errorf("channel %d: %w", i, err)
 		}
 	}

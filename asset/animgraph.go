@@ -61,22 +61,24 @@ type Condition struct {
 }
 
 func (g *AnimationGraph) check(shape Shape) error {
-	t := shape.Tables
+	t, r := shape.Tables, roomIn(shape.Tables)
 	err := checkSpans("animation graph", g.Parameters.Fits(t), g.States.Fits(t), g.Transitions.Fits(t))
 	if g.States.Count == 0 {
 		return errors.New("the animation graph has no state")
 	}
 	for _, p := range g.Parameters.In(t) {
-		err = firstError(err, checkSpans("parameter", p.Name.Fits(t)))
+		err = firstError(err, checkSpans("parameter", p.Name.takes(r)))
 	}
 	for _, s := range g.States.In(t) {
-		err = firstError(err, checkSpans("state", s.Name.Fits(t), s.Clip.Fits(t)), shape.CheckRef("clip", s.Animation))
+		err = firstError(err, checkSpans("state", s.Name.takes(r), s.Clip.takes(r)), shape.CheckRef("clip", s.Animation))
 	}
 	for i, transition := range g.Transitions.In(t) {
 		if transition.To >= g.States.Count || (transition.From >= g.States.Count && transition.From != AnyState) {
 			return fmt.Errorf("transition %d names a state that does not exist", i)
 		}
-		err = firstError(err, checkSpans("transition", transition.Conditions.Fits(t)))
+		if err = firstError(err, checkSpans("transition", transition.Conditions.takes(r))); err != nil {
+			return err
+		}
 		for _, c := range transition.Conditions.In(t) {
 			if c.Parameter >= g.Parameters.Count || c.Comparison > GreaterOrEqual {
 				return fmt.Errorf("transition %d has an unknown parameter or comparison", i)

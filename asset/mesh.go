@@ -131,17 +131,18 @@ func (m *Mesh) check(shape Shape) error {
 		err = firstError(err, checkSpans("variant", v.Name.Fits(t), v.Submesh < m.Submeshes.Count), shape.CheckRef("variant", v.Material))
 	}
 	err = firstError(err, shape.CheckRef("material", Ref(m.Submeshes.Count)))
+	r := roomIn(t)
 	for _, level := range m.Levels.In(t) {
-		err = firstError(err, m.checkLevel(&level, shape))
+		err = firstError(err, m.checkLevel(&level, shape, r))
 	}
 	return err
 }
 
-func (m *Mesh) checkLevel(l *MeshLevel, shape Shape) error {
+func (m *Mesh) checkLevel(l *MeshLevel, shape Shape, tables *room) error {
 	if l.IndexSize != 2 && l.IndexSize != 4 {
 		return fmt.Errorf("an index cannot have %d bytes", l.IndexSize)
 	}
-	if !l.Ranges.Fits(shape.Tables) || l.Ranges.Count != m.Submeshes.Count {
+	if !l.Ranges.takes(tables) || l.Ranges.Count != m.Submeshes.Count {
 		return errors.New("a level of detail lacks a range for each submesh")
 	}
 	submeshes := m.Submeshes.In(shape.Tables)
@@ -158,17 +159,23 @@ func (m *Mesh) checkLevel(l *MeshLevel, shape Shape) error {
 }
 
 func (m *Mesh) checkData(shape Shape, parts [][]byte) error {
+	type list struct {
+		Part
+		size uint32
+	}
+	seen := map[list]uint32{} // any number of levels may share their indices
 	for _, l := range m.Levels.In(shape.Tables) {
-		var highest uint32
+		highest, known := seen[list{l.Indices, l.IndexSize}]
 		switch indices := l.Indices.In(parts); {
 		case l.IndexCount == 0:
 			continue
+		case known:
 		case l.IndexSize == 2:
 			highest = uint32(slices.Max(raw.Slice[uint16](indices)))
 		default:
 			highest = slices.Max(raw.Slice[uint32](indices))
 		}
-		if highest >= l.VertexCount {
+		if seen[list{l.Indices, l.IndexSize}] = highest; highest >= l.VertexCount {
 			return fmt.Errorf("index %d is beyond the %d vertices", highest, l.VertexCount)
 		}
 	}

@@ -86,7 +86,8 @@ func (s *Scene) checkData(shape Shape, parts [][]byte) error {
 	if err := c.checkRows(); err != nil {
 		return err
 	}
-	return firstError(c.checkLocals(), c.checkAttachments(shape), c.checkDetails(shape), c.checkLists(shape))
+	r := roomIn(data)
+	return firstError(c.checkLocals(), c.checkAttachments(shape, r), c.checkDetails(shape, r), c.checkLists(shape, r))
 }
 
 func (c *SceneColumns) checkLocals() error {
@@ -103,7 +104,7 @@ func (c *SceneColumns) checkRows() error {
 	if c.Parents[0] != 0 || c.Kinds[0] != TransformNode {
 		return errors.New("the first row is not the scene's root")
 	}
-	for row := 1; row < len(c.Parents); row++ {
+	for row := c.firstSuspect(); row < len(c.Parents); row++ {
 		parent, kind := c.Parents[row], c.Kinds[row]
 		switch {
 		case int64(parent) >= int64(row):
@@ -121,7 +122,25 @@ func (c *SceneColumns) checkRows() error {
 	return checkSpans("names", int64(c.nameEnds[len(c.nameEnds)-1]) <= int64(len(c.names)))
 }
 
-func (c *SceneColumns) checkAttachments(shape Shape) (err error) {
+// firstSuspect returns a row before which checkRows has nothing to find. It passes
+// over transforms eight at a time, and stops at a row of any other kind.
+func (c *SceneColumns) firstSuspect() int {
+	row := 1
+	for ; row+8 <= len(c.Parents); row += 8 {
+		p, e := (*[8]uint32)(c.Parents[row:]), (*[9]uint32)(c.nameEnds[row-1:])
+		// The sign of a difference gathers the comparisons without a branch for each.
+		var sign int64
+		for i := range 8 {
+			sign |= (int64(row+i-1) - int64(p[i])) | (int64(e[i+1]) - int64(e[i]))
+		}
+		if sign < 0 || [8]NodeKind(c.Kinds[row:]) != [8]NodeKind{} {
+			break
+		}
+	}
+	return row
+}
+
+func (c *SceneColumns) checkAttachments(shape Shape, r *room) (err error) {
 	for i, a := range c.attachments {
 		if int64(a.row) >= int64(len(c.Parents)) || (i > 0 && a.row < c.attachments[i-1].row) {
 			return fmt.Errorf("attachment %d is out of order", i)
@@ -130,33 +149,39 @@ func (c *SceneColumns) checkAttachments(shape Shape) (err error) {
 			return fmt.Errorf("node %d has an attachment of no asset", a.row)
 		}
 		err = firstError(err, shape.CheckRef("attachment", a.asset), shape.CheckRef("skin", a.skin),
-			checkSpans("attachment", a.materials.Fits(c.data), a.weights.Fits(c.data)))
+			checkSpans("attachment", a.materials.takes(r), a.weights.takes(r)))
+		if err != nil {
+			return err
+		}
 		if fault := checkFinite(a.weights.In(c.data)...); fault != nil {
 			return fmt.Errorf("the morph weights of node %d: %w", a.row, fault)
 		}
 		for _, m := range a.materials.In(c.data) {
-			err = firstError(err, shape.CheckRef("material", m.material), checkSpans("material", m.slot.Fits(c.data)))
+			err = firstError(err, shape.CheckRef("material", m.material), checkSpans("material", m.slot.takes(r)))
 		}
 	}
 	return err
 }
 
-func (c *SceneColumns) checkDetails(shape Shape) (err error) {
+func (c *SceneColumns) checkDetails(shape Shape, r *room) (err error) {
 	for i := range c.details {
 		d := &c.details[i]
 		if int64(d.row) >= int64(len(c.Parents)) || (i > 0 && d.row <= c.details[i-1].row) {
 			return fmt.Errorf("the details of node %d are out of order", d.row)
 		}
-		var props Props
 		err = firstError(err, shape.CheckRef("prefab", d.prefab), shape.CheckRef("animation graph", d.graph),
-			checkSpans("details", d.tags.Fits(c.data), d.props.Fits(c.data), d.newName.Fits(c.data),
-				d.tracks.Fits(c.data), d.state.Fits(c.data), d.parameters.Fits(c.data)),
-			props.UnmarshalBinary(d.props.In(c.data)), props.UnmarshalBinary(d.parameters.In(c.data)))
+			checkSpans("details", d.tags.takes(r), d.props.takes(r), d.newName.takes(r),
+				d.tracks.takes(r), d.state.takes(r), d.parameters.takes(r)))
+		if err != nil {
+			return err
+		}
+		var props Props
+		err = firstError(props.UnmarshalBinary(d.props.In(c.data)), props.UnmarshalBinary(d.parameters.In(c.data)))
 		for _, tag := range d.tags.In(c.data) {
-			err = firstError(err, checkSpans("tag", tag.Fits(c.data)))
+			err = firstError(err, checkSpans("tag", tag.takes(r)))
 		}
 		for _, track := range d.tracks.In(c.data) {
-			err = firstError(err, track.check(c.data, shape))
+			err = firstError(err, track.check(shape, r))
 			for _, x := range raw.Slice[float32](raw.Of(&track.playhead))[:4] {
 				if notFinite(x) {
 					return fmt.Errorf("node %d plays a clip with a time, speed or weight of %g", d.row, x)
@@ -167,9 +192,9 @@ func (c *SceneColumns) checkDetails(shape Shape) (err error) {
 	return err
 }
 
-func (c *SceneColumns) checkLists(shape Shape) (err error) {
+func (c *SceneColumns) checkLists(shape Shape, r *room) (err error) {
 	for _, clip := range c.clips {
-		err = firstError(err, clip.check(c.data, shape))
+		err = firstError(err, clip.check(shape, r))
 	}
 	for _, m := range c.Moves {
 		if m.Node == 0 || int64(max(m.Node, m.Parent)) >= int64(len(c.Parents)) {
@@ -179,6 +204,6 @@ func (c *SceneColumns) checkLists(shape Shape) (err error) {
 	return err
 }
 
-func (c *storedClip) check(data []byte, shape Shape) error {
-	return firstError(shape.CheckRef("clip", c.animation), checkSpans("clip", c.name.Fits(data)))
+func (c *storedClip) check(shape Shape, r *room) error {
+	return firstError(shape.CheckRef("clip", c.animation), checkSpans("clip", c.name.takes(r)))
 }

@@ -76,11 +76,26 @@ func (s Shape) CheckRef(what string, r Ref) error {
 	return nil
 }
 
-// checkSpans returns an error unless every span's Fits was true.
+// A room is what is left of some data for the spans that have yet to be checked. Spans that
+// shared their items could make checking and unpacking take the square of the data's size.
+type room struct {
+	data []byte
+	left int64
+}
+
+func roomIn(data []byte) *room { return &room{data, int64(len(data))} }
+
+// takes is Fits for a span whose items are its own, and counts them against the room.
+func (s Span[T]) takes(r *room) bool {
+	r.left -= int64(s.Count) * int64(raw.Size[T]())
+	return r.left >= 0 && s.Fits(r.data)
+}
+
+// checkSpans returns an error unless every span's Fits or takes was true.
 func checkSpans(what string, fits ...bool) error {
 	for _, ok := range fits {
 		if !ok {
-			return fmt.Errorf("%s: a table lies outside the asset", what)
+			return fmt.Errorf("%s: a table lies outside the asset, or over another", what)
 		}
 	}
 	return nil
