@@ -7,8 +7,8 @@ import "unsafe"
 
 // Size returns the size of a T in bytes.
 func Size[T any]() int {
-	var zero T
-	return int(unsafe.Sizeof(zero))
+	var p *T // a variable of a large T would be allocated
+	return int(unsafe.Sizeof(*p))
 }
 
 // Bytes returns the memory of s.

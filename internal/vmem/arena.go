@@ -30,10 +30,13 @@ const (
 	maxIdle    = 8 << 20 // free blocks beyond this many bytes give up their pages
 )
 
+// ExactClasses is the count up to which a class has one size, which is also its number.
+const ExactClasses = 16
+
 // Class rounds a count up to one of eight sizes for each power of two, and
 // returns the number of that size and the size.
 func Class(n int) (class, size int) {
-	if n <= 16 {
+	if n <= ExactClasses {
 		return n, n
 	}
 	shift := bits.Len(uint(n-1)) - 4
@@ -108,12 +111,13 @@ func (a *Arena) mapLarge(n int) ([]byte, error) {
 	return b, err
 }
 
-// carve cuts a new block from the newest chunk. The first is small, which keeps
-// a small arena off huge pages.
+// carve cuts a new block from the newest chunk. The first is small, which keeps a small
+// arena off huge pages. It takes only small blocks: a hundred faults cost more than a huge page.
 func (a *Arena) carve(size int) (b []byte, err error) {
-	if len(a.rest) < size {
+	small := !Mapped || size <= firstChunk/4
+	if len(a.rest) < size || (!small && len(a.chunks[len(a.chunks)-1]) == firstChunk) {
 		chunk := 16 * HugePage
-		if !Mapped || (a.chunks == nil && size <= firstChunk) {
+		if !Mapped || (a.chunks == nil && small) {
 			chunk = firstChunk
 		}
 		if a.rest, err = Alloc(chunk); err != nil {

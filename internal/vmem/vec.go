@@ -16,7 +16,11 @@ func (v *Vec[T]) Reserve(a *Arena, n int) {
 }
 
 func (v *Vec[T]) grow(a *Arena, capacity int) {
-	block := a.Alloc(capacity * raw.Size[T]())
+	size := capacity * raw.Size[T]()
+	if size > HugePage {
+		size = raw.Align(size, HugePage) // or its end would be faulted in by small pages
+	}
+	block := a.Alloc(size)
 	v.Items = append(raw.Slice[T](block)[:0], v.Items...)
 	a.Free(v.block)
 	v.block = block
