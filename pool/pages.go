@@ -5,16 +5,18 @@ import (
 	"unsafe"
 
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/vmem"
 )
 
 const (
-	pageBits  = 12
-	pageSlots = 1 << pageBits
+	pageBits   = 12
+	pageSlots  = 1 << pageBits
+	tablePages = handle.MaxSlots / pageSlots
 )
 
 // A pageTable has an entry for every page that a handle can address, so it
 // never moves and needs no bounds check. Only the entries in use take memory.
-type pageTable [handle.MaxSlots / pageSlots]unsafe.Pointer
+type pageTable [tablePages]unsafe.Pointer
 
 // slot returns the address of a slot that is known to exist.
 func (t *pageTable) slot(slot uint32, size uintptr) unsafe.Pointer {
@@ -32,15 +34,23 @@ type View[T any] struct{ pages *pageTable }
 // Get returns the record that h leads to, or nil if h is zero, stale or of
 // another type. The record is read-only, and valid until the next Update.
 func (v View[T]) Get(h handle.Handle) *T {
-	page := atomic.LoadPointer(&v.pages[h>>(32+pageBits)%(handle.MaxSlots/pageSlots)])
-	if page != nil {
-		var record *T
-		p := unsafe.Add(page, uintptr(h>>32%pageSlots)*unsafe.Sizeof(*record))
-		if atomic.LoadUint64((*uint64)(p)) == uint64(h) {
-			return (*T)(p)
+	// A lookup costs what its instructions do, so the table is read without a check for
+	// nil, and with a plain load: what is read through a pointer cannot come before it.
+	// Only the race detector has to be told so.
+	var record *T
+	entry := (*unsafe.Pointer)(unsafe.Add(unsafe.Pointer(v.pages), uintptr(h>>(32+pageBits)%tablePages)*unsafe.Sizeof(record)))
+	var p unsafe.Pointer
+	if vmem.Mapped {
+		p = *entry
+	} else {
+		p = atomic.LoadPointer(entry)
+	}
+	if p != nil {
+		if p = unsafe.Add(p, uintptr(h>>32%pageSlots)*unsafe.Sizeof(*record)); atomic.LoadUint64((*uint64)(p)) != uint64(h) {
+			p = nil
 		}
 	}
-	return nil
+	return (*T)(p)
 }
 
 // Slot returns the record in a payload slot that is known to be in use.
@@ -48,3 +58,6 @@ func (v View[T]) Slot(slot uint32) *T {
 	var record *T
 	return (*T)(v.pages.slot(slot, unsafe.Sizeof(*record)))
 }
+
+// Slots is Slot for the n records that one call of [Side.NewNodes] has made.
+func (v View[T]) Slots(first uint32, n int) []T { return unsafe.Slice(v.Slot(first), n) }

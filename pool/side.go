@@ -52,6 +52,30 @@ func (s *Side) NewNode(t asset.TypeID) (*Header, handle.Handle) {
 	return header, h
 }
 
+// NewNodes is NewNode for several nodes, each with room for its count of children. It returns
+// their headers, and so stops where the next would not lie beside the last. It makes at least one.
+func (s *Side) NewNodes(t asset.TypeID, children []uint32) []Header {
+	first, h := s.NewNode(t)
+	p := &s.store.payloads[t]
+	var more uint32
+	if h.Header()+1 == s.next && h.Payload()+1 == p.used && len(s.free)+len(p.free) == 0 {
+		more = min(uint32(len(children)-1), s.end-s.next, -p.used%pageSlots)
+	}
+	headers := unsafe.Slice(first, 1+more)
+	next, storage, size := uint64(handle.Make(s.next, p.used, 0)), p.storage, p.size
+	payload := p.pages.slot(h.Payload(), size)
+	for i := 1; i < len(headers); i++ {
+		header := &headers[i]
+		header.handle, header.state, header.Type, header.Storage = next, uint32(Ready), t, storage
+		payload = unsafe.Add(payload, size)
+		*(*uint64)(payload) = next
+		next += uint64(handle.Make(1, 1, 0))
+	}
+	s.next, p.used, s.count = s.next+more, p.used+more, s.count+int64(more)
+	s.Slab.allocChildren(headers, children)
+	return headers
+}
+
 // New makes an asset with a copy of record, for which Reserve has made room.
 // It may overlap lookups.
 func (s *Side) New(t asset.TypeID, record []byte) *Header {

@@ -66,6 +66,21 @@ func (s *Slab) Alloc(n int) Range {
 	return r
 }
 
+// allocChildren gives each header a range with room for its count of children.
+func (s *Slab) allocChildren(headers []Header, counts []uint32) {
+	for i, n := range counts[:len(headers)] {
+		// Most are short, and cut from a page as they come. A short class is its size.
+		switch {
+		case n == 0:
+		case n <= vmem.ExactClasses && n <= s.end-s.next && (int(n) >= len(s.free) || s.free[n] == 0):
+			headers[i].Children = Range{Start: s.next, Cap: n}
+			s.next, s.words = s.next+n, s.words+int(n)
+		default:
+			headers[i].Children = s.Alloc(int(n))
+		}
+	}
+}
+
 // addPage returns the start of a new page. Page 0 is never used, so no range starts at 0.
 func (s *Slab) addPage(memory []byte) uint32 {
 	var page uint32
@@ -115,6 +130,14 @@ func (s *Slab) Handles(r Range) []handle.Handle {
 func (s *Slab) Append(r *Range, h handle.Handle) {
 	if r.Len == r.Cap {
 		s.Resize(r, int(r.Len+r.Len/2+1))
+	}
+	s.Fill(r, h)
+}
+
+// Fill is Append for a range that is known to have room.
+func (s *Slab) Fill(r *Range, h handle.Handle) {
+	if r.Len == r.Cap {
+		panic("pool: the range is full")
 	}
 	*(*handle.Handle)(unsafe.Add(s.address(r.Start), uintptr(r.Len)*word)) = h
 	r.Len++

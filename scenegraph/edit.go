@@ -33,20 +33,19 @@ func (g *Graph) create(parent handle.Handle, name string, local *simd.Transform)
 	if err := g.store.Nodes.Reserve(1); err != nil {
 		return nil, err
 	}
-	g.reserveStaging(1)
 	n, header := g.newNode(p, local)
 	header.ID = randomID()
 	g.rename(n, name)
 	return n, nil
 }
 
-// newNode makes a transform, for which the store and the staging area have room.
+// newNode makes a transform, for which the store has room.
 func (g *Graph) newNode(parent *node, local *simd.Transform) (*node, *pool.Header) {
 	header, h := g.store.Nodes.NewNode(transformType)
 	n, above := g.node(h), g.header(parent)
 	n.parent, n.sibling = parent.self.Payload(), g.appendChild(above, h)
 	header.Flags = above.Flags & unseen
-	g.stageUnder(n, stagedAbove(parent), local, 0)
+	g.stage(n, local, 0)
 	g.count++
 	return n, header
 }

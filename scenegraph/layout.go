@@ -152,17 +152,22 @@ func (g *Graph) buildBranches(links []link) *tile {
 func (s *layoutScratch) weave(links []link, i int, base uint16) bool {
 	var children [lanes]uint32
 	var parents [lanes]uint16
-	for lane, position := range s.batch[i : i+lanes] {
-		children[lane], parents[lane] = links[position+1].firstChild, base+uint16(i+lane)
+	least, most := ^uint32(0), uint32(0) // of children
+	for lane, position := range (*[lanes]uint32)(s.batch[i:]) {
+		c := links[position+1].firstChild
+		children[lane], parents[lane], least, most = c, base+uint16(i+lane), min(least, c), max(most, c)
 	}
 	start := len(s.batch)
-	for !slices.Contains(children[:], 0) {
-		for lane, c := range children {
-			s.batch, children[lane] = append(s.batch, c-1), links[c].next
+	for least != 0 {
+		s.batch, s.above = append(s.batch, children[:]...), append(s.above, parents[:]...)
+		least, most = ^uint32(0), 0
+		added := (*[lanes]uint32)(s.batch[len(s.batch)-lanes:])
+		for lane := range children {
+			c := links[children[lane]].next
+			added[lane], children[lane], least, most = children[lane]-1, c, min(least, c), max(most, c)
 		}
-		s.above = append(s.above, parents[:]...)
 	}
-	if children != [lanes]uint32{} {
+	if most != 0 {
 		s.batch, s.above = s.batch[:start], s.above[:start]
 		return false
 	}
@@ -182,28 +187,14 @@ func (g *Graph) buildTile() *tile {
 		identity := simd.Identity().Affine()
 		t.worlds[0].Set(0, &identity)
 	}
-	var touched uint64
-	for i, position := range s.batch {
-		slot := g.staged.Items[position].slot
-		t.slots[i] = slot &^ stagedFlags
-		g.nodes.Slot(t.slots[i]).place = place(t.id<<tileBits) | place(i)
-		if slot&stagedStill == 0 {
-			t.dirty[i] = 1
-			touched |= 1 << (uint(i) / wordBits % wordBits)
-		}
-		if slot&stagedDrawn != 0 {
-			t.drawn.add(uint32(i))
-		}
-	}
-	t.touched.Store(touched)
-
+	g.seat(t, s.batch)
+	firstChild, sum := t.firstChild, uint16(0)
 	for _, parent := range s.above {
-		t.firstChild[parent+1]++
+		firstChild[parent+1]++
 	}
-	var sum uint16
-	for p, children := range t.firstChild {
+	for p, children := range firstChild {
 		sum += children
-		t.firstChild[p] = sum
+		firstChild[p] = sum
 	}
 
 	// The last block is filled up with copies of the last node.
@@ -218,6 +209,24 @@ func (g *Graph) buildTile() *tile {
 	kernel.Gather(t.locals, s.blocks, g.stagedLocals.Items, s.batch)
 	s.batch = s.batch[:0]
 	return t
+}
+
+// seat moves the staged nodes at the given positions into a new tile.
+func (g *Graph) seat(t *tile, batch []uint32) {
+	staged, slots, dirty := g.staged.Items, t.slots[:len(batch)], t.dirty[:len(batch)]
+	for i, position := range batch {
+		slot := staged[position].slot
+		slots[i], dirty[i] = slot&^stagedFlags, uint8(^slot/stagedStill)
+		if slot&stagedDrawn != 0 {
+			t.drawn.add(uint32(i))
+		}
+	}
+	t.touched.Store(^uint64(0) >> (wordBits - len(t.dirty)/wordBits))
+	// In a loop of its own, the address of each store is known early.
+	nodes, first := g.nodes, place(t.id<<tileBits)
+	for i, slot := range slots {
+		nodes.Slot(slot).place = first + place(i)
+	}
 }
 
 // findImports starts a tile from the nodes in the batch, whose parents are in other

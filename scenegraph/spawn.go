@@ -106,7 +106,21 @@ func (s *spawner) run(parent *node, local *simd.Transform, outer, outerRow uint3
 
 	root := s.makeNode(0, parent, local)
 	attachments, details := t.attachments, t.details
-	for row := range uint32(len(t.Parents)) {
+	for row := uint32(0); row < uint32(len(t.Parents)); row++ {
+		n, err := root, error(nil)
+		switch {
+		case row == 0:
+		case t.plain(row):
+			last := t.lastOfRun(row, attachments, details)
+			s.makeRun(row, last+1)
+			n, row = s.nodeOf(last), last
+		case t.Kinds[row] == asset.TransformNode:
+			n = s.makeNode(row, s.nodeOf(t.Parents[row]), &t.Locals[row])
+		case t.Kinds[row] == asset.PrefabNode:
+			n, err = s.makePrefab(row, details[0].prefab)
+		default:
+			n, err = s.override(row)
+		}
 		var d *rowDetails
 		if len(details) > 0 && details[0].row == row {
 			d, details = &details[0], details[1:]
@@ -114,16 +128,6 @@ func (s *spawner) run(parent *node, local *simd.Transform, outer, outerRow uint3
 		own := 0
 		for own < len(attachments) && attachments[own].row == row {
 			own++
-		}
-		n, err := root, error(nil)
-		switch {
-		case row == 0:
-		case t.Kinds[row] == asset.TransformNode:
-			n = s.makeNode(row, s.nodeOf(t.Parents[row]), &t.Locals[row])
-		case t.Kinds[row] == asset.PrefabNode:
-			n, err = s.makePrefab(row, d.prefab)
-		default:
-			n, err = s.override(row)
 		}
 		if err == nil && n != nil && (d != nil || own > 0 || t.Flags[row] != 0) {
 			err = s.furnish(n, row, d, attachments[:own])
@@ -169,7 +173,6 @@ func (s *spawner) makePrefab(row uint32, prefab *template) (*node, error) {
 	inner := spawner{Graph: s.Graph, template: prefab, missing: s.missing, later: s.later}
 	root, err := inner.run(parent, local, s.instance, row)
 	s.slots[row] = root.self.Payload()
-	s.reserveStaging(len(s.slots) - int(row)) // moves within the prefab may have used the room
 	return root, err
 }
 

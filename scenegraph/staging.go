@@ -41,24 +41,23 @@ func (g *Graph) stage(n *node, local *simd.Transform, flags uint32) {
 	g.reserveStaging(1)
 	var up uint32
 	if n.parent != 0 {
-		up = stagedAbove(g.nodes.Slot(n.parent))
+		if above := g.nodes.Slot(n.parent).place; above.staged() {
+			up = above.position() + 1
+		}
 	}
-	g.stageUnder(n, up, local, flags)
-}
-
-// stageUnder is stage, once there is room.
-func (g *Graph) stageUnder(n *node, up uint32, local *simd.Transform, flags uint32) {
 	n.place = stagedPlace | place(len(g.staged.Items))
 	g.staged.Items = append(g.staged.Items, stagedNode{n.self.Payload() | flags, up})
 	g.stagedLocals.Items = append(g.stagedLocals.Items, *local)
 }
 
-// stagedAbove returns the up of a staged child of parent.
-func stagedAbove(parent *node) uint32 {
-	if parent.place.staged() {
-		return parent.place.position() + 1
-	}
-	return 0
+// stageMany adds locals to the staging area, and returns the position of the first.
+// The caller fills in their nodes.
+func (g *Graph) stageMany(locals []simd.Transform) uint32 {
+	g.reserveStaging(len(locals))
+	first := len(g.staged.Items)
+	g.staged.Items = g.staged.Items[:first+len(locals)]
+	g.stagedLocals.Items = append(g.stagedLocals.Items, locals...)
+	return uint32(first)
 }
 
 // restage moves a node to the end of the staging area.

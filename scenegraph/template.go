@@ -8,6 +8,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -169,11 +170,14 @@ func (g *Graph) measure(t *template) error {
 	if err := g.limits.CheckNodes(max(t.nodes, t.meshes)); err != nil {
 		return fmt.Errorf("its nodes, with prefabs expanded: %w", err)
 	}
-	depths := make([]uint32, len(t.Parents))
-	for row := 1; row < len(depths); row++ {
-		depths[row] = depths[t.Parents[row]] + 1
+	memory := g.arena.Alloc(len(t.Parents) * raw.Size[uint32]())
+	defer g.arena.Free(memory)
+	depths, deepest := raw.Slice[uint32](memory), uint32(0)
+	for i, parent := range t.Parents[1:] {
+		depth := depths[parent] + 1
+		depths[i+1], deepest = depth, max(deepest, depth)
 	}
-	t.depth = int64(slices.Max(depths))
+	t.depth = int64(deepest)
 	for _, d := range t.details {
 		if d.prefab != nil {
 			t.depth = max(t.depth, int64(depths[d.row])+d.prefab.depth)
