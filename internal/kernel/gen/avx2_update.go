@@ -15,6 +15,7 @@ import (
 // permutation and one for a blend, that is all sixteen.
 type update struct {
 	worlds, out, locals, plan, blocks reg.Register
+	copies                            reg.Register // if set, where each world also goes, past the cache
 
 	first  reg.Register // where the plan's first offset points
 	passes reg.Register
@@ -40,18 +41,9 @@ func avx2Updates() {
 	u.end()
 
 	TEXT("streamAsm", NOSPLIT, "func(worlds, out, locals, plans *byte, blocks int, copies *byte)")
-	copies := argument("copies")
+	u.copies = argument("copies")
 	u.block()
-	const ahead = 8 // blocks
-	for line := 0; line < localsSize; line += cacheLine {
-		PREFETCHT0(Mem{Base: u.locals, Disp: ahead*localsSize + line})
-	}
-	PREFETCHT0(u.field(2 * ahead * planSize))
-	Comment("Write a copy to memory, without first reading what it replaces.")
-	for c := range worldsSize / column {
-		VMOVNTPS(load(columnOf(u.out, c)), columnOf(copies, c))
-	}
-	u.end(stride{copies, worldsSize})
+	u.end(stride{u.copies, worldsSize})
 
 	TEXT("fence", NOSPLIT, "func()")
 	SFENCE()
@@ -67,6 +59,13 @@ func (u *update) block() {
 	u.worlds, u.out, u.locals = argument("worlds"), argument("out"), argument("locals")
 	u.plan, u.blocks = argument("plans"), argument("blocks")
 	Label("block")
+	if u.copies != nil {
+		const ahead = 8 // blocks
+		for line := 0; line < localsSize; line += cacheLine {
+			PREFETCHT0(Mem{Base: u.locals, Disp: ahead*localsSize + line})
+		}
+		PREFETCHT0(u.field(2 * ahead * planSize))
+	}
 	u.first, u.passes = u.address(planFirst), GP32()
 	u.compose()
 
@@ -124,17 +123,17 @@ func permuted(block reg.Register, c int, order vector) vector {
 }
 
 func (u *update) direct() {
-	u.product(u.storeWhole, func(c int) vector { return load(columnOf(u.first, c)) })
+	u.product(u.storeFinal, func(c int) vector { return load(columnOf(u.first, c)) })
 }
 
 func (u *update) same() {
 	LEAQ(Mem{Base: u.first, Index: u.firstLane(), Scale: 4}, u.first)
-	u.product(u.storeWhole, func(c int) vector { return broadcast(columnOf(u.first, c)) })
+	u.product(u.storeFinal, func(c int) vector { return broadcast(columnOf(u.first, c)) })
 }
 
 func (u *update) one() {
 	order := u.order()
-	u.product(u.storeWhole, func(c int) vector { return permuted(u.first, c, order) })
+	u.product(u.storeFinal, func(c int) vector { return permuted(u.first, c, order) })
 }
 
 func (u *update) window() {
@@ -197,6 +196,7 @@ func (u *update) halves() {
 			return v
 		})
 	}
+	u.copyBlock()
 }
 
 func (u *update) each() {
@@ -257,12 +257,26 @@ func (u *update) compose() {
 func (u *update) repeat(name string, parents fetch) {
 	MOVL(u.field(planPasses), u.passes)
 	Label(name + "_pass")
-	u.product(u.storeWhole, parents)
+	u.product(u.store, parents)
 	DECL(u.passes)
 	JNZ(LabelRef(name + "_pass"))
+	u.copyBlock()
 }
 
-func (u *update) storeWhole(c int, v vector) { VMOVUPS(v, columnOf(u.out, c)) }
+func (u *update) store(c int, v vector) { VMOVUPS(v, columnOf(u.out, c)) }
+
+// storeFinal stores a column that no later pass changes, and its copy.
+func (u *update) storeFinal(c int, v vector) {
+	if u.store(c, v); u.copies != nil {
+		VMOVNTPS(v, columnOf(u.copies, c))
+	}
+}
+
+func (u *update) copyBlock() {
+	for c := 0; u.copies != nil && c < worldsSize/column; c++ {
+		VMOVNTPS(load(columnOf(u.out, c)), columnOf(u.copies, c))
+	}
+}
 
 // product computes and stores eight worlds, row by row. All of a row's loads come
 // before its stores, because the parents may be in the block that it writes.
