@@ -12,14 +12,13 @@ type Plan struct {
 }
 
 // The ways to fetch a block's parents. NEON takes the second as the third, and the
-// last three all as the last.
+// last two as one.
 const (
 	fetchDirect = iota // they are the lanes of one block, in order
 	fetchSame          // they are all one node: broadcast it
 	fetchOne           // they lie in one block: permute it
 	fetchWindow        // they lie among eight in a row, across two blocks: blend those and permute
 	fetchTwo           // they lie in any two: permute both and blend
-	fetchThree         // they lie in three consecutive ones
 	fetchHalves        // each half's lie in one half of a block, and the high half holds children of the low
 	fetchEach          // they lie anywhere: load them one by one
 )
@@ -78,9 +77,7 @@ func (p *Plan) setAcross(first, last uint16) {
 		case last:
 			p.parents[i] |= inSecond
 		default:
-			if p.parents, p.fetch = parents, fetchEach; last == first+2 {
-				p.fetch = fetchThree
-			}
+			p.parents, p.fetch = parents, fetchEach
 			return
 		}
 	}

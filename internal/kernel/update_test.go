@@ -192,9 +192,7 @@ func TestEveryPlan(t *testing.T) {
 			require.True(t, seen[[2]uint32{fetchWindow, passes}], "a window, %d passes", passes)
 			require.True(t, seen[[2]uint32{fetchTwo, passes}], "two blocks, %d passes", passes)
 			require.Equal(t, passes == 2, seen[[2]uint32{fetchHalves, passes}], "halves, %d passes", passes)
-			for _, fetch := range []uint32{fetchThree, fetchEach} {
-				require.Equal(t, passes > 1 && passes < Lanes, seen[[2]uint32{fetch, passes}], "fetch %d, %d passes", fetch, passes)
-			}
+			require.Equal(t, passes > 1 && passes < Lanes, seen[[2]uint32{fetchEach, passes}], "anywhere, %d passes", passes)
 		}
 	})
 }

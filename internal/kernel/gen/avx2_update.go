@@ -19,9 +19,9 @@ type update struct {
 
 	first  reg.Register // where the plan's first offset points
 	passes reg.Register
-	basis  [3][3]Op
+	basis  [3][3]vector
 
-	lowLanes, blockStart Mem
+	lowLanes Mem
 }
 
 // A fetch emits the load of column c of the parents.
@@ -30,8 +30,7 @@ type fetch func(c int) vector
 // avx2Updates writes the update twice. In the cache, prefetching gains nothing over
 // what the processor does itself; the second form is for scenes that outgrow it.
 func avx2Updates() {
-	u := update{blockStart: ConstData("blockStart", U32(1<<32-lanes))}
-	u.lowLanes = GLOBL("lowLanes", RODATA|NOPTR) // from entry 7-n on, a mask of the n lowest lanes
+	u := update{lowLanes: GLOBL("lowLanes", RODATA|NOPTR)} // from entry 7-n on, a mask of the n lowest lanes
 	for i := range 2*lanes - 1 {
 		DATA(4*i, I32((i-(lanes-1))>>31))
 	}
@@ -80,7 +79,6 @@ func (u *update) block() {
 		{"window", fetchWindow, u.window},
 		{"one", fetchOne, u.one},
 		{"two", fetchTwo, u.two},
-		{"three", fetchThree, u.three},
 		{"halves", fetchHalves, u.halves},
 	} {
 		CMPL(u.field(planFetch), Imm(way.fetch))
@@ -157,25 +155,6 @@ func (u *update) two() {
 		VBLENDVPS(order, permuted(second, c, order), v, v)
 		return v
 	})
-}
-
-func (u *update) three() {
-	Comment("Counted from the first of three blocks, bit 3 of a parent picks the second and bit 4 the third.")
-	pick, start := u.order(), YMM()
-	VPBROADCASTD(pick.AsX(), start)
-	VPSUBD(into(VANDPS, broadcast(u.blockStart), start), pick, pick)
-	inMiddle := into(VPSLLD, Imm(31-3), pick)
-	VORPS(into(VPSLLD, Imm(31-4), pick), pick, pick)
-	inRegister, spill := u.basis[2][2], AllocLocal(column) // to make room for the second mask
-	VMOVUPS(inRegister, spill)
-	u.basis[2][2] = spill
-	u.repeat("three", func(c int) vector {
-		v := permuted(u.first, c, pick)
-		VBLENDVPS(inMiddle, permuted(u.first, c+12, pick), v, v)
-		VBLENDVPS(pick, permuted(u.first, c+24, pick), v, v)
-		return v
-	})
-	u.basis[2][2] = inRegister
 }
 
 // halves settles the low half, and then the high one, which may hold its children.

@@ -40,7 +40,6 @@ const (
 	fetchOne
 	fetchWindow
 	fetchTwo
-	fetchThree
 	fetchHalves
 	fetchEach
 )
