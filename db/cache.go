@@ -1,7 +1,6 @@
 package db
 
 import (
-	"container/list"
 	"errors"
 	"fmt"
 	"sync"
@@ -16,14 +15,15 @@ type cache struct {
 	memory  vmem.Arena
 	scratch vmem.Arena // for compressed bytes, whose churn would cost memory its huge pages
 	blobs   map[blobKey]*blob
-	idle    list.List // Ready assets without references, the least recently used first
+	idle    chain[entry] // Ready assets without references, the least recently used first
 
 	unloads []*entry
 	collect bool
 
-	litter    litter // let go of since the last Update, so perhaps still borrowed
-	sweepable litter
-	sweepWork sync.Cond
+	litter     litter // let go of since the last Update, so perhaps still borrowed
+	sweepable  litter
+	sweepWork  sync.Cond
+	spareBlobs spares[blob]
 }
 
 // A blob is the data of a part. All parts with the same content share one.
@@ -50,8 +50,17 @@ type litter struct {
 	mounts []*mount
 }
 
-func dataOf(blobs []*blob) [][]byte {
-	parts := make([][]byte, len(blobs))
+func (l *litter) empty() bool { return len(l.blobs) == 0 && len(l.mounts) == 0 }
+
+func (l *litter) clear() {
+	clear(l.blobs)
+	clear(l.mounts)
+	l.blobs, l.mounts = l.blobs[:0], l.mounts[:0]
+}
+
+// dataOf lists the blobs' data, in the memory of spare if that has room.
+func dataOf(spare [][]byte, blobs []*blob) [][]byte {
+	parts := zeros(spare, len(blobs))
 	for i, b := range blobs {
 		parts[i] = b.data[:len(b.data):len(b.data)]
 	}
@@ -138,8 +147,8 @@ func (d *DB) Collect() {
 }
 
 func (d *DB) cacheIfIdle(e *entry) {
-	if e.header.Refs == 0 && e.cached == nil && e.header.State() == Ready && !e.runtime() {
-		e.cached = d.idle.PushBack(e)
+	if e.header.Refs == 0 && !e.cached.listed() && e.header.State() == Ready && !e.runtime() {
+		d.idle.push(&e.cached, e)
 		if e.wanted != e.current { // its reload failed, and only its users had a claim to the old data
 			d.unloads = append(d.unloads, e)
 		}
@@ -148,9 +157,8 @@ func (d *DB) cacheIfIdle(e *entry) {
 }
 
 func (d *DB) uncache(e *entry) {
-	if e.cached != nil {
-		d.idle.Remove(e.cached)
-		e.cached = nil
+	if e.cached.listed() {
+		d.idle.remove(&e.cached)
 	}
 }
 
@@ -166,9 +174,13 @@ func (d *DB) unload(e *entry) {
 	d.setState(e, e.absent())
 }
 
+// evictAsset is called only within Update, when nothing is borrowed.
 func (d *DB) evictAsset(e *entry) {
 	d.cancel(e)
+	e.spareBlobs, e.spareParts = e.blobs, e.parts
 	d.unload(e)
+	clear(e.spareBlobs)
+	clear(e.spareParts)
 	if d.metrics.Evictions++; e.wanted != nil {
 		d.adopt(e)
 	}
@@ -177,9 +189,9 @@ func (d *DB) evictAsset(e *entry) {
 // cachedAssets yields the assets that can be evicted, the least recently used first.
 // The one that is yielded may be evicted.
 func (d *DB) cachedAssets(yield func(*entry) bool) {
-	for at := d.idle.Front(); at != nil; {
-		e := at.Value.(*entry)
-		if at = at.Next(); !yield(e) {
+	for at := d.idle.first; at != nil; {
+		e := at.item
+		if at = at.next; !yield(e) {
 			return
 		}
 	}
@@ -187,7 +199,7 @@ func (d *DB) cachedAssets(yield func(*entry) bool) {
 
 func (d *DB) evict() {
 	for _, e := range d.unloads {
-		if e.cached != nil {
+		if e.cached.listed() {
 			d.evictAsset(e)
 		}
 	}
@@ -207,13 +219,12 @@ func (d *DB) evict() {
 func (d *DB) sweep() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for !d.closed {
-		l := d.sweepable
-		if len(l.blobs) == 0 && len(l.mounts) == 0 {
+	for l := (litter{}); !d.closed; {
+		if d.sweepable.empty() {
 			d.sweepWork.Wait()
 			continue
 		}
-		d.sweepable = litter{}
+		l, d.sweepable = d.sweepable, l
 		d.mu.Unlock()
 		for _, b := range l.blobs {
 			if b.mount == nil {
@@ -229,15 +240,20 @@ func (d *DB) sweep() {
 		for _, m := range l.mounts {
 			delete(d.open, m)
 		}
+		for _, b := range l.blobs {
+			*b = blob{}
+			d.spareBlobs.keep(b)
+		}
+		l.clear()
 	}
 }
 
 // passLitter hands the sweeper what can no longer be borrowed.
 func (d *DB) passLitter() {
-	if len(d.litter.blobs) > 0 || len(d.litter.mounts) > 0 {
+	if !d.litter.empty() {
 		d.sweepable.blobs = append(d.sweepable.blobs, d.litter.blobs...)
 		d.sweepable.mounts = append(d.sweepable.mounts, d.litter.mounts...)
-		d.litter = litter{}
+		d.litter.clear()
 		d.sweepWork.Signal()
 	}
 }

@@ -3,6 +3,7 @@ package db_test
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -151,4 +152,23 @@ func TestMappedPagesGoBackToTheOS(t *testing.T) {
 		f.load(name)
 	}
 	assert.LessOrEqual(t, residentKiB(t, path), 128, "compressed bytes are not kept")
+}
+
+// AllocsPerRun counts every goroutine's, so the readers, the workers and the sweeper are included.
+func TestLoadingAgainAllocatesNothing(t *testing.T) {
+	eachStorage(t, func(t *testing.T, codec pak.Codec, o db.Options) {
+		f := newFixture(t, o, dbtest.Pak(t, codec, dbtest.Data("a", dbtest.Bytes(1, 4096), "b"), dbtest.Data("b", dbtest.Bytes(2, 4096))))
+		f.SetBudget(0)
+		a, b := f.find("a"), f.find("b")
+		cycle := func() {
+			for f.Acquire(a); (f.State(a) != db.Ready || f.State(b) != db.Ready) && f.ctx.Err() == nil; f.Update() {
+				runtime.Gosched()
+			}
+			f.Release(a)
+			f.Update()
+		}
+		const runs = 100
+		assert.Zero(t, testing.AllocsPerRun(runs, cycle))
+		assert.EqualValues(t, 2*(1+runs), f.Metrics().Evictions)
+	})
 }

@@ -84,17 +84,17 @@ func (c *checker) states() {
 		if !e.hidden {
 			states[state]++
 		}
-		if e.cached != nil {
+		if e.cached.listed() {
 			cached++
 		}
-		if e.load != nil && e.load.queued != nil {
+		if e.load != nil && e.load.queued.listed() {
 			queued++
 		}
-		if r := e.resident; r != nil && r.reread != nil && r.reread.queued != nil {
+		if r := e.resident; r != nil && r.reread != nil && r.reread.queued.listed() {
 			queued++
 		}
 		c.expect(!e.dropped || (state == Ready && e.blobs == nil && e.resident.mount != nil), "%v has dropped data that it cannot read again", e.Dep)
-		c.expect((e.cached != nil) == (state == Ready && !used && !e.runtime()), "%v is %v, and wrongly in or out of the cache", e.Dep, state)
+		c.expect((e.cached.listed()) == (state == Ready && !used && !e.runtime()), "%v is %v, and wrongly in or out of the cache", e.Dep, state)
 		c.expect((e.load != nil) == (state == Loading) || state == Ready, "%v is %v, which does not fit its load", e.Dep, state)
 		c.expect(state == Ready || e.blobs == nil, "%v is %v, and has data", e.Dep, state)
 		c.expect(state != Ready || e.dropped || len(e.parts) == len(e.current.shape.PartSizes), "%v is ready without its parts", e.Dep)
@@ -106,11 +106,11 @@ func (c *checker) states() {
 	}
 	listed := 0
 	for i := range c.queues {
-		listed += c.queues[i].Len()
+		listed += c.queues[i].length
 	}
 	c.expect(listed == queued, "the queues have %d loads, of which %d have assets", listed, queued)
 	c.expect(states == c.metrics.States, "the states are counted as %v, and are %v", c.metrics.States, states)
-	c.expect(cached == c.idle.Len(), "the cache lists %d assets, and has %d", c.idle.Len(), cached)
+	c.expect(cached == c.idle.length, "the cache lists %d assets, and has %d", c.idle.length, cached)
 	c.expect(queued == c.metrics.Queued, "%d loads are counted as queued, and %d are", c.metrics.Queued, queued)
 }
 

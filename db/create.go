@@ -130,7 +130,7 @@ func (d *DB) newRuntimeEntry(draft *asset.Draft, v *version) (*entry, error) {
 		d.releaseBlobs(blobs)
 		return nil, err
 	}
-	e.blobs, e.parts = blobs, dataOf(blobs)
+	e.blobs, e.parts = blobs, dataOf(nil, blobs)
 	d.setState(e, Ready)
 	return e, nil
 }
@@ -193,7 +193,7 @@ func (d *DB) replace(e *entry, draft *asset.Draft) error {
 		return needs(e.Dep, err)
 	}
 	d.releaseBlobs(e.blobs)
-	e.blobs, e.parts, e.wanted = blobs, dataOf(blobs), v
+	e.blobs, e.parts, e.wanted = blobs, dataOf(nil, blobs), v
 	d.use(v)
 	d.adopt(e)
 	d.succeed(e)

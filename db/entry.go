@@ -1,7 +1,6 @@
 package db
 
 import (
-	"container/list"
 	"slices"
 
 	"github.com/quarry/quarry/asset"
@@ -31,6 +30,9 @@ type entry struct {
 	parts [][]byte
 	err   error // of the last load
 
+	spareBlobs []*blob // the memory of those lists, from an eviction until the next load
+	spareParts [][]byte
+
 	held       int      // the references that Acquire gave out, among header.Refs
 	requested  int      // those that requests have
 	holding    []*entry // the dependencies on which it has a reference
@@ -38,7 +40,7 @@ type entry struct {
 	priority   jobs.Priority
 	load       *load
 	waiters    []*Request
-	cached     *list.Element // in the list of Ready assets that have no references
+	cached     link[entry] // in the list of Ready assets that have no references
 	visited    uint64
 	hidden     bool // a placeholder
 	wasEvicted bool

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/gpu"
@@ -183,7 +182,8 @@ func (g *GPU) locate(r *resident, v *version) {
 // reread starts reading some of an asset's parts, in order, beside any load that it has.
 func (g *GPU) reread(r *resident, parts []asset.Part) {
 	e, stored := r.entry, r.source.Parts()
-	l := &load{entry: e, info: e.info, version: *r.version, only: parts, began: time.Now()}
+	l := g.db.newLoad(e, r.version)
+	l.only = parts
 	l.version.mount, l.version.source = r.mount, r.source
 	for _, p := range parts {
 		if int(p) > len(stored) {
@@ -219,7 +219,7 @@ func (g *GPU) deliver(r *resident, l *load) {
 	}
 	g.supply(r, blobs)
 	if e := r.entry; e.keepParts && e.dropped && len(l.only) == len(blobs) {
-		e.blobs, e.parts, e.dropped = blobs, dataOf(blobs), false
+		e.blobs, e.parts, e.dropped = blobs, dataOf(nil, blobs), false
 		return
 	}
 	g.db.releaseBlobs(blobs)

@@ -60,14 +60,14 @@ func (d host) OpenScene(h handle.Handle) (asset.SceneColumns, func(), error) {
 func (d *DB) loadNow(e *entry) {
 	switch l := e.load; {
 	case l == nil || l.finished:
-	case l.queued != nil:
+	case l.queued.listed():
 		d.begin(l)
 		d.mu.Unlock()
-		fresh, err := d.read(l, "frame")
+		err := d.read(l, "frame")
 		if err == nil {
-			err = d.decode(l, fresh, d.jobs.For)
+			err = d.decode(l, d.jobs.For)
 		}
-		d.finish(l, fresh, err)
+		d.finish(l, err)
 		d.mu.Lock()
 	default:
 		over := make(chan struct{})

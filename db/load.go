@@ -1,7 +1,6 @@
 package db
 
 import (
-	"container/list"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,16 +25,47 @@ type load struct {
 	skipped int          // the first parts, which the GPU does not want
 
 	priority  jobs.Priority
-	queued    *list.Element
+	queued    link[load]
 	began     time.Time
 	cancelled atomic.Bool
 	size      int64 // what it counts for while in flight
 
-	blobs    []*blob  // for each part; one that is not yet shared is this load's alone
-	packed   [][]byte // for each part that has to be decompressed, its stored bytes
-	finished bool
-	over     chan struct{} // if not nil, closed once it has finished
-	err      error
+	blobs     []*blob // for each part; one that is not yet shared is this load's alone
+	finished  bool
+	over      chan struct{} // if not nil, closed once it has finished
+	err       error
+	failure   atomic.Pointer[error] // of a block of the part that is being decompressed
+	unpacking int                   // that part
+
+	loadMemory
+}
+
+// loadMemory is what a load leaves to the next.
+type loadMemory struct {
+	fresh  []int    // the parts that were not resident
+	packed [][]byte // for each part that has to be decompressed, its stored bytes
+	data   [][]byte // of all parts, for the type to vet
+
+	job    func(*jobs.Worker, int)
+	blocks func(lo, hi int)
+}
+
+func (d *DB) newLoad(e *entry, v *version) *load {
+	l := d.spareLoads.take()
+	if l.job == nil {
+		l.job, l.blocks = func(w *jobs.Worker, _ int) { d.finish(l, d.decode(l, w.For)) }, l.decodeBlocks
+	}
+	l.entry, l.info, l.version, l.began = e, e.info, *v, time.Now()
+	return l
+}
+
+// recycle ends a load that nothing refers to any more. The GPU keeps its own.
+func (d *DB) recycle(l *load) {
+	if l.only == nil {
+		clear(l.data)
+		*l = load{loadMemory: l.loadMemory}
+		d.spareLoads.keep(l)
+	}
 }
 
 var errCancelled = errors.New("the load was cancelled")
@@ -56,7 +86,8 @@ func (d *DB) reload(e *entry) {
 	case e.wanted == e.current && len(e.wanted.shape.PartSizes) == 0 && !ready:
 		d.succeed(e)
 	default:
-		e.load = &load{entry: e, info: e.info, version: *e.wanted, parts: e.wanted.source.Parts(), began: time.Now()}
+		e.load = d.newLoad(e, e.wanted)
+		e.load.parts = e.wanted.source.Parts()
 		e.load.version.mount.users++
 		if d.touch(e); !ready {
 			d.setState(e, Loading)
@@ -82,11 +113,11 @@ func (d *DB) cancel(e *entry) {
 
 func (d *DB) stop(l *load) {
 	l.cancelled.Store(true)
-	if l.queued != nil {
+	if l.queued.listed() {
 		d.dequeue(l)
 		d.leave(l.version.mount)
-	}
-	if l.finished {
+		d.recycle(l)
+	} else if l.finished {
 		d.releaseBlobs(l.blobs)
 		l.blobs = nil
 	}
@@ -106,12 +137,15 @@ func (d *DB) begin(l *load) {
 		l.skipped = d.unwantedMips(l.entry)
 		l.parts = l.parts[l.skipped:]
 	}
-	l.blobs, l.packed = make([]*blob, len(l.parts)), make([][]byte, len(l.parts))
+	l.blobs, l.packed, l.fresh = zeros(l.entry.spareBlobs, len(l.parts)), zeros(l.packed, len(l.parts)), l.fresh[:0]
+	l.entry.spareBlobs = nil
 	for i, p := range l.parts {
 		if b := d.blobs[blobKey{p.Hash, p.Size}]; b != nil {
 			l.blobs[i] = b
 			b.users++
 		} else {
+			l.blobs[i], l.fresh = d.spareBlobs.take(), append(l.fresh, i)
+			l.blobs[i].key = blobKey{p.Hash, p.Size}
 			l.size += p.Size
 		}
 	}
@@ -120,16 +154,12 @@ func (d *DB) begin(l *load) {
 }
 
 // read brings a load's parts into memory, and is the only step that waits on a disk.
-func (d *DB) read(l *load, lane string) (fresh []int, err error) {
+func (d *DB) read(l *load, lane string) (err error) {
 	defer d.trace(lane, "read", l)()
 	defer recoverAs(&err)
 	reader := l.version.mount.reader
-	for i, p := range l.parts {
-		if l.blobs[i] != nil {
-			continue
-		}
-		b := &blob{key: blobKey{p.Hash, p.Size}}
-		l.blobs[i], fresh = b, append(fresh, i)
+	for _, i := range l.fresh {
+		p, b := l.parts[i], l.blobs[i]
 		stored, arena := &b.data, &d.memory
 		if p.Codec != pak.Raw {
 			stored, arena = &l.packed[i], &d.scratch
@@ -144,10 +174,10 @@ func (d *DB) read(l *load, lane string) (fresh []int, err error) {
 			err = d.readStored(*stored, l, p)
 		}
 		if err != nil {
-			return fresh, err
+			return err
 		}
 	}
-	return fresh, nil
+	return nil
 }
 
 // readStored reads a part's stored bytes, in pieces if the rate is capped.
@@ -166,10 +196,10 @@ func (d *DB) readStored(dst []byte, l *load, p pak.Part) (err error) {
 type forLoop func(n, grain int, body func(lo, hi int)) error
 
 // decode checks and decompresses the parts that read brought in, and then lets the type vet them.
-func (d *DB) decode(l *load, fresh []int, parallel forLoop) (err error) {
+func (d *DB) decode(l *load, parallel forLoop) (err error) {
 	defer recoverAs(&err)
 	return vmem.Guard(func() error {
-		for _, i := range fresh {
+		for _, i := range l.fresh {
 			if l.cancelled.Load() {
 				return errCancelled
 			}
@@ -181,7 +211,8 @@ func (d *DB) decode(l *load, fresh []int, parallel forLoop) (err error) {
 			return nil
 		}
 		defer d.trace("post-process", "post-process", l)()
-		return l.info.CheckData(l.version.record, l.version.shape, dataOf(l.blobs))
+		l.data = dataOf(l.data, l.blobs)
+		return l.info.CheckData(l.version.record, l.version.shape, l.data)
 	})
 }
 
@@ -198,19 +229,22 @@ func (d *DB) decodePart(l *load, i int, parallel forLoop) (err error) {
 	if b.data, err = d.memory.Dirty(int(p.Size)); err != nil {
 		return err
 	}
-	var failure atomic.Pointer[error]
-	err = parallel(p.Blocks(), 1, func(lo, hi int) {
-		for block := lo; block < hi; block++ {
-			// A guard covers only its own goroutine.
-			if err := vmem.Guard(func() error { return p.DecodeBlock(b.data, packed, block) }); err != nil {
-				failure.Store(&err)
-			}
-		}
-	})
-	if cause := failure.Load(); cause != nil {
+	l.unpacking = i
+	err = parallel(p.Blocks(), 1, l.blocks)
+	if cause := l.failure.Load(); cause != nil {
 		return *cause
 	}
 	return err
+}
+
+func (l *load) decodeBlocks(lo, hi int) {
+	p, b, packed := l.parts[l.unpacking], l.blobs[l.unpacking], l.packed[l.unpacking]
+	for block := lo; block < hi; block++ {
+		// A guard covers only its own goroutine.
+		if err := vmem.Guard(func() error { return p.DecodeBlock(b.data, packed, block) }); err != nil {
+			l.failure.Store(new(err))
+		}
+	}
 }
 
 // recoverAs turns a panic in a user's reader or check into the failure of one load.
@@ -233,11 +267,11 @@ func (d *DB) dropPacked(l *load) {
 }
 
 // finish ends a load's time in flight, and leaves its result for the owner to publish.
-func (d *DB) finish(l *load, fresh []int, err error) {
+func (d *DB) finish(l *load, err error) {
 	d.dropPacked(l)
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, i := range fresh {
+	for _, i := range l.fresh {
 		l.blobs[i] = d.admit(l.blobs[i], err == nil)
 		if err == nil {
 			d.metrics.BytesRead += l.parts[i].Stored
@@ -247,7 +281,8 @@ func (d *DB) finish(l *load, fresh []int, err error) {
 	d.inFlight--
 	d.bytesInFlight -= l.size
 	d.wakeReaders()
-	l.finished, l.packed, l.err = true, nil, l.version.source.Wrap(err)
+	clear(l.packed)
+	l.finished, l.err = true, l.version.source.Wrap(err)
 	if l.over != nil {
 		close(l.over)
 	}
@@ -255,7 +290,9 @@ func (d *DB) finish(l *load, fresh []int, err error) {
 		d.releaseBlobs(l.blobs)
 		l.blobs = nil
 	}
-	if !l.cancelled.Load() && l.only == nil {
+	if l.cancelled.Load() {
+		d.recycle(l)
+	} else if l.only == nil {
 		d.finished = append(d.finished, l)
 		d.chores.Store(true)
 		d.metrics.noteLoad(time.Since(l.began))
@@ -273,7 +310,7 @@ func (d *DB) publish(e *entry) {
 		d.fail(e, l.err)
 	} else {
 		d.releaseBlobs(e.blobs)
-		e.blobs, e.parts, e.dropped = l.blobs, dataOf(l.blobs), false
+		e.blobs, e.parts, e.spareParts, e.dropped = l.blobs, dataOf(e.spareParts, l.blobs), nil, false
 		if e.wanted == e.current && e.header.State() == Ready {
 			e.header.Revision++
 		}
@@ -288,6 +325,7 @@ func (d *DB) publish(e *entry) {
 func (d *DB) publishAll() {
 	for _, l := range d.finished {
 		d.publish(l.entry)
+		d.recycle(l)
 	}
 	d.finished = slices.Delete(d.finished, 0, len(d.finished))
 }

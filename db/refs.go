@@ -1,8 +1,6 @@
 package db
 
 import (
-	"slices"
-
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/jobs"
 )
@@ -93,10 +91,17 @@ func (d *DB) release(e *entry) {
 // one to each dependency of its current and its wanted version.
 func (d *DB) hold(e *entry) {
 	old := e.holding
-	if e.holding = nil; e.header.Refs > 0 {
-		e.holding = slices.AppendSeq(e.holding, e.current.dependencies)
+	if e.holding = old[:0]; e.header.Refs > 0 {
+		if len(old) > 0 {
+			e.holding = nil // old is still needed
+		}
+		for dep := range e.current.dependencies {
+			e.holding = append(e.holding, dep)
+		}
 		if e.wanted != e.current {
-			e.holding = slices.AppendSeq(e.holding, e.wanted.dependencies)
+			for dep := range e.wanted.dependencies {
+				e.holding = append(e.holding, dep)
+			}
 		}
 	}
 	for _, dep := range e.holding {
@@ -112,7 +117,7 @@ func (d *DB) raise(e *entry, p jobs.Priority) {
 		return
 	}
 	e.priority = p
-	if e.load != nil && e.load.queued != nil {
+	if e.load != nil && e.load.queued.listed() {
 		d.dequeue(e.load)
 		d.enqueue(e.load, p)
 	}

@@ -79,7 +79,7 @@ func (g *GPU) sync(e *entry) {
 	if e.header != nil {
 		state, active = e.header.State(), e.header.Refs > 0
 	}
-	if cached := r != nil && r.upload != nil && r.version == e.current && e.cached != nil; !active && !cached {
+	if cached := r != nil && r.upload != nil && r.version == e.current && e.cached.listed(); !active && !cached {
 		g.dismiss(e)
 		return
 	}

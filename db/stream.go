@@ -1,7 +1,6 @@
 package db
 
 import (
-	"container/list"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -12,11 +11,12 @@ import (
 
 // streamer is the part of a DB that queues loads and reads them.
 type streamer struct {
-	queues   [jobs.Critical - jobs.Low + 1]list.List
-	finished []*load
-	paused   bool
-	awaited  *Request   // the one that the owner is blocked on
-	fenced   []*Request // those whose fences it may be blocked on
+	queues     [jobs.Critical - jobs.Low + 1]chain[load]
+	finished   []*load
+	spareLoads spares[load]
+	paused     bool
+	awaited    *Request   // the one that the owner is blocked on
+	fenced     []*Request // those whose fences it may be blocked on
 
 	// What has left the queues and has not finished is kept small, so that an urgent
 	// load finds little ahead of it, and reading cannot run away from decoding.
@@ -78,14 +78,14 @@ func (d *DB) exemptAwaited() {
 func (d *DB) SetReadRate(bitsPerSecond int64) { d.readRate.Store(max(bitsPerSecond, 0)) }
 
 func (d *DB) enqueue(l *load, p jobs.Priority) {
-	l.priority, l.queued = p, d.queues[p-jobs.Low].PushBack(l)
+	l.priority = p
+	d.queues[p-jobs.Low].push(&l.queued, l)
 	d.metrics.Queued++
 	d.wakeReaders()
 }
 
 func (d *DB) dequeue(l *load) {
-	d.queues[l.priority-jobs.Low].Remove(l.queued)
-	l.queued = nil
+	d.queues[l.priority-jobs.Low].remove(&l.queued)
 	d.metrics.Queued--
 }
 
@@ -107,11 +107,11 @@ func (d *DB) next(urgentOnly bool) *load {
 		} else if urgentOnly || d.paused || d.congested() {
 			break
 		}
-		if first := d.queues[p-jobs.Low].Front(); first != nil {
+		if first := d.queues[p-jobs.Low].first; first != nil {
 			if d.inFlight >= room*maxInFlight || (d.inFlight >= 2*room && d.bytesInFlight >= int64(room)*maxBytesInFlight) {
 				break
 			}
-			return first.Value.(*load)
+			return first.item
 		}
 	}
 	return nil
@@ -137,14 +137,11 @@ func (d *DB) serve(number int) {
 		d.wakeReaders()
 		d.mu.Unlock()
 
-		fresh, err := d.read(l, lane)
-		if err != nil {
-			d.finish(l, fresh, err)
+		if err := d.read(l, lane); err != nil {
+			d.finish(l, err)
 			continue
 		}
-		d.jobs.Submit(jobs.Job{Name: "load", Priority: l.priority, Stream: true, Run: func(w *jobs.Worker, _ int) {
-			d.finish(l, fresh, d.decode(l, fresh, w.For))
-		}})
+		d.jobs.Submit(jobs.Job{Name: "load", Priority: l.priority, Stream: true, Run: l.job})
 	}
 }
 
