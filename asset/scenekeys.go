@@ -5,41 +5,52 @@ import (
 	"math/rand/v2"
 )
 
-// A keyTally counts how often each key comes up. Few come up twice, so it notes
-// first sightings in an open-addressed table, which is faster than a map.
+// A keyTally counts how often each key comes up. Few come up twice, so it notes first
+// sightings in an open-addressed table, which is faster than a map. A search reads a byte for
+// each slot, eight at a time, and so stays in the cache when the keys themselves would not.
 type keyTally struct {
-	slots   []Key // with room to spare for every key; zero is free
+	tags    []uint64 // a byte for each of a group's keys, from the lowest: 0x80 and seven bits of its hash
+	groups  [][8]Key // with room to spare for every key
 	repeats map[Key]uint32
 	salt    Key // random, so that no file can choose keys that collide
 }
 
-func newKeyTally(keys int) keyTally {
-	slots := make([]Key, 2*keys+1)
-	clear(slots) // brings it into the cache in order, instead of by a miss for each key
-	return keyTally{slots, map[Key]uint32{}, Key(rand.Uint64())}
+func newKeyTally(keys int) *keyTally {
+	groups := keys/5 + 1
+	return &keyTally{make([]uint64, groups), make([][8]Key, groups), map[Key]uint32{}, Key(rand.Uint64())}
 }
 
-// add counts a non-zero key once more, and returns how often it had come up before.
+func (t *keyTally) reset() {
+	clear(t.tags)
+	clear(t.repeats)
+}
+
+// add counts a key once more, and returns how often it had come up before.
 func (t *keyTally) add(key Key) uint32 {
-	i, _ := bits.Mul64(uint64(mix(key, t.salt)), uint64(len(t.slots)))
-	for t.slots[i] != 0 {
-		if t.slots[i] == key {
-			t.repeats[key]++
-			return t.repeats[key]
+	const ones, tops = 0x01010101_01010101, 0x80808080_80808080
+	hash := uint64(mix(key, t.salt))
+	tag := hash&0xff | 0x80
+	for g, _ := bits.Mul64(hash, uint64(len(t.tags))); ; g = (g + 1) % uint64(len(t.tags)) {
+		tags, group := t.tags[g], &t.groups[g]
+		unlike := tags ^ tag*ones
+		for alike := (unlike - ones) &^ unlike & tops; alike != 0; alike &= alike - 1 {
+			if group[bits.TrailingZeros64(alike)/8%8] == key {
+				t.repeats[key]++
+				return t.repeats[key]
+			}
 		}
-		if i++; i == uint64(len(t.slots)) {
-			i = 0
+		if used := uint(bits.Len64(tags)); used < 64 {
+			t.tags[g], group[used/8] = tags|tag<<used, key
+			return 0
 		}
 	}
-	t.slots[i] = key
-	return 0
 }
 
 // A keyMaker derives the keys of rows that have none. A derived key depends on
 // the parent's key, the row's name, and how many earlier siblings share that
 // name, so edits elsewhere in the scene leave it alone.
 type keyMaker struct {
-	seen keyTally // how often each first candidate has come up
+	seen *keyTally // how often each first candidate has come up
 }
 
 // next returns the derived key of the next row that makes a node. For a prefab,
@@ -63,11 +74,18 @@ func mix(a, b Key) Key {
 // DerivedKeys returns the key that each row would get if it had none, given the
 // keys that its ancestors have. For the root and for overrides that is zero.
 func (s *SceneData) DerivedKeys() []Key {
-	derived := make([]Key, len(s.Nodes))
+	derived, _ := s.deriveKeys(newKeyTally(len(s.Nodes)))
+	return derived
+}
+
+// deriveKeys also reports whether the derived keys are the rows' own, and are known to differ.
+func (s *SceneData) deriveKeys(seen *keyTally) (derived []Key, final bool) {
+	derived, final = make([]Key, len(s.Nodes)), true
 	scope := make([]Key, len(s.Nodes)) // what each row's children derive from
-	maker := keyMaker{seen: newKeyTally(len(s.Nodes))}
+	maker := keyMaker{seen}
 	for i := 1; i < len(s.Nodes); i++ {
 		n := &s.Nodes[i]
+		final = final && n.Key == 0
 		parent := scope[min(int(n.Parent), i)]
 		switch {
 		case n.Kind == OverrideNode:
@@ -86,5 +104,5 @@ func (s *SceneData) DerivedKeys() []Key {
 			scope[i] = derived[i]
 		}
 	}
-	return derived
+	return derived, final && len(seen.repeats) == 0
 }

@@ -24,7 +24,7 @@ func (s *SceneData) Draft() (*Draft, error) {
 	}
 	d, scene := SceneType.New()
 	w := sceneWriter{draft: d, refs: map[handle.ID]Ref{}}
-	w.columns(composed(s.Nodes), keys, scene)
+	w.columns(s.Nodes, keys, scene)
 	var attachments []storedAttachment
 	var details []storedDetails
 	for row := range s.Nodes {
@@ -56,34 +56,42 @@ func (s *SceneData) Draft() (*Draft, error) {
 	return d, scene.checkData(d.Shape(), d.Parts)
 }
 
-// composed returns the nodes with their names in NFC, in place if they are so already.
-func composed(nodes []Node) []Node {
+// composed returns the nodes with their names in NFC, in place if they are so already,
+// and the size of those names together.
+func composed(nodes []Node) (_ []Node, nameBytes int) {
 	copied := false
 	for i := range nodes {
-		if name := names.NFC(nodes[i].Name); name != nodes[i].Name {
+		name := names.NFC(nodes[i].Name)
+		if nameBytes += len(name); name != nodes[i].Name {
 			if !copied {
 				nodes, copied = slices.Clone(nodes), true
 			}
 			nodes[i].Name = name
 		}
 	}
-	return nodes
+	return nodes, nameBytes
 }
 
 // keys returns every row's key, given or derived, and checks that no two nodes share one.
 func (s *SceneData) keys() ([]Key, error) {
-	var derived []Key
-	keys, made := make([]Key, len(s.Nodes)), newKeyTally(len(s.Nodes))
+	var keys []Key
+	made := newKeyTally(len(s.Nodes))
+	if slices.ContainsFunc(s.Nodes[1:], func(n Node) bool { return n.Key == 0 && n.Kind != OverrideNode }) {
+		var final bool
+		if keys, final = s.deriveKeys(made); final {
+			return keys, nil
+		}
+		made.reset()
+	} else {
+		keys = make([]Key, len(s.Nodes))
+	}
 	for row := 1; row < len(keys); row++ {
 		n := &s.Nodes[row]
-		if keys[row] = n.Key; n.Kind == OverrideNode {
-			continue
+		if n.Key != 0 {
+			keys[row] = n.Key
 		}
-		if n.Key == 0 {
-			if derived == nil {
-				derived = s.DerivedKeys()
-			}
-			keys[row] = derived[row]
+		if n.Kind == OverrideNode {
+			continue
 		}
 		if made.add(keys[row]) > 0 {
 			first := slices.Index(keys, keys[row])
@@ -109,10 +117,8 @@ func (w *sceneWriter) ref(dep Dep) Ref {
 
 // columns lays the columns out first, so that one pass over the rows fills them in place.
 func (w *sceneWriter) columns(nodes []Node, keys []Key, scene *Scene) {
-	rows, nameBytes, size := len(nodes), 0, 0
-	for i := range nodes {
-		nameBytes += len(nodes[i].Name)
-	}
+	nodes, nameBytes := composed(nodes)
+	rows, size := len(nodes), 0
 	scene.Rows = uint32(rows)
 	scene.parents, scene.locals = reserve[uint32](&size, rows), reserve[simd.Transform](&size, rows)
 	scene.keys, scene.kinds = reserve[Key](&size, rows), reserve[NodeKind](&size, rows)
@@ -127,7 +133,8 @@ func (w *sceneWriter) columns(nodes []Node, keys []Key, scene *Scene) {
 	for i := range nodes {
 		n := &nodes[i]
 		text = append(text, n.Name...)
-		parents[i], locals[i], kinds[i], flags[i], nameEnds[i] = n.Parent, n.Local, n.Kind, n.Flags, uint32(len(text))
+		locals[i] = n.Local
+		parents[i], kinds[i], flags[i], nameEnds[i] = n.Parent, n.Kind, n.Flags, uint32(len(text))
 	}
 }
 

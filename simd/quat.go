@@ -46,6 +46,10 @@ func (q Quat) Dot(r Quat) float32 {
 // that is already within rounding of length 1 keeps its bits, so normalising
 // twice changes nothing.
 func (q Quat) Normalize() Quat {
+	// The usual case needs no root. Its margin is wider than any rounding of the sum.
+	if squared := q.X*q.X + q.Y*q.Y + (q.Z*q.Z + q.W*q.W); squared > 1-1e-6 && squared < 1+1e-6 {
+		return q
+	}
 	v, w := Vec3{q.X, q.Y, q.Z}.wide(), float64(q.W)
 	length := math.Sqrt(v.dot(v) + float64(w*w))
 	if length == 0 {

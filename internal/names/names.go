@@ -5,6 +5,7 @@
 package names
 
 import (
+	"encoding/binary"
 	"path"
 	"strconv"
 	"strings"
@@ -117,10 +118,15 @@ func Printable(s string) string {
 }
 
 func ascii(s string) bool {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
+	var all uint64
+	if len(s) < 8 {
+		for i := range len(s) {
+			all |= uint64(s[i])
 		}
+		return all < utf8.RuneSelf
 	}
-	return true
+	for i := 0; i < len(s); i += 8 {
+		all |= binary.LittleEndian.Uint64([]byte(s[min(i, len(s)-8):][:8]))
+	}
+	return all&0x80808080_80808080 == 0
 }
