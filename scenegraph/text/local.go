@@ -5,10 +5,32 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/serialize/sexpr"
 	"github.com/quarry/quarry/simd"
 )
 
 const setsAll = asset.SetsPosition | asset.SetsRotation | asset.SetsScale
+
+var identity = simd.Identity()
+
+// plainLocal reads the parts of a row's local that come first and are as Write has them.
+func (s *sceneParser) plainLocal(row uint32, keywords *sexpr.Keywords) {
+	var v [3][4]float32
+	read := s.Vectors(keywords, []int{3, 4, 3}, v[:])
+	t, given := &s.Nodes[row].Local, &s.sources[row].given
+	if read&1 != 0 {
+		t.Position = simd.Vec3{X: v[0][0], Y: v[0][1], Z: v[0][2]}
+		*given |= asset.SetsPosition
+	}
+	if read&2 != 0 {
+		t.Rotation = simd.Quat{X: v[1][0], Y: v[1][1], Z: v[1][2], W: v[1][3]}.Normalize()
+		*given |= asset.SetsRotation
+	}
+	if read&4 != 0 {
+		t.Scale = simd.Vec3{X: v[2][0], Y: v[2][1], Z: v[2][2]}
+		*given |= asset.SetsScale
+	}
+}
 
 // local reads one part of a row's local transform.
 func (s *sceneParser) local(row uint32, keyword string) {
@@ -102,7 +124,7 @@ func (s *sceneParser) withShear() *asset.SceneData {
 
 // local writes the parts that an override sets, or in which another row is not the identity.
 func (w printer) local(n *asset.Node) {
-	t, identity := n.Local, simd.Identity()
+	t := n.Local
 	t.Rotation = t.Rotation.Normalize()
 	part := func(keyword string, bit asset.NodeFlags, numbers, defaults []float32) {
 		if override := n.Kind == asset.OverrideNode; (override && n.Flags&bit != 0) || (!override && !sameBits(numbers, defaults)) {

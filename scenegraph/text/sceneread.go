@@ -13,7 +13,8 @@ import (
 	"github.com/quarry/quarry/simd"
 )
 
-// Each row takes some of these. Those that come first are found soonest.
+// Each row takes some of these. Those that come first are found soonest, and plainLocal
+// counts on the first three.
 var (
 	placing    = []string{"position", "rotation", "scale", "transform...", "euler"}
 	belowRoot  = []string{"key", "matrix", "label", "shown"}
@@ -37,6 +38,7 @@ type sceneParser struct {
 	*parser
 	asset.SceneData
 	sources  []rowSource            // for each row
+	names    strings.Builder        // of the rows, side by side, since the text has left the cache when they are next read
 	sheared  map[uint32]simd.Affine // by row
 	inlines  []inline
 	labels   roster
@@ -56,12 +58,22 @@ type rowSource struct {
 // scene reads the rest of (scene ...). Data serves only to guess how many rows there are.
 func (p *parser) scene(file asset.Dep, data []byte) []*asset.Draft {
 	s := &sceneParser{parser: p, labels: roster{what: "label"}, clips: roster{what: "clip"}}
-	// Counting one byte takes next to no time, and "transform" and "prefab" each have one f.
-	if guess := 1 + min(bytes.Count(data, []byte("f")), bytes.Count(data, []byte("("))); p.limits.CheckNodes(int64(guess)) == nil {
+	if guess := guessRows(data); p.limits.CheckNodes(int64(guess)) == nil {
 		s.Nodes, s.sources = make([]asset.Node, 0, guess), make([]rowSource, 0, guess)
+		s.names.Grow(8 * guess)
 	}
 	s.body(s.addRow(0, asset.TransformNode), rootKeywords)
 	return s.finish(file)
+}
+
+// guessRows estimates a scene's rows, a little generously, from samples of its text.
+func guessRows(data []byte) (rows int) {
+	const sample, apart = 2 << 10, 32
+	for part := range slices.Chunk(data, sample*apart) {
+		start := part[:min(len(part), sample)]
+		rows += (bytes.Count(start, []byte("(transform")) + bytes.Count(start, []byte("(prefab"))) * len(part) / len(start)
+	}
+	return 1 + rows + rows/16
 }
 
 func (s *sceneParser) addRow(parent uint32, kind asset.NodeKind) uint32 {
@@ -69,11 +81,17 @@ func (s *sceneParser) addRow(parent uint32, kind asset.NodeKind) uint32 {
 		s.Failf("too many nodes: %w", err)
 	}
 	s.sources = append(s.sources, rowSource{pos: s.Pos()})
-	return s.Add(asset.Node{Parent: parent, Kind: kind, Local: simd.Identity()})
+	s.Nodes = append(s.Nodes, asset.Node{})
+	row := len(s.Nodes) - 1
+	n := &s.Nodes[row] // filled in place, which saves two copies
+	n.Parent, n.Kind = parent, kind
+	n.Local = identity
+	return uint32(row)
 }
 
 // body reads the forms within a row's own.
 func (s *sceneParser) body(row uint32, keywords *sexpr.Keywords) {
+	s.plainLocal(row, keywords)
 	for keyword := range s.Forms(keywords) {
 		switch keyword {
 		case "transform":
@@ -98,7 +116,9 @@ func (s *sceneParser) body(row uint32, keywords *sexpr.Keywords) {
 // named reads a row's name, if it has one.
 func (s *sceneParser) named(row uint32) uint32 {
 	if next := s.Next(); next != sexpr.Form && next != sexpr.End {
-		s.Nodes[row].Name = s.Borrow()
+		start := s.names.Len()
+		s.names.WriteString(s.Borrow())
+		s.Nodes[row].Name = s.names.String()[start:]
 	}
 	return row
 }

@@ -11,7 +11,8 @@ import (
 // repeated, or if anything is left over. After a break, only Err is of use.
 func (r *Reader) Forms(k *Keywords) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		var seen uint64
+		seen := r.taken
+		r.taken = 0
 		for outer := r.form; r.openKeyword(k, &seen) && yield(r.form.keyword); {
 			r.close(outer)
 		}
@@ -61,7 +62,9 @@ func strayHint(word string) string {
 }
 
 func (r *Reader) openKeyword(k *Keywords, seen *uint64) bool {
-	if !r.open() {
+	if strings.HasPrefix(r.text[r.at:], " (") {
+		r.at += 2
+	} else if !r.open() {
 		return false
 	}
 	i := k.leading(r.text[r.at:])
@@ -77,7 +80,7 @@ func (r *Reader) openKeyword(k *Keywords, seen *uint64) bool {
 	return r.enter(k.words[i])
 }
 
-// unusualKeyword reads a keyword that is spaced off or has capitals, or fails and returns -1.
+// unusualKeyword reads any keyword, such as one that is spaced off or has capitals, or fails and returns -1.
 func (r *Reader) unusualKeyword(k *Keywords) int {
 	r.peek()
 	word := r.scanWord()
@@ -96,17 +99,24 @@ const deepest = 1 << 18
 
 func (r *Reader) enter(keyword string) bool {
 	r.form = openForm{keyword, r.last, r.form.depth + 1}
+	if r.form.depth > r.allowed {
+		r.checkDepth()
+	}
+	return r.err == nil
+}
+
+func (r *Reader) checkDepth() {
 	if err := r.limits.CheckDepth(int64(r.form.depth)); err != nil {
 		r.Failf("forms are nested too deeply: %w", err)
 	} else if r.form.depth > deepest {
 		r.Failf("forms are nested more than %d deep", deepest)
 	}
-	return r.err == nil
+	r.allowed = r.form.depth
 }
 
 // close passes the ) of the open form, and returns to the one around it.
 func (r *Reader) close(outer openForm) {
-	if r.peek() == ')' {
+	if (r.at < len(r.text) && r.text[r.at] == ')') || r.peek() == ')' {
 		r.at++
 	} else {
 		r.expected("its )", "")

@@ -16,16 +16,18 @@ import (
 // further failures are dropped, so check [Reader.Err] once, at the end.
 // A copy of a Reader is independent of it, and so can look ahead.
 type Reader struct {
-	file   string
-	text   string
-	limits asset.Limits
-	at     int // the next byte to read
-	last   Pos // where the token that was read last starts
-	form   openForm
-	err    error
+	file    string
+	text    string
+	limits  asset.Limits
+	at      int // the next byte to read
+	last    Pos // where the token that was read last starts
+	form    openForm
+	allowed int    // the greatest depth that has been checked against the limits
+	taken   uint64 // a bit for each keyword that Vectors has read ahead of Forms
+	err     error
 }
 
-// An openForm is the form whose arguments are being read.
+// An openForm is the form whose arguments are being read. At four words, it stays in registers.
 type openForm struct {
 	keyword string
 	start   Pos

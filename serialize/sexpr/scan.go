@@ -1,6 +1,8 @@
 package sexpr
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode"
@@ -25,15 +27,42 @@ func isSpace(c rune) bool {
 
 const curlyQuotes = "“”„"
 
+// startsToken reports whether c is certain to be the first byte of a token, if one may start there.
+func startsToken(c byte) bool { return c-'!' <= '~'-'!' && c != ';' }
+
+// eight returns the first eight bytes of s, with the first lowest. It compiles to one load.
+func eight(s string) uint64 { return binary.LittleEndian.Uint64([]byte(s[:8])) }
+
 // peek moves to the next token and returns its first byte, or 0 at the end of the text.
 func (r *Reader) peek() byte {
 	text, i := r.text, r.at
-	for i < len(text) && (text[i] == ' ' || text[i] == '\n') {
+	if uint(i) < uint(len(text)) && text[i] == ' ' {
 		i++
 	}
-	r.at = i
-	if i < len(text) && text[i] > ' ' && text[i] < '\x7f' && text[i] != ';' {
+	if uint(i) < uint(len(text)) && startsToken(text[i]) {
+		r.at = i
 		return text[i]
+	}
+	return r.peekPastLines()
+}
+
+// peekPastLines passes indentation eight bytes at a time.
+func (r *Reader) peekPastLines() byte {
+	const spaces = 0x20202020_20202020
+	for text, i := r.text, r.at; i+8 <= len(text); {
+		other := eight(text[i:]) ^ spaces
+		if other == 0 {
+			i += 8
+			continue
+		}
+		i += bits.TrailingZeros64(other) / 8
+		if c := text[i]; startsToken(c) {
+			r.at = i
+			return c
+		} else if c != '\n' && c != '\r' && c != '\t' {
+			break
+		}
+		i++
 	}
 	return r.peekPastComments()
 }
@@ -115,7 +144,7 @@ func (r *Reader) scanString() (value string) {
 		return ""
 	}
 	r.at += size
-	if r.word() != "" {
+	if r.at < len(r.text) && !endsWord[r.text[r.at]] && r.word() != "" {
 		r.Failf(`this string runs into the word after it: is a " missing? Within a string, write one as \"`)
 	}
 	return value
