@@ -6,6 +6,7 @@ import "math/bits"
 type line struct{ a, b vec }
 
 // A cluster is the pixels of one subset, to which BC6H and BC7 fit a line.
+// The assembly knows its layout, and a placement's.
 type cluster struct {
 	n       int
 	pixel   [16]uint8 // where each is in the block
@@ -19,6 +20,10 @@ type cluster struct {
 
 // load takes the pixels in mask, which is not 0.
 func (c *cluster) load(pixels *points, mask uint16) {
+	if accelerated {
+		loadAsm(c, pixels, uint64(mask))
+		return
+	}
 	var sum vec
 	n := 0
 	for ; mask != 0; mask &= mask - 1 {
@@ -82,12 +87,16 @@ var stops = func() (all [5][128]stop) {
 }()
 
 // place sets the index of each of the cluster's pixels to the nearest stop on l.
-func (c *cluster) place(picks *indices, l line, indexBits int) placement {
+func (c *cluster) place(picks *indices, l line, indexBits int) (placed placement) {
+	table := &stops[indexBits]
+	if accelerated {
+		placeAsm(&placed, c, picks, &l, table)
+		return placed
+	}
 	direction, toMean := l.b.sub(l.a), c.mean.sub(l.a)
 	length := direction.norm()
 	scaled := direction.times(128 / (length + 1.0/1024))
 	start := toMean.dot(scaled)
-	table := &stops[indexBits]
 	var sum, squares float32
 	var moment vec
 	for i := range c.offsets[:c.n] {

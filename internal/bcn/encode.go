@@ -2,6 +2,8 @@ package bcn
 
 import "github.com/quarry/quarry/asset"
 
+//go:generate go run -C ../kernel/gen ./bcn -out ../../bcn/avx2_amd64.s
+
 // CanEncode reports whether [Encode] writes format f.
 func CanEncode(f asset.PixelFormat) bool {
 	switch f {

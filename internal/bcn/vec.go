@@ -39,6 +39,10 @@ func (s *scatter) apply(v vec) vec { return vec{s.r.dot(v), s.g.dot(v), s.b.dot(
 // principal returns the unit direction in which the colours vary most, and their summed squares
 // along it. It takes two rounds of power iteration. Both are zero if the colours hardly vary.
 func (s *scatter) principal() (axis vec, spread float32) {
+	if accelerated {
+		spread = principalAsm(s, &axis)
+		return axis, spread
+	}
 	axis, most := s.r, s.r.r
 	if s.g.g > most {
 		axis, most = s.g, s.g.g

@@ -5,7 +5,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	. "github.com/mmcloughlin/avo/build"   //nolint:revive // avo is a language of its own
+	. "github.com/mmcloughlin/avo/build" //nolint:revive // avo is a language of its own
+	"github.com/mmcloughlin/avo/gotypes"
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // likewise
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -24,6 +25,15 @@ func Write(kernels ...func()) {
 
 // Argument loads a function's argument into a new register.
 func Argument(name string) reg.Register { return Load(Param(name), GP64()) }
+
+// Address returns where an argument or a result is, for the AVX instructions that Load and Store do not use.
+func Address(c gotypes.Component) Mem {
+	basic, err := c.Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return basic.Addr
+}
 
 // At addresses the byte at an offset from base.
 func At(base reg.Register, offset int) Mem { return Mem{Base: base, Disp: offset} }
