@@ -5,7 +5,7 @@ import "unsafe"
 // A Plan tells the update where the parents of a block's eight lanes are.
 type Plan struct {
 	parents [Lanes]uint16 // positions among the worlds; inSecond marks those in the second block
-	first   uint32        // the offset in bytes of the first parent's block, or with fetchHalves its half
+	first   uint32        // the offset in bytes of the block of the first parent
 	second  uint32        // and of the last
 	fetch   uint32
 	passes  uint32
@@ -19,7 +19,7 @@ const (
 	fetchOne           // they lie in one block: permute it
 	fetchWindow        // they lie among eight in a row, across two blocks: blend those and permute
 	fetchTwo           // they lie in any two: permute both and blend
-	fetchHalves        // each half's lie in one half of a block, and the high half holds children of the low
+	fetchHalves        // each is four places before its child, as in a level of that width
 	fetchEach          // they lie anywhere: load them one by one
 )
 
@@ -47,19 +47,19 @@ func (p *Plan) Set(at int, parents *[Lanes]uint16) {
 		}
 	}
 	const half = Lanes / 2
+	consecutive := true
+	for i, parent := range parents {
+		consecutive = consecutive && parent == parents[0]+uint16(i)
+	}
 	switch {
 	case parents[0] == parents[Lanes-1]:
 		p.fetch = fetchSame
+	case first == last && consecutive:
+		p.fetch = fetchDirect
 	case first == last:
-		for i, parent := range parents {
-			if int(parent%Lanes) != i {
-				p.fetch = fetchOne
-				break
-			}
-		}
-	case parents[0]/half == parents[half-1]/half && int(parents[half]/half) == 2*at && parents[Lanes-1]/half == parents[half]/half:
+		p.fetch = fetchOne
+	case consecutive && int(parents[half]) == at*Lanes:
 		p.fetch = fetchHalves
-		p.first += uint32(parents[0]&half) * 4
 	default:
 		p.setAcross(first, last)
 	}

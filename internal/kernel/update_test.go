@@ -188,6 +188,7 @@ func TestEveryPlan(t *testing.T) {
 		choose(0, []uint16{15, 18, 24, 25, 26, 27, 28, 29, 30})
 		choose(0, []uint16{7, 18, 24, 25, 26, 27, 28, 29, 30})
 		choose(0, []uint16{9, 23, 24, 25, 26, 27, 28, 29, 30})
+		choose(0, []uint16{20, 21, 22, 23, 24, 25, 26, 27})
 		for passes := uint32(1); passes <= Lanes; passes++ {
 			require.True(t, seen[[2]uint32{fetchWindow, passes}], "a window, %d passes", passes)
 			require.True(t, seen[[2]uint32{fetchTwo, passes}], "two blocks, %d passes", passes)

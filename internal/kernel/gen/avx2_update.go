@@ -157,11 +157,9 @@ func (u *update) two() {
 	})
 }
 
-// halves settles the low half, and then the high one, which may hold its children.
-// Permuting within a half is twice as fast as across the register.
+// halves settles the low half, and then the high one, which holds its children.
 func (u *update) halves() {
-	order := u.order()
-	for half, quad := range []reg.Register{u.first, u.address(planSecond)} {
+	for half := range 2 {
 		u.product(func(c int, v vector) {
 			if to := columnOf(u.out, c); half == 0 {
 				VMOVUPS(v.AsX(), to)
@@ -170,8 +168,7 @@ func (u *update) halves() {
 			}
 		}, func(c int) vector {
 			v := YMM()
-			VBROADCASTF128(columnOf(quad, c), v)
-			VPERMILPS(order, v, v)
+			VBROADCASTF128(columnOf(u.out, c).Offset([]int{column/2 - worldsSize, 0}[half]), v)
 			return v
 		})
 	}
