@@ -66,7 +66,7 @@ func ExampleNewSession() {
 
 	session, err := cook.NewSession(assets, cook.Options{}, func(c cook.Cooked) { fmt.Println(c.File, len(c.Assets), c.Err) })
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer session.Close()
 	session.Want(asset.Named("oak.material"))
