@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -297,4 +298,18 @@ func TestSteadyWorkAllocatesNothing(t *testing.T) {
 			t.Fail()
 		}
 	}))
+}
+
+func TestAPathOnTheDiskSuggestsTheName(t *testing.T) {
+	f := fixtureOf(t, dbtest.Material("props/lamp.glb#material/Glass"), dbtest.Material("oak.material"))
+	for name, want := range map[string]string{
+		"assets/oak.material":                         "pak: did you mean oak.material?",
+		`C:\game\Props\lamp.glb#material/Glass`:       "pak: did you mean props/lamp.glb#material/Glass?",
+		"assets/elm.material":                         "not in any mounted pak",
+		"assets/props/lamp.glb#material/oak.material": "not in any mounted pak",
+	} {
+		_, err := f.Find(name)
+		require.ErrorIs(t, err, db.ErrNotFound)
+		assert.Regexp(t, regexp.QuoteMeta(want)+"$", err.Error())
+	}
 }

@@ -97,9 +97,30 @@ func handleOf(e *entry, err error) (handle.Handle, error) {
 func (d *DB) find(name string) (*entry, error) {
 	dep, ok := d.lookup(name)
 	if !ok {
-		return nil, needs(asset.Dep{Name: name}, ErrNotFound)
+		return nil, needs(asset.Dep{Name: name}, d.notFound(name))
 	}
 	return d.resolve(dep)
+}
+
+// notFound notices a path on the disk that has been given for a name, which starts at the project's root.
+func (d *DB) notFound(name string) error {
+	const mostFolders = 32
+	file, label := names.Split(name)
+	steps := strings.SplitN(names.Clean(file), "/", mostFolders)
+	for i := 1; i < len(steps); i++ {
+		shorter := strings.Join(steps[i:], "/")
+		if label != "" {
+			shorter = names.Join(shorter, label)
+		}
+		for _, m := range d.mounts {
+			if e, has := m.reader.Lookup(shorter); has && !d.renamed(e) {
+				if top, _ := d.locate(e.Dep().ID); top != nil {
+					return fmt.Errorf("%w: did you mean %v?", ErrNotFound, e.Dep())
+				}
+			}
+		}
+	}
+	return ErrNotFound
 }
 
 // lookup returns the ID that a name stands for.
