@@ -10,6 +10,8 @@ import (
 	"github.com/quarry/quarry/internal/pixels"
 )
 
+//go:generate go run -C ../../../internal/kernel/gen ./textures -out ../../../cook/internal/textures/avx2_amd64.s
+
 // Version changes whenever [Cook] gives other bytes for the same input.
 const Version = 1
 

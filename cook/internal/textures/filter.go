@@ -1,6 +1,9 @@
 package textures
 
-import "github.com/quarry/quarry/internal/pixels"
+import (
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/pixels"
+)
 
 // A plane is one layer of one mip, as values that may be averaged (see [space]).
 type plane struct {
@@ -10,6 +13,10 @@ type plane struct {
 
 // planeOf converts the rows of m, an RGBA image, as they are read.
 func planeOf(m pixels.Image, s *space) plane {
+	if m.Format == asset.RGBA8 && !s.normals {
+		t := s.byteTable()
+		return plane{m.Width, m.Height, func(dst []pixels.Color, y int) { t.enter(dst, m.Row(y)) }}
+	}
 	return plane{m.Width, m.Height, func(dst []pixels.Color, y int) {
 		m.ReadRow(dst, y)
 		s.enter(dst)
@@ -21,22 +28,49 @@ func planeOf(m pixels.Image, s *space) plane {
 func (p plane) halve(parallel splitter) plane {
 	width, height := max(p.width/2, 1), max(p.height/2, 1)
 	out := make([]pixels.Color, width*height)
+	filter := p.filterAny
+	if p.width%2 == 0 && p.height%2 == 0 {
+		filter = p.filterEven
+	}
+	parallel(height, func(lo, hi int) { filter(out, width, lo, hi) })
+	return plane{width, height, func(dst []pixels.Color, y int) { copy(dst, out[y*width:][:width]) }}
+}
+
+// filterAny fills rows lo to hi of the next mip, which are zero.
+func (p plane) filterAny(out []pixels.Color, width, lo, hi int) {
+	row := make([]pixels.Color, p.width)
 	across := make([]taps, width)
 	for x := range across {
 		across[x] = tapsOf(x, p.width)
 	}
-	parallel(height, func(lo, hi int) {
-		row := make([]pixels.Color, p.width)
-		for y := lo; y < hi; y++ {
-			for i, down := range tapsOf(y, p.height) {
-				if down > 0 {
-					p.read(row, 2*y+i)
-					addRow(out[y*width:][:width], row, across, down)
-				}
+	for y := lo; y < hi; y++ {
+		for i, down := range tapsOf(y, p.height) {
+			if down > 0 {
+				p.read(row, 2*y+i)
+				addRow(out[y*width:][:width], row, across, down)
 			}
 		}
-	})
-	return plane{width, height, func(dst []pixels.Color, y int) { copy(dst, out[y*width:][:width]) }}
+	}
+}
+
+// filterEven gives the same bits as filterAny, sooner, when each pixel is the mean of four.
+func (p plane) filterEven(out []pixels.Color, width, lo, hi int) {
+	upper, lower := make([]pixels.Color, p.width), make([]pixels.Color, p.width)
+	for y := lo; y < hi; y++ {
+		p.read(upper, 2*y)
+		p.read(lower, 2*y+1)
+		dst, x := out[y*width:][:width], 0
+		if accelerated && width > 1 {
+			halveAsm(&dst[0], &upper[0], &lower[0], width/2)
+			x = width &^ 1
+		}
+		for ; x < width; x++ {
+			a, b, c, d := &upper[2*x], &upper[2*x+1], &lower[2*x], &lower[2*x+1]
+			for i := range dst[x] {
+				dst[x][i] = dst[x][i] + mul(a[i], 0.25) + mul(b[i], 0.25) + mul(c[i], 0.25) + mul(d[i], 0.25)
+			}
+		}
+	}
 }
 
 // taps are the weights of the pixels at 2i, 2i+1 and 2i+2 in pixel i of the next mip.

@@ -36,7 +36,15 @@ type content struct {
 	pixels      int
 }
 
+// leastForward is the blue below which a normal clearly points into the surface.
+const leastForward = 0.4
+
 func (c *content) add(m pixels.Image) {
+	c.pixels += m.Width * m.Height
+	if m.Format == asset.RGBA8 {
+		c.addBytes(m.Data[:4*m.Width*m.Height])
+		return
+	}
 	row := make([]pixels.Color, m.Width)
 	for y := range m.Height {
 		m.ReadRow(row, y)
@@ -45,12 +53,22 @@ func (c *content) add(m pixels.Image) {
 			c.translucent = c.translucent || p[3] != 1
 			c.colored = c.colored || p[0] != p[1] || p[1] != p[2]
 			c.negative = c.negative || p[0] < 0 || p[1] < 0 || p[2] < 0
-			if p[2] < 0.4 {
+			if p[2] < leastForward {
 				c.backward++
 			}
 		}
 	}
-	c.pixels += m.Width * m.Height
+}
+
+func (c *content) addBytes(rgba []byte) {
+	alpha, hue, backward := byte(255), byte(0), 0
+	for ; len(rgba) >= 4; rgba = rgba[4:] {
+		alpha, hue = alpha&rgba[3], hue|(rgba[0]^rgba[1])|(rgba[1]^rgba[2])
+		if rgba[2] < leastForward*255 {
+			backward++
+		}
+	}
+	c.translucent, c.colored, c.backward = c.translucent || alpha != 255, c.colored || hue != 0, c.backward+backward
 }
 
 func (c *content) needsAlpha(reads Reads) bool { return c.translucent && reads.has(anyAlpha) }

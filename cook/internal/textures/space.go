@@ -3,6 +3,7 @@ package textures
 import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/pixels"
+	"github.com/quarry/quarry/internal/raw"
 )
 
 // A space converts between stored pixels and the values that may be averaged: linear light,
@@ -48,6 +49,37 @@ func (s *space) enter(row []pixels.Color) {
 	}
 }
 
+// A byteTable does the work of [space.enter] for RGBA8 that is not normals, by looking it up.
+type byteTable struct {
+	color, alpha [256]float32
+	covered      bool
+}
+
+func (s *space) byteTable() *byteTable {
+	t := &byteTable{covered: s.covered}
+	for i := range t.color {
+		v := float32(i) / 0xff
+		if t.color[i], t.alpha[i] = v, v; s.fromSRGB {
+			t.color[i] = srgb().decode(v)
+		}
+	}
+	return t
+}
+
+func (t *byteTable) enter(dst []pixels.Color, row []byte) {
+	src := raw.Slice[[4]byte](row)
+	dst = dst[:len(src)]
+	for i := range src {
+		from, to := &src[i], &dst[i]
+		r, g, b, a := t.color[from[0]], t.color[from[1]], t.color[from[2]], t.alpha[from[3]]
+		if t.covered {
+			weight := a + leastWeight
+			r, g, b = mul(r, weight), mul(g, weight), mul(b, weight)
+		}
+		to[0], to[1], to[2], to[3] = r, g, b, a
+	}
+}
+
 func (s *space) enterNormal(p *pixels.Color) {
 	if s.from != asset.BC5Signed {
 		p[0], p[1], p[2] = p[0]+p[0]-1, p[1]+p[1]-1, p[2]+p[2]-1
@@ -77,6 +109,20 @@ func (s *space) leave(row []pixels.Color) {
 			p[3] = 1
 		}
 	}
+}
+
+// write stores row, which it may change, as row y of an RGBA image.
+func (s *space) write(m pixels.Image, row []pixels.Color, y int) {
+	if accelerated && m.Format == asset.RGBA8 && !s.normals && m.Width%2 == 0 {
+		var encoded *float32
+		if s.srgb {
+			encoded = &srgb().encoded[0]
+		}
+		leaveAsm(&m.Row(y)[0], &row[:m.Width][0], m.Width/2, encoded, s.covered, s.opaque)
+		return
+	}
+	s.leave(row)
+	m.WriteRow(row, y)
 }
 
 // normalize gives p unit length. Where directions have cancelled out, it points straight up.

@@ -43,10 +43,12 @@ func storePlane(dst pixels.Image, p plane, s *space, r *remap, parallel splitter
 		row := make([]pixels.Color, p.width)
 		for y := range strip.Height {
 			p.read(row, top+y)
-			s.leave(row)
-			if r != nil {
-				r.apply(row, top+y)
+			if r == nil {
+				s.write(strip, row, y)
+				continue
 			}
+			s.leave(row)
+			r.apply(row, top+y)
 			strip.WriteRow(row, y)
 		}
 	})
