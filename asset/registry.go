@@ -24,34 +24,43 @@ func NewRegistry() *Registry { return &Registry{types: slices.Clone(builtin.type
 // begins with [Base] and has only fixed-width fields and no implicit padding,
 // because its bytes are stored as they are.
 func Register[T any](r *Registry, spec Spec[T]) (Type[T], error) {
-	switch {
-	case spec.Name == "" || spec.Name == Root || spec.Name == Any || r.Named(spec.Name) != nil:
-		return Type[T]{}, fmt.Errorf("asset type %q: the name is not available", spec.Name)
-	case len(r.types) == math.MaxUint16:
-		return Type[T]{}, fmt.Errorf("asset type %q: the registry is full", spec.Name)
-	}
-	if err := checkRecordType(reflect.TypeFor[T]()); err != nil {
-		return Type[T]{}, fmt.Errorf("asset type %q: %w", spec.Name, err)
-	}
+	check, checkData := spec.Check, spec.CheckData
 	info := &TypeInfo{
-		ID: TypeID(len(r.types) + 1), Name: spec.Name, Version: max(spec.Version, 1),
-		Size: raw.Size[T](), Storage: spec.Storage,
+		Name: spec.Name, Version: max(spec.Version, 1), Size: raw.Size[T](), Storage: spec.Storage,
 		under: spec.Under, holds: spec.Holds, placeholder: spec.Placeholder,
 		check: func(record []byte, shape Shape) error {
-			if spec.Check == nil {
+			if check == nil {
 				return nil
 			}
-			return spec.Check(raw.At[T](record), shape)
+			return check(raw.At[T](record), shape)
 		},
 		checkData: func(record []byte, shape Shape, parts [][]byte) error {
-			if spec.CheckData == nil {
+			if checkData == nil {
 				return nil
 			}
-			return spec.CheckData(raw.At[T](record), shape, parts)
+			return checkData(raw.At[T](record), shape, parts)
 		},
 	}
-	r.types = append(r.types, info)
+	if err := r.add(info, reflect.TypeFor[T]()); err != nil {
+		return Type[T]{}, err
+	}
 	return Type[T]{info}, nil
+}
+
+// add is the part of Register that need not be compiled again for each type.
+func (r *Registry) add(info *TypeInfo, record reflect.Type) error {
+	switch {
+	case info.Name == "" || info.Name == Root || info.Name == Any || r.Named(info.Name) != nil:
+		return fmt.Errorf("asset type %q: the name is not available", info.Name)
+	case len(r.types) == math.MaxUint16:
+		return fmt.Errorf("asset type %q: the registry is full", info.Name)
+	}
+	if err := checkRecordType(record); err != nil {
+		return fmt.Errorf("asset type %q: %w", info.Name, err)
+	}
+	r.types = append(r.types, info)
+	info.ID = TypeID(len(r.types))
+	return nil
 }
 
 // MustRegister is [Register] for a package-level variable. It panics on an error.

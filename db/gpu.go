@@ -40,6 +40,8 @@ type GPU struct {
 	err     error
 	frame   uint64
 
+	eachFrame func() // update, by way of AttachGPU, so that a game without a device links none of it
+
 	// These are guarded by the database's lock.
 	touched   []*entry // whose residents are out of date
 	uploading bool     // whether there is data in memory that has yet to be written
@@ -89,6 +91,7 @@ func (d *DB) AttachGPU(device gpu.Device, o GPUOptions) (*GPU, error) {
 		meshStandIns:    newStandIns(d.registry.Info(asset.MeshType.ID())),
 		textureStandIns: newStandIns(d.registry.Info(asset.TextureType.ID())),
 	}
+	d.gpu.eachFrame = d.gpu.update
 	d.gpu.standInBytes.Bytes = []int64{d.gpu.meshStandIns.cost(d.gpu.queue) + d.gpu.textureStandIns.cost(d.gpu.queue)}
 	for _, e := range *d.entries.Load() {
 		if e != nil {

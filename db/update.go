@@ -23,7 +23,7 @@ func (d *DB) Update() {
 		d.doChores()
 	}
 	if d.gpu != nil && !d.closed {
-		d.gpu.update()
+		d.gpu.eachFrame()
 	}
 	if trace := d.options.Jobs.Trace; trace != nil {
 		defer func(start time.Time) { trace.Span("frame", "scene graph", "", start, time.Now()) }(time.Now())

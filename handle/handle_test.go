@@ -39,7 +39,7 @@ func TestDerive(t *testing.T) {
 
 // Any other form could be the name of a file.
 func TestParseIDTakesOnlyTheHyphenatedForm(t *testing.T) {
-	for _, s := range []string{"", "{" + dns + "}", "urn:uuid:" + dns, strings.ReplaceAll(dns, "-", ""), "g" + dns[1:]} {
+	for _, s := range []string{"", "{" + dns + "}", "urn:uuid:" + dns, strings.ReplaceAll(dns, "-", ""), "g" + dns[1:], dns[:8] + "0" + dns[9:], "-" + dns[1:]} {
 		_, err := handle.ParseID(s)
 		require.ErrorContains(t, err, "is not a UUID")
 	}
@@ -71,4 +71,14 @@ func ExampleID_Derive() {
 	file, _ := handle.ParseID("b026f27d-948e-5c0e-84f5-518b1377bae9")
 	fmt.Println(file.Derive("mesh/Top"))
 	// Output: 282853e7-94e5-5cd5-949d-599c367c1c06
+}
+
+func TestNewIDsAreRandomUUIDs(t *testing.T) {
+	seen := map[handle.ID]bool{}
+	for range 100 {
+		id := handle.NewID()
+		require.Regexp(t, `^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`, id.String())
+		seen[id] = true
+	}
+	require.Len(t, seen, 100)
 }

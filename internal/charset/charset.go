@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 )
@@ -50,7 +49,7 @@ func Mend(text []byte) []byte {
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)
 		if size == 1 {
-			r = charmap.Windows1252.DecodeByte(text[0])
+			r = Western(text[0])
 		}
 		mended, text = utf8.AppendRune(mended, r), text[size:]
 	}

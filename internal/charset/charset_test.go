@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"golang.org/x/text/encoding/charmap"
 )
 
 func TestNarrow(t *testing.T) {
@@ -21,4 +22,17 @@ func TestNarrow(t *testing.T) {
 
 func TestMend(t *testing.T) {
 	assert.Equal(t, "é€é", string(Mend([]byte("\xe9\x80é"))))
+}
+
+func TestWesternIsWindows1252(t *testing.T) {
+	for b := range 256 {
+		assert.Equal(t, charmap.Windows1252.DecodeByte(byte(b)), Western(byte(b)), b)
+	}
+	for r := range rune(0x2200) {
+		want, fits := charmap.Windows1252.EncodeRune(r)
+		got, ok := ToWestern(string(r))
+		assert.True(t, ok == fits && (!ok || got[0] == want), "%U", r)
+	}
+	_, ok := ToWestern("\ufffd")
+	assert.False(t, ok)
 }

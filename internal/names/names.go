@@ -12,7 +12,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -82,22 +81,32 @@ func FoldPath(file string) string {
 	if ascii(file) {
 		return strings.ToLower(file)
 	}
-	return norm.NFC.String(upperCherokee(cases.Fold().String(file)))
+	var folded []byte
+	for rest := file; rest != ""; {
+		r, size := utf8.DecodeRuneInString(rest)
+		folded, rest = appendFolded(folded, r, rest[:size]), rest[size:]
+	}
+	return norm.NFC.String(string(folded))
 }
 
-// upperCherokee mends the one script that Unicode folds to upper case. Package
-// cases swaps its letters instead, so that no spelling would equal another.
-func upperCherokee(s string) string {
-	cherokee := func(r rune) bool { return unicode.Is(unicode.Cherokee, r) }
-	if !strings.ContainsFunc(s, cherokee) {
-		return s
+// appendFolded appends the full case folding of r, which is spelt char, in a form that
+// is yet to be composed. Package cases would bring its tables of languages into every game.
+func appendFolded(dst []byte, r rune, char string) []byte {
+	form := norm.NFD
+	switch {
+	case r == 'ß' || r == 'ẞ':
+		return append(dst, "ss"...)
+	case r == 'ı' || r == utf8.RuneError:
+		return append(dst, char...)
+	case unicode.Is(unicode.Cherokee, r): // the one script that folds to upper case
+		return utf8.AppendRune(dst, unicode.ToUpper(r))
+	case r == 'ŉ' || r == 'և' || r == 'ẚ' || 'ﬀ' <= r && r <= 'ﬗ': // ligatures that have case
+		form = norm.NFKD
 	}
-	return strings.Map(func(r rune) rune {
-		if cherokee(r) {
-			return unicode.ToUpper(r)
-		}
-		return r
-	}, s)
+	for _, part := range form.String(char) {
+		dst = utf8.AppendRune(dst, unicode.ToLower(unicode.ToUpper(part)))
+	}
+	return dst
 }
 
 // FolderPrefix returns what the folded names in a folder, and below it, start with.

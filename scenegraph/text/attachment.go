@@ -44,7 +44,7 @@ func (s *sceneParser) attach(row uint32, keyword string) {
 	case "asset":
 		a.Asset = s.reference("")
 	default:
-		if read := inlineReaders[keyword]; read != nil && s.Next() != sexpr.String {
+		if read := inlineReader(keyword); read != nil && s.Next() != sexpr.String {
 			s.inlines = append(s.inlines, inline{keyword, read(s.parser), row, len(s.Nodes[row].Assets)})
 		} else {
 			a.Asset = s.reference(keyword)
@@ -53,8 +53,18 @@ func (s *sceneParser) attach(row uint32, keyword string) {
 	s.Nodes[row].Assets = append(s.Nodes[row].Assets, a)
 }
 
-var inlineReaders = map[string]func(*parser) *asset.Draft{
-	"light": (*parser).light, "camera": (*parser).camera, "collider": (*parser).collider,
+// inlineReader returns nil for a kind that cannot be written in place. A map
+// would link its readers into games that read no text.
+func inlineReader(kind string) func(*parser) *asset.Draft {
+	switch kind {
+	case "light":
+		return (*parser).light
+	case "camera":
+		return (*parser).camera
+	case "collider":
+		return (*parser).collider
+	}
+	return nil
 }
 
 func (p *parser) meshInstance(a *asset.Attachment) {
@@ -146,7 +156,7 @@ func (w *sceneWriter) attached(row uint32, a *asset.Attachment, isMesh bool) {
 
 func (w *sceneWriter) inlined(dep asset.Dep) *asset.Draft {
 	if w.options.Inline != nil {
-		if d := w.options.Inline(dep); d != nil && inlineReaders[strings.ToLower(d.Type)] != nil && builtin.Named(d.Type) != nil {
+		if d := w.options.Inline(dep); d != nil && inlineReader(strings.ToLower(d.Type)) != nil && builtin.Named(d.Type) != nil {
 			return d
 		}
 	}

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"github.com/quarry/quarry/internal/charset"
 	"github.com/quarry/quarry/internal/raw"
 )
@@ -24,7 +22,7 @@ func decode(data []byte) (string, error) {
 	case utf8.ValidString(text):
 		return text, nil
 	case isWestern(text):
-		return charmap.Windows1252.NewDecoder().String(text)
+		return raw.String(charset.Mend(narrow)), nil
 	}
 	valid := 0
 	for {
@@ -48,7 +46,7 @@ func isWestern(text string) bool {
 			continue
 		}
 		_, size := utf8.DecodeRuneInString(text[i:])
-		if size > 1 || run > longestRun || charmap.Windows1252.DecodeByte(text[i]) == utf8.RuneError {
+		if size > 1 || run > longestRun || charset.Western(text[i]) == utf8.RuneError {
 			return false
 		}
 	}

@@ -7,12 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
-
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/charset"
 )
 
 // A Literal is one string of a file, and where it stands.
@@ -148,21 +144,21 @@ func applyEdits(file string, data []byte, text string, edits []edit) ([]byte, er
 	return nil, &Error{file, 1, 1, errors.New("it cannot be changed in its encoding: save it as UTF-8")}
 }
 
-// encodings are those that decode reads.
-var encodings = [...]encoding.Encoding{
-	encoding.Nop, charmap.Windows1252,
-	unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
-	utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM),
-}
-
 // encodeLike encodes text as data encodes old, after the same byte-order mark if that has
 // one. It returns nil for text that the encoding cannot hold.
 func encodeLike(data []byte, old, text string) []byte {
+	encoders := []func(string) ([]byte, bool){func(s string) ([]byte, bool) { return []byte(s), true }, charset.ToWestern}
+	if wide := charset.Wide(data); wide != nil {
+		encoders = append(encoders, func(s string) ([]byte, bool) {
+			encoded, err := wide.NewEncoder().Bytes([]byte(s))
+			return encoded, err == nil
+		})
+	}
 	const longestMark = 4
-	for _, e := range encodings {
-		body, err := e.NewEncoder().Bytes([]byte(old))
-		if mark, ok := bytes.CutSuffix(data, body); err == nil && ok && len(mark) <= longestMark {
-			if body, err = e.NewEncoder().Bytes([]byte(text)); err == nil {
+	for _, encode := range encoders {
+		body, fits := encode(old)
+		if mark, ok := bytes.CutSuffix(data, body); fits && ok && len(mark) <= longestMark {
+			if body, fits = encode(text); fits {
 				return slices.Concat(mark, body)
 			}
 			break
