@@ -52,8 +52,9 @@ func TestTheLeastRecentlyUsedGoFirst(t *testing.T) {
 }
 
 func TestGoingOverBudgetIsReported(t *testing.T) {
-	f := fixtureOf(t, note("a", "aaaa", "b"), note("b", "bbbb"), note("c", "cccc"))
-	f.SetBudget(7)
+	page := func(letter string) string { return strings.Repeat(letter, 4096) } // takes as much read as mapped
+	f := fixtureOf(t, note("a", page("a"), "b"), note("b", page("b")), note("c", page("c")))
+	f.SetBudget(2*4096 - 1)
 	f.Release(f.load("c"))
 	a := f.load("a")
 	assert.Equal(t, []string{"evicted c", "loaded a", "loaded b", "loaded c", "over budget"}, f.update())
@@ -117,7 +118,7 @@ func TestIdenticalDataIsResidentOnce(t *testing.T) {
 // residentKiB returns how much of a file the OS has in this process's memory, or -1 if it is not mapped.
 func residentKiB(t *testing.T, path string) (kib int) {
 	maps, err := os.ReadFile("/proc/self/smaps")
-	if err != nil {
+	if err != nil || runtime.GOOS != "linux" {
 		t.Skip("this needs Linux's /proc")
 	}
 	_, mapping, ok := strings.Cut(string(maps), path)

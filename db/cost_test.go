@@ -100,7 +100,9 @@ func TestABillCountsWorkForEachUseAndMemoryOnce(t *testing.T) {
 
 	f.SetStreaming(true)
 	f.settle()
-	require.Equal(t, f.Metrics().Bytes, bill.DownloadBytes, "which is what loading it brings in")
+	if !onWasm { // where parts are copied to blocks, whose sizes are rounded up
+		require.Equal(t, f.Metrics().Bytes, bill.DownloadBytes, "which is what loading it brings in")
+	}
 }
 
 func TestCostsAreThoseOfTheDevice(t *testing.T) {

@@ -54,7 +54,7 @@ type Options struct {
 	Jobs     jobs.Options
 
 	// Budget is the bytes of bulk data above which unreferenced assets are evicted.
-	// The default is DefaultBudget.
+	// The default is DefaultBudget, or in a browser that of [profile.Default].
 	Budget int64
 	// ReadRate caps reading, in bits a second. The default is no cap.
 	ReadRate int64
@@ -109,6 +109,7 @@ func Open(o Options) (*DB, error) {
 	d.graph = scenegraph.New(scenegraph.Config{Store: d.store, Assets: host{d}, Jobs: d.jobs, Limits: o.Limits})
 	d.animator = d.newAnimator()
 	d.startStreaming()
+	d.setFirstProfile()
 	return d, nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/db"
@@ -99,6 +100,9 @@ func ExampleDB_Load() {
 	// Output: The Dungeon
 }
 
+// waitForDisplay stands for the rest of a frame. On wasm, loads advance only meanwhile.
+func waitForDisplay() { time.Sleep(time.Millisecond) }
+
 func ExampleDB_Request() {
 	d, closeGame := openGame()
 	defer closeGame()
@@ -108,6 +112,7 @@ func ExampleDB_Request() {
 	running := true
 	r.OnDone(func(err error) { running = false; fmt.Println(r.Progress().Assets, "assets, and the error is", err) })
 	for running {
+		waitForDisplay()
 		d.Update()
 	}
 	// Output: 2 assets, and the error is <nil>
@@ -151,6 +156,7 @@ func ExampleDB_Mount() {
 	sign := orExit(d.Load(context.Background(), "text/sign.txt"))
 	fmt.Println(d.Mount(mod))
 	for d.Revision(sign) == 0 {
+		waitForDisplay()
 		d.Update()
 	}
 	fmt.Printf("%s\n", d.Parts(sign)[0])
@@ -185,17 +191,15 @@ func ExampleDB_SetBudget() {
 
 	d.Release(orExit(d.Load(context.Background(), "text/sign.txt")))
 	d.Release(orExit(d.Load(context.Background(), "text/title.txt")))
-	d.SetBudget(12)
+	d.SetBudget(d.Metrics().Bytes - 1)
 	d.Update()
 	for _, event := range d.Events() {
 		fmt.Println(event.Kind, d.Identify(event.Asset))
 	}
-	fmt.Println(d.Metrics().Bytes)
 	// Output:
 	// loaded text/sign.txt
 	// loaded text/title.txt
 	// evicted text/sign.txt
-	// 11
 }
 
 func ExampleDB_Create() {

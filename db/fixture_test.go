@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -24,6 +25,17 @@ import (
 
 // patience is how long a test waits before it calls something a hang.
 const patience = time.Minute
+
+// onWasm tells of a platform with one thread, and with no mappings or processes.
+const onWasm = runtime.GOARCH == "wasm"
+
+// yield lets other goroutines run. On wasm a file is read only while all of them wait for JavaScript.
+func yield() {
+	if onWasm {
+		_, _ = os.Stat(".")
+	}
+	runtime.Gosched()
+}
 
 // A fixture is a database whose invariants are checked after each step, and at the end.
 type fixture struct {

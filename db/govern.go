@@ -43,7 +43,17 @@ func (d *DB) SetProfile(b profile.Budget) {
 	}
 }
 
-// Profile returns what SetProfile was last given.
+// setFirstProfile applies the default budgets, but for what the Options have chosen.
+func (d *DB) setFirstProfile() {
+	if b := profile.Default(); b != (profile.Budget{}) {
+		if d.options.Budget != 0 {
+			b.CPUMemory = 0
+		}
+		d.SetProfile(b)
+	}
+}
+
+// Profile returns what SetProfile was last given, and before that [profile.Default].
 func (d *DB) Profile() profile.Budget { return d.profile }
 
 // Filtering returns how the profile's texture quality asks samplers to be set.

@@ -38,6 +38,7 @@ func ExampleDB_AttachGPU() {
 	var list scenegraph.DrawList
 	var picture db.Picture
 	for loading := true; loading; loading = !g.Settled() {
+		waitForDisplay()
 		d.Update()
 		d.Scene().Cull(&list, camera.Frustum())
 		g.See(&picture, &list, db.Viewpoint{ViewProjection: camera, Height: 1080})

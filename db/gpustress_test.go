@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -158,7 +157,7 @@ func TestManyGoroutinesWithAGPU(t *testing.T) {
 	defer stop.Store(true)
 	for i := range uint64(4) {
 		meddlers.Go(func() {
-			for random := rand.New(rand.NewPCG(5, i)); !stop.Load(); runtime.Gosched() {
+			for random := rand.New(rand.NewPCG(5, i)); !stop.Load(); yield() {
 				meddle(t, s.DB, random)
 			}
 		})
@@ -170,7 +169,7 @@ func TestManyGoroutinesWithAGPU(t *testing.T) {
 			s.SetProfile(profile.Budget{GPUMemory: profile.Bytes(random.IntN(3) * 200_000)})
 		}
 		s.hurriedFrame()
-		runtime.Gosched()
+		yield()
 	}
 	stop.Store(true)
 	meddlers.Wait()

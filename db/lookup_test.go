@@ -21,6 +21,9 @@ import (
 )
 
 func TestVerticesLieInTheMapping(t *testing.T) {
+	if onWasm {
+		t.Skip("wasm has no mappings")
+	}
 	mesh := dbtest.Mesh(t, "rock.glb")
 	f := fixtureOf(t, mesh)
 	h := f.load("rock.glb")

@@ -303,6 +303,9 @@ func TestDamageFailsOnlyTheAssetsConcerned(t *testing.T) {
 }
 
 func TestTruncationBetweenReadingAndDecoding(t *testing.T) {
+	if onWasm {
+		t.Skip("wasm has no mappings")
+	}
 	const size = 300 << 10
 	drafts, names := bulk(3, size)
 	for _, codec := range []pak.Codec{pak.Raw, pak.LZ4} {

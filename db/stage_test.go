@@ -2,6 +2,7 @@ package db_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -106,6 +107,7 @@ func (s *stage) attach() {
 // frame lets the reads that have begun finish, so that counts of frames hold on a busy machine.
 func (s *stage) frame() {
 	s.t.Helper()
+	runtime.Gosched() // wasm never preempts, and staging would starve
 	s.await(s.idle)
 	s.hurriedFrame()
 }

@@ -213,7 +213,7 @@ func TestManyGoroutines(t *testing.T) {
 		var meddlers sync.WaitGroup
 		for i := range uint64(6) {
 			meddlers.Go(func() {
-				for random := rand.New(rand.NewPCG(round, i)); !stop.Load(); runtime.Gosched() {
+				for random := rand.New(rand.NewPCG(round, i)); !stop.Load(); yield() {
 					meddle(t, f.DB, random)
 					calls.Add(1)
 				}

@@ -133,6 +133,9 @@ func (f *File) accept(r *http.Response, offset int64) (length int64, err error) 
 	}
 	var first, last int64
 	got, span := version{validator: validatorOf(r.Header)}, r.Header.Get("Content-Range")
+	if span == "" {
+		return 0, errors.New(`the answer has no Content-Range; for a page of another origin, the server must send "Access-Control-Expose-Headers: Content-Range, ETag"`)
+	}
 	if _, err := fmt.Sscanf(span, "bytes %d-%d/%d", &first, &last, &got.size); err != nil || first != offset || last < first || last >= got.size {
 		return 0, fmt.Errorf("asked for the bytes from %d, the server sent the range %q", offset, span)
 	}

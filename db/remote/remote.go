@@ -1,5 +1,6 @@
 // Package remote reads paks over HTTP range requests, so that a game can start
-// before it is downloaded. Any static file server or CDN will do.
+// before it is downloaded. Any static file server or CDN will do. In a browser
+// an address may be relative to the page.
 package remote
 
 import (
@@ -65,7 +66,7 @@ func Mount(ctx context.Context, d *db.DB, address string, o Options) error {
 // Open fetches the start of a file, and notes its size and version. The context
 // bounds only this call. Close the file when done.
 func Open(ctx context.Context, address string, o Options) (*File, error) {
-	u, err := url.Parse(address)
+	u, err := parseAddress(address)
 	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" {
 		return nil, errors.New("remote: the address of a pak must be a URL that begins with http:// or https://")
 	}
@@ -74,9 +75,9 @@ func Open(ctx context.Context, address string, o Options) (*File, error) {
 	}
 	o.Attempts, o.Backoff, o.Stall = cmp.Or(o.Attempts, 5), cmp.Or(o.Backoff, 200*time.Millisecond), cmp.Or(o.Stall, 30*time.Second)
 	public := url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}
-	f := &File{options: o, url: address, name: public.String(), ownClient: o.Client == nil}
+	f := &File{options: o, url: u.String(), name: public.String(), ownClient: o.Client == nil}
 	if f.ownClient {
-		f.options.Client = newClient()
+		f.options.Client = &http.Client{Transport: newTransport()}
 	}
 	f.life, f.end = context.WithCancelCause(context.WithoutCancel(ctx))
 	defer f.endWith(ctx)()
@@ -85,15 +86,6 @@ func Open(ctx context.Context, address string, o Options) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
 	return f, nil
-}
-
-// newClient returns a client whose connections nobody else is using, so that Close can end them.
-func newClient() *http.Client {
-	const connections = 8 // more than a database has readers
-	return &http.Client{Transport: &http.Transport{
-		Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true,
-		MaxIdleConnsPerHost: connections, IdleConnTimeout: 90 * time.Second,
-	}}
 }
 
 // endWith has the file's reads end if ctx does, until stop is called.

@@ -213,6 +213,7 @@ func TestRefusals(t *testing.T) {
 		"empty":        {file(nil), "the file is empty", 1},
 		"encoded":      {with("Content-Encoding", "gzip", file(content)), `encoded as "gzip"`, 1},
 		"other range":  {with("Content-Range", "bytes 5-9/10", partial), `sent the range "bytes 5-9/10"`, 1},
+		"hidden range": {partial, "Access-Control-Expose-Headers", 1},
 		"unknown size": {with("Content-Range", "bytes 0-9/*", partial), "sent the range", 1},
 		"past the end": {with("Content-Range", "bytes 0-9/5", partial), "sent the range", 1},
 		"no bytes":     {with("Content-Range", "bytes 0-9/10", partial), "unexpected EOF", 3},

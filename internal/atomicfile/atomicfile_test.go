@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -94,6 +95,7 @@ func TestUpdateSweepsOnlyAbandonedFiles(t *testing.T) {
 	}
 	abandoned, busy, foreign := litter(".quarry-1.tmp"), litter(".quarry-2.tmp"), litter("notes.tmp")
 	require.True(t, claim(busy))
+	require.NoError(t, os.Chtimes(abandoned.Name(), time.Time{}, time.Now().AddDate(0, 0, -2))) // wasm goes by age
 	require.NoError(t, errors.Join(abandoned.Close(), foreign.Close(), Update(path, writeNew)))
 	require.NoFileExists(t, abandoned.Name())
 	require.FileExists(t, busy.Name())

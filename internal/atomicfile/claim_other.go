@@ -2,13 +2,22 @@
 
 package atomicfile
 
-import "os"
+import (
+	"os"
+	"runtime"
+	"time"
+)
 
 // On Windows an open file can be neither removed nor renamed, which is claim enough.
+// The other systems have no way to claim one, so there a file is left until it is old.
 
 func claim(*os.File) bool { return true }
 
-func removeUnclaimed(path string) { os.Remove(path) }
+func removeUnclaimed(path string) {
+	if info, err := os.Stat(path); err == nil && (runtime.GOOS == "windows" || time.Since(info.ModTime()) > 24*time.Hour) {
+		os.Remove(path)
+	}
+}
 
 func rename(f *os.File, path string) error {
 	if err := f.Close(); err != nil {
