@@ -5,8 +5,11 @@
 # Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
 
+# The commit goes into quarry --version whenever git can tell it.
+STAMP = -buildvcs=$(shell git status >/dev/null 2>&1 && echo auto || echo false)
+
 build:
-	go build -o bin/quarry ./cmd/quarry
+	go build $(STAMP) -o bin/quarry ./cmd/quarry
 
 view:
 	go build -tags gl -o bin/quarry-view ./cmd/quarry-view
@@ -15,8 +18,9 @@ addon:
 	mkdir -p bin
 	go run ./blender/internal/pack bin/quarry-blender.zip
 
+# Release archives: docs/installing.md. SYSTEMS, such as linux/amd64, chooses some of the six.
 dist:
-	go run ./internal/dist
+	go run ./internal/dist $(SYSTEMS)
 
 demo: build
 	bin/quarry build testdata/demo/level.glb -o bin/demo.pak
