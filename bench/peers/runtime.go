@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/bench/internal/stage"
@@ -77,17 +78,19 @@ func sumByIndex(lights []asset.Light, indices []int) (sum asset.LightKind) {
 }
 
 // gcMatch times one collection. The pointer tree exists only during its own turns.
+// Before each turn the heap's free pages go back to the OS, or the runtime would be
+// handing back the tree's on another thread while the collection is timed.
 func gcMatch(s *stage.Stage) (*match, error) {
 	var root *goNode
 	return &match{
 		ours: runtime.GC, theirs: runtime.GC,
 		beforeOurs: func() {
 			root = nil
-			runtime.GC()
+			debug.FreeOSMemory()
 		},
 		beforeTheirs: func() {
 			root, _ = newGoTree(s.Tree)
-			runtime.GC()
+			debug.FreeOSMemory()
 		},
 		check: func() error {
 			count := 0
