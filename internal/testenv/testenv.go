@@ -1,4 +1,5 @@
-// Package testenv finds the outside programs that tests check Quarry against.
+// Package testenv finds the outside programs that tests check Quarry against, and sets
+// guard pages around the memory that they give to assembly.
 package testenv
 
 import (
