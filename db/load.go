@@ -166,7 +166,7 @@ func (d *DB) read(l *load, lane string) (err error) {
 		} else if reader.InPlace(p) {
 			b.mount, b.part = l.version.mount, p
 		}
-		if reader.Mapping() != nil {
+		if mapsPart(reader, p) {
 			if err = d.throttle(l, p.Stored); err == nil {
 				*stored, err = reader.Map(p)
 			}
@@ -178,6 +178,13 @@ func (d *DB) read(l *load, lane string) (err error) {
 		}
 	}
 	return nil
+}
+
+// mapsPart reports whether a part's stored bytes are taken from the mapping. To copy a small
+// part that is soon done with costs less than to map and unmap its pages.
+func mapsPart(r *pak.Reader, p pak.Part) bool {
+	const small = 64 << 10
+	return r.InPlace(p) || r.Mapping() != nil && p.Stored >= small
 }
 
 // readStored reads a part's stored bytes, in pieces if the rate is capped.
@@ -223,14 +230,15 @@ func (d *DB) decodePart(l *load, i int, parallel forLoop) (err error) {
 		return p.Check(b.data)
 	}
 	defer d.trace("decompress", "decompress", l)()
-	if err := p.Check(packed); err != nil {
-		return err
-	}
 	if b.data, err = d.memory.Dirty(int(p.Size)); err != nil {
 		return err
 	}
 	l.unpacking = i
-	err = parallel(p.Blocks(), 1, l.blocks)
+	err = parallel(p.Blocks(), 2, l.blocks)
+	// The checksum comes last, when the bytes are in the cache.
+	if err := p.Check(packed); err != nil {
+		return err
+	}
 	if cause := l.failure.Load(); cause != nil {
 		return *cause
 	}
@@ -239,11 +247,9 @@ func (d *DB) decodePart(l *load, i int, parallel forLoop) (err error) {
 
 func (l *load) decodeBlocks(lo, hi int) {
 	p, b, packed := l.parts[l.unpacking], l.blobs[l.unpacking], l.packed[l.unpacking]
-	for block := lo; block < hi; block++ {
-		// A guard covers only its own goroutine.
-		if err := vmem.Guard(func() error { return p.DecodeBlock(b.data, packed, block) }); err != nil {
-			l.failure.Store(new(err))
-		}
+	// A guard covers only its own goroutine.
+	if err := vmem.Guard(func() error { return p.DecodeBlocks(b.data, packed, lo, hi) }); err != nil {
+		l.failure.Store(new(err))
 	}
 }
 
@@ -258,7 +264,7 @@ func recoverAs(err *error) {
 func (d *DB) dropPacked(l *load) {
 	reader := l.version.mount.reader
 	for i, packed := range l.packed {
-		if reader.Mapping() == nil {
+		if !mapsPart(reader, l.parts[i]) {
 			d.scratch.Free(packed)
 		} else if packed != nil {
 			reader.Discard(l.parts[i])
