@@ -4,7 +4,10 @@ import (
 	"math/bits"
 	"os"
 	"sync"
+	"sync/atomic"
 	"unsafe"
+
+	"github.com/quarry/quarry/internal/raw"
 )
 
 // An Arena hands out blocks from a few large mappings, so that many small
@@ -15,6 +18,7 @@ type Arena struct {
 	split  int              // how many chunks have been taken off huge pages
 	large  map[*byte][]byte // blocks that have a mapping to themselves
 	rest   []byte           // of the newest chunk
+	ahead  int              // how much of that chunk has been faulted in
 	free   []freeBlocks     // by class
 	idle   int              // bytes in warm free blocks
 	used   int
@@ -57,7 +61,29 @@ func (a *Arena) Alloc(n int) []byte {
 // Dirty is Alloc for a block that is about to be overwritten, and whose size comes from input.
 func (a *Arena) Dirty(n int) ([]byte, error) {
 	b, _, err := a.take(n)
+	ahead := a.claimAhead()
+	for i := 0; i < len(ahead); i += HugePage {
+		raw.At[atomic.Uint32](ahead[i:]).Or(0) // a write that cannot undo another thread's
+	}
 	return b, err
+}
+
+// claimAhead returns the pages that the caller is to fault in: those up to one huge page
+// beyond the blocks so far. Threads that met in a fresh huge page would each clear one, and all
+// but the first in vain. It keeps out of a chunk's end, which may never be used.
+func (a *Arena) claimAhead() []byte {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.split == len(a.chunks) {
+		return nil
+	}
+	chunk := a.chunks[len(a.chunks)-1]
+	from, to := a.ahead, min(raw.Align(len(chunk)-len(a.rest), HugePage)+HugePage, len(chunk)-largeBlock)
+	if to <= from {
+		return nil
+	}
+	a.ahead = to
+	return chunk[from:to]
 }
 
 func (a *Arena) take(n int) (b []byte, reused bool, err error) {
@@ -123,7 +149,7 @@ func (a *Arena) carve(size int) (b []byte, err error) {
 		if a.rest, err = Alloc(chunk); err != nil {
 			return nil, err
 		}
-		a.chunks = append(a.chunks, a.rest)
+		a.chunks, a.ahead = append(a.chunks, a.rest), 0
 	}
 	b, a.rest = a.rest[:size:size], a.rest[size:]
 	return b, nil

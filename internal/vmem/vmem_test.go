@@ -124,3 +124,25 @@ func TestGuardHidesNothingElse(t *testing.T) {
 	require.ErrorIs(t, Guard(func() error { return io.EOF }), io.EOF)
 	require.PanicsWithValue(t, "bug", func() { _ = Guard(func() error { panic("bug") }) })
 }
+
+// Dirty touches pages ahead of its block, which by then other goroutines may be filling.
+func TestDirtySparesOtherBlocks(t *testing.T) {
+	var a Arena
+	defer a.Close()
+	var group sync.WaitGroup
+	for mark := range byte(3) {
+		group.Go(func() {
+			var blocks [][]byte
+			for range 60 {
+				b, err := a.Dirty(HugePage / 8)
+				assert.NoError(t, err)
+				fill(b, mark+1)
+				blocks = append(blocks, b)
+			}
+			for _, b := range blocks {
+				assert.True(t, all(b, mark+1))
+			}
+		})
+	}
+	group.Wait()
+}
