@@ -2,6 +2,10 @@
 
 package main
 
+// #cgo LDFLAGS: -llz4
+// #include <lz4.h>
+import "C"
+
 import (
 	"bytes"
 	"context"
@@ -11,18 +15,40 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"unsafe"
 
 	"github.com/pierrec/lz4/v4"
 
 	"github.com/quarry/quarry/bench/internal/world"
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/handle"
+	ourlz4 "github.com/quarry/quarry/internal/lz4"
 	"github.com/quarry/quarry/jobs"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
 func streamContests() []contest {
-	return []contest{{name: "stream/lz4", peer: "lz4", setup: streamMatch}}
+	against := func(peer string, decode blockDecoder) contest {
+		return contest{name: "stream/lz4", peer: peer, setup: func() (*match, error) { return streamMatch(decode) }}
+	}
+	return []contest{against("lz4", decodeInGo), against("liblz4", decodeInC), against("self", ourlz4.Decode)}
+}
+
+// A blockDecoder reports whether all the blocks were sound.
+type blockDecoder func(...ourlz4.Block) bool
+
+func decodeInGo(blocks ...ourlz4.Block) bool {
+	return !slices.ContainsFunc(blocks, func(b ourlz4.Block) bool {
+		n, err := lz4.UncompressBlock(b.Src, b.Dst)
+		return err != nil || n != len(b.Dst)
+	})
+}
+
+func decodeInC(blocks ...ourlz4.Block) bool {
+	chars := func(b []byte) *C.char { return (*C.char)(unsafe.Pointer(&b[0])) }
+	return !slices.ContainsFunc(blocks, func(b ourlz4.Block) bool {
+		return int(C.LZ4_decompress_safe(chars(b.Src), chars(b.Dst), C.int(len(b.Src)), C.int(len(b.Dst)))) != len(b.Dst)
+	})
 }
 
 // A streamRace is a database that opens, mounts, reads, checks and decodes into
@@ -32,13 +58,11 @@ type streamRace struct {
 	path   string
 	db     *db.DB
 	err    error
-	blocks []streamBlock
+	blocks []ourlz4.Block
 	parts  map[handle.ID][][]byte // where the blocks go
 }
 
-type streamBlock struct{ from, to []byte }
-
-func streamMatch() (*match, error) {
+func streamMatch(decode blockDecoder) (*match, error) {
 	dir, err := os.MkdirTemp("", "stream")
 	if err != nil {
 		return nil, err
@@ -53,7 +77,12 @@ func streamMatch() (*match, error) {
 		return nil, err
 	}
 	return &match{
-		ours: func() { r.err = errors.Join(r.err, r.ours()) }, theirs: r.theirs,
+		ours: func() { r.err = errors.Join(r.err, r.ours()) },
+		theirs: func() {
+			if !decode(r.blocks...) {
+				r.err = errors.New("the peer refuses a block")
+			}
+		},
 		beforeOurs: r.closeOurs, check: r.check, close: cleanUp,
 	}, nil
 }
@@ -94,18 +123,10 @@ func (r *streamRace) addPart(p pak.Part, stored []byte) []byte {
 		if start = end; len(from) == len(to) {
 			copy(to, from)
 		} else {
-			r.blocks = append(r.blocks, streamBlock{from, to})
+			r.blocks = append(r.blocks, ourlz4.Block{Dst: to, Src: from})
 		}
 	}
 	return data
-}
-
-func (r *streamRace) theirs() {
-	for _, b := range r.blocks {
-		if _, err := lz4.UncompressBlock(b.from, b.to); err != nil {
-			r.err = err
-		}
-	}
 }
 
 func (r *streamRace) ours() (err error) {
