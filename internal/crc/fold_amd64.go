@@ -11,7 +11,7 @@ import (
 
 const (
 	stride   = 128
-	shortest = 2 << 10   // less is not worth folding
+	shortest = 8 << 10   // less is not worth folding
 	longest  = 256 << 10 // of one call of the assembly, which cannot be preempted
 )
 
@@ -23,13 +23,16 @@ func Checksum(data []byte) uint32 {
 		return crc32.ChecksumIEEE(data)
 	}
 	// The ones that a CRC-32 starts from go into the first four bytes, and are folded with them.
-	const ones = ^uint32(0)
 	folded := [stride]byte(data)
-	binary.LittleEndian.PutUint32(folded[:], binary.LittleEndian.Uint32(data)^ones)
+	binary.LittleEndian.PutUint32(folded[:], ^binary.LittleEndian.Uint32(data))
 	for data = data[stride:]; len(data) >= stride; {
 		data = fold(&folded, data)
 	}
-	return crc32.Update(crc32.Update(ones, crc32.IEEETable, folded[:]), crc32.IEEETable, data)
+	var state uint32
+	for _, b := range &folded { // given to hash/crc32, it would be allocated
+		state = crc32.IEEETable[byte(state)^b] ^ state>>8
+	}
+	return crc32.Update(^state, crc32.IEEETable, data)
 }
 
 // fold takes some of data into folded, and returns the rest.
