@@ -132,8 +132,6 @@ func countAllocations(run func()) uint64 {
 // percentile of the seconds that it took for all to stop, rounded up to the runtime's next bucket.
 func waitToStop(run func()) (seconds float64, stops uint64) {
 	const enough, pause = 1000, 300 * time.Microsecond
-	// With a processor of its own the stopper comes at any time, and not just when a worker rests.
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1))
 	before := stoppingTimes()
 	var provoked atomic.Uint64
 	var done atomic.Bool

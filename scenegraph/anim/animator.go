@@ -66,7 +66,7 @@ type version struct {
 func (a *Animator) versionOf(h handle.Handle) version { return version{h, a.assets.Revision(h)} }
 
 // batchSize is the number of players that one job poses.
-const batchSize = 32
+const batchSize = 64
 
 // New returns the animator of a graph. Programs get theirs from a database.
 func New(c Config) *Animator {
@@ -140,10 +140,8 @@ func (a *Animator) poseDue() {
 		if err := a.jobs.Wait(&a.fence); err != nil {
 			panic(err) // the jobs run no code but ours
 		}
-	} else {
-		for _, p := range a.due {
-			a.mixers[0].pose(p)
-		}
+	} else if len(a.due) > 0 {
+		a.mixers[0].poseAll(a.due)
 	}
 	clear(a.due)
 	a.due = a.due[:0]
@@ -158,9 +156,7 @@ func (a *Animator) submitBatches(w *jobs.Worker, _ int) {
 }
 
 func (a *Animator) poseBatch(_ *jobs.Worker, batch int) {
-	for _, p := range a.due[batch*batchSize : min((batch+1)*batchSize, len(a.due))] {
-		a.mixers[batch].pose(p)
-	}
+	a.mixers[batch].poseAll(a.due[batch*batchSize : min((batch+1)*batchSize, len(a.due))])
 }
 
 // Player returns the player of the instance that a node belongs to, or of the one

@@ -5,15 +5,24 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/kernel"
+	"github.com/quarry/quarry/scenegraph"
 )
 
 // A mixer is the scratch memory in which one job makes poses.
 type mixer struct {
 	result, next, spare pose
 	totals              []float32 // the weight so far, by propertyID
+	crowd               scenegraph.Crowd
 }
 
 func sized[S ~[]E, E any](s S, n int) S { return slices.Grow(s[:0], n)[:n] }
+
+func (m *mixer) poseAll(players []*Player) {
+	for _, p := range players {
+		m.pose(p)
+	}
+	m.crowd.Flush()
+}
 
 // pose samples and blends a player's tracks, and writes the result to its nodes.
 func (m *mixer) pose(p *Player) {
@@ -25,7 +34,7 @@ func (m *mixer) pose(p *Player) {
 	} else {
 		m.blend(p)
 	}
-	p.write(p.rig.graph, m.result)
+	p.write(p.rig.graph, &m.crowd, m.result)
 }
 
 // alike reports whether every track has a say in everything that is driven.

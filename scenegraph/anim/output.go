@@ -33,7 +33,7 @@ type morphedNode struct {
 	weights property
 }
 
-func (o *output) write(g *scenegraph.Graph, numbers pose) {
+func (o *output) write(g *scenegraph.Graph, crowd *scenegraph.Crowd, numbers pose) {
 	locals := numbers.locals()[:o.cells]
 	for _, s := range o.shared {
 		local, current := &locals[s.cell], g.Local(s.node)
@@ -47,7 +47,7 @@ func (o *output) write(g *scenegraph.Graph, numbers pose) {
 			local.Scale = current.Scale
 		}
 	}
-	o.binding.Set(locals)
+	crowd.Set(o.binding, locals)
 	for _, m := range o.morphed {
 		setWeights(g, m.node, m.weights.in(numbers))
 	}
