@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"runtime/metrics"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/db"
+	"github.com/quarry/quarry/scenegraph"
 )
 
 // BenchmarkDungeon plays 1,000 Knights in a dungeon of 100,000 nodes, whose furniture streams.
@@ -23,8 +25,10 @@ func BenchmarkDungeon(b *testing.B) {
 		b.Run(fmt.Sprint("workers=", workers), func(b *testing.B) {
 			g := newGame(b, pak, furniture, workers)
 			l := newLapper(g)
-			l.lap() // lists and pools grow to their size
 			runtime.GC()
+			for range 2 { // lists and pools grow to their size
+				l.lap()
+			}
 
 			var frames []frameTimes
 			var allocations uint64
@@ -38,6 +42,9 @@ func BenchmarkDungeon(b *testing.B) {
 			reportTimes(b, frames)
 			b.ReportMetric(float64(l.draws)/framesPerLap, "draws")
 			b.ReportMetric(float64(allocations)/float64(b.N), "allocs/lap")
+			if allocations > uint64(strayAllocations*b.N) {
+				b.Errorf("%d laps allocated %d times", b.N, allocations)
+			}
 
 			wait, stops := waitToStop(l.lap)
 			b.ReportMetric(wait*1e6, "p99-stop-µs")
@@ -45,6 +52,10 @@ func BenchmarkDungeon(b *testing.B) {
 		})
 	}
 }
+
+// strayAllocations is what a lap may cost while the runtime still fills its own caches for goroutines
+// that block. It is far below one for each load, change of gait or frame.
+const strayAllocations = 30
 
 var phaseNames = [...]string{"stream", "game", "pose", "update", "cull", "skin"}
 
@@ -57,7 +68,8 @@ type lapper struct {
 	phases [len(phaseNames)]func()
 	times  [framesPerLap]frameTimes
 	draws  int
-	idle   int // the frames in which a knight's elbow stood still, or no knight or no room was seen
+	bent   int // the frames in which the elbow that was watched turned, and its world followed
+	blind  int // those in which no knight, or no floor, was seen
 }
 
 // newLapper calls the animator and the graph itself, to time them apart. So the database's
@@ -67,7 +79,7 @@ func newLapper(g *game) *lapper {
 }
 
 func (l *lapper) lap() {
-	l.draws, l.idle = 0, 0
+	l.draws, l.bent, l.blind = 0, 0, 0
 	for frame := range l.times {
 		elbow := l.elbows[frame%knightCount]
 		was := l.graph.Local(elbow)
@@ -77,14 +89,22 @@ func (l *lapper) lap() {
 			l.times[frame][i] = time.Since(start)
 		}
 		l.draws += len(l.list.Instances)
-		if l.graph.Local(elbow) == was || !l.graph.HasMoved(elbow) || len(l.palette.Matrices) == 0 || len(l.list.Instances) < knightCount {
-			l.idle++
+		if l.graph.Local(elbow) != was && l.graph.HasMoved(elbow) {
+			l.bent++
+		}
+		if len(l.palette.Matrices) == 0 || !slices.ContainsFunc(l.list.Batches, l.isFloor) {
+			l.blind++
 		}
 	}
 }
 
+func (l *lapper) isFloor(batch scenegraph.Batch) bool {
+	return strings.HasPrefix(l.Identify(batch.Mesh).Name, "floor")
+}
+
 func (l *lapper) requireWork(b *testing.B) {
-	require.Less(b, l.idle, framesPerLap/10)
+	require.Greater(b, l.bent, framesPerLap*9/10, "the knights stand still")
+	require.Zero(b, l.blind, "nothing is in view")
 }
 
 func reportStreaming(b *testing.B, before, after db.Metrics) {
@@ -159,7 +179,7 @@ func waitToStop(run func()) (seconds float64, stops uint64) {
 	return times.Buckets[bucket], stops
 }
 
-// stoppingTimes leaves out the collector's stops, which are the same but do not come without garbage.
+// stoppingTimes leaves out the collector's stops: without garbage there are none.
 func stoppingTimes() *metrics.Float64Histogram {
 	sample := []metrics.Sample{{Name: "/sched/pauses/stopping/other:seconds"}}
 	metrics.Read(sample)

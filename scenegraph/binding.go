@@ -16,6 +16,7 @@ import (
 type Binding struct {
 	graph *Graph
 	nodes []handle.Handle
+	abreast
 
 	runs []boundRun
 	// The live nodes, run by run.
@@ -97,6 +98,7 @@ func (run *boundRun) set(locals []simd.Transform, from []uint32, to []uint16) {
 }
 
 func (b *Binding) resolve() {
+	b.abreast = abreast{resolves: b.resolves + 1}
 	b.sorted, b.from, b.to, b.runs, b.slow = b.sorted[:0], b.from[:0], b.to[:0], b.runs[:0], 0
 	for position, h := range b.nodes {
 		if n := b.graph.nodes.Get(h); n != nil {

@@ -62,28 +62,44 @@ func (g *Graph) unbrief(n *node) {
 	}
 }
 
-// rebrief is for a node that has been hidden, shown or given another material.
+// rebriefAll is for a node that has been hidden or shown.
+func (g *Graph) rebriefAll(n *node) {
+	g.rebrief(n)
+	for _, child := range g.slab.Handles(g.header(n).Children) {
+		if m := g.meshInstances.Get(child); m != nil {
+			g.briefMember(m)
+		}
+	}
+}
+
 func (g *Graph) rebrief(n *node) {
 	if b := g.briefOf(n); b != nil {
 		*b = g.newBrief(n)
 	}
 }
 
+// newBrief speaks for a node's rigid instances.
 func (g *Graph) newBrief(n *node) (b brief) {
-	header := g.header(n)
-	if header.Flags&unseen != 0 {
-		return brief{unseen: true}
-	}
-	for _, child := range g.slab.Handles(header.Children) {
+	found := false
+	for _, child := range g.slab.Handles(g.header(n).Children) {
 		if m := g.rigid(child); m != nil {
-			groups := m.groups.In(g.slab)
-			if b.instance != 0 || len(groups) != 1 {
-				return brief{}
+			if found {
+				return brief{unseen: b.unseen}
 			}
-			b = brief{instance: child, group: groups[0]}
+			b, found = g.instanceBrief(m), true
 		}
 	}
 	return b
+}
+
+func (g *Graph) instanceBrief(m *meshInstance) brief {
+	if g.store.Live(m.node).Flags&unseen != 0 {
+		return brief{unseen: true}
+	}
+	if groups := m.groups.In(g.slab); len(groups) == 1 {
+		return brief{instance: m.self, group: groups[0]}
+	}
+	return brief{}
 }
 
 // rigid returns the mesh instance that a child is, unless it is skinned or something else.

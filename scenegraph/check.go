@@ -67,6 +67,11 @@ func (g *Graph) checkPlace(n *node) string {
 	return ""
 }
 
+func (g *Graph) isMember(m *meshInstance) bool {
+	listed := g.skeletonOf(m).members[m.member]
+	return listed.instance == m.self && listed.brief == g.instanceBrief(m) && m.skinned == (listed.hullSet != nil)
+}
+
 func (g *Graph) checkCatalog(n *node) string {
 	header := g.header(n)
 	_, has := g.details[n.self]
@@ -91,7 +96,7 @@ func (g *Graph) checkChildren(n *node, meshes, shared *int) string {
 		} else if c := g.nodes.Get(child); c != nil {
 			position, listed = c.sibling, c.parent == n.self.Payload()
 		} else if m := g.meshInstances.Get(child); m != nil {
-			position, listed = m.sibling, m.node == n.self && (m.skeleton == 0 || g.skeletonOf(m).members[m.member].instance == child) && g.store.Header(m.mesh) != nil
+			position, listed = m.sibling, m.node == n.self && (m.skeleton == 0 || g.isMember(m)) && g.store.Header(m.mesh) != nil
 			*meshes++
 		} else {
 			listed = listed && g.store.Header(child) != nil

@@ -22,6 +22,15 @@ type Crowd struct {
 	stride        int
 }
 
+// abreast is a binding's note that it was found to lie beside another, which spares comparing them again.
+type abreast struct {
+	resolves uint64 // how often this one has been resolved
+
+	leader   *Binding // in lane 0
+	leaderAt uint64   // its resolves then
+	lane     int
+}
+
 // Set is b.Set(locals), but may hold a copy back until Flush. Do not edit or update the graph before that.
 func (c *Crowd) Set(b *Binding, locals []simd.Transform) {
 	if len(locals) != len(b.nodes) || !c.takes(b) {
@@ -51,27 +60,35 @@ func (c *Crowd) release() {
 
 // takes reports whether all of a binding's nodes are in the next lane, beside those that are held.
 func (c *Crowd) takes(b *Binding) bool {
-	if len(b.runs) != 1 {
-		return false
-	}
-	run := &b.runs[0]
-	if run.tile == nil || run.tile.version != run.version || run.blocks != 0 {
-		return false
-	}
-	if len(c.held) == 0 {
-		return !slices.ContainsFunc(b.to, func(i uint16) bool { return i%lanes != 0 })
+	lane := len(c.held)
+	if lane == 0 {
+		return b.looseTile() != nil && !slices.ContainsFunc(b.to, func(i uint16) bool { return i%lanes != 0 })
 	}
 	first := c.held[0]
-	if run.tile != first.runs[0].tile || len(b.nodes) != len(first.nodes) || !sameBits(b.from, first.from) {
+	note := abreast{b.resolves, first, first.resolves, lane}
+	if b.abreast == note {
+		return true
+	}
+	if b.looseTile() != first.runs[0].tile || len(b.nodes) != len(first.nodes) || !sameBits(b.from, first.from) {
 		return false
 	}
-	lane, to := uint16(len(c.held)), b.to[:len(first.to)]
 	for k, i := range first.to {
-		if to[k] != i+lane {
+		if b.to[k] != i+uint16(lane) {
 			return false
 		}
 	}
+	b.abreast = note
 	return true
+}
+
+// looseTile returns the tile that holds all of a binding's nodes, unless they fill a block or may have left.
+func (b *Binding) looseTile() *tile {
+	if len(b.runs) == 1 {
+		if run := &b.runs[0]; run.tile != nil && run.tile.version == run.version && run.blocks == 0 {
+			return run.tile
+		}
+	}
+	return nil
 }
 
 func sameBits[T any](a, b []T) bool { return string(raw.Bytes(a)) == string(raw.Bytes(b)) }

@@ -172,17 +172,23 @@ func (g *Graph) sightSkinned(list *DrawList) {
 // sightSkeleton counts a skinned instance as mirrored if its first joint is.
 func (g *Graph) sightSkeleton(list *DrawList, s *skeleton) {
 	var variant uint32
-	for _, member := range s.members {
-		if member.hullSet == nil || g.store.Live(member.node).Flags&unseen != 0 {
+	for i := range s.members {
+		member := &s.members[i]
+		if member.hullSet == nil || member.brief.unseen {
 			continue
 		}
 		m := g.meshInstances.Slot(member.instance.Payload())
 		if variant == 0 || !s.located() {
 			var pose [1]simd.Affine
-			g.firstMatrices(pose[:], m)
+			g.firstMatrices(pose[:], s, m)
 			variant = skinned | variantOf(&pose[0])
 		}
-		g.sight(list, m, &identityWorld, variant)
+		if member.brief.instance == 0 {
+			g.sight(list, m, &identityWorld, variant)
+		} else {
+			*list.next() = identityWorld
+			list.sight(member.instance, member.brief.group*variants+variant)
+		}
 	}
 }
 

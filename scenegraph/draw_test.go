@@ -1,6 +1,7 @@
 package scenegraph_test
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -135,4 +136,18 @@ func TestBoundsFollowJointsAndAllowForMorphs(t *testing.T) {
 	require.NoError(t, g.SetSkin(arm, 0))
 	d.Update()
 	assert.Equal(t, simd.Box{Min: simd.Vec3{X: 50}, Max: simd.Vec3{X: 51, Y: 2, Z: 3}}, g.Bounds(arm))
+}
+
+func TestAnOddNodeHidesNoneOfItsNeighbours(t *testing.T) {
+	for _, x := range []float64{math.NaN(), math.Inf(1), math.MaxFloat32, 1e30} {
+		d := dbtest.With(t, library(t)...)
+		g, odd := d.Scene(), simd.At(-float32(x), 0, 0)
+		odd.Scale.X = float32(x)
+		attach(t, d, create(t, g, g.Root(), "", odd), "rock.mesh")
+		plain := attach(t, d, create(t, g, g.Root(), "", simd.At(50, 0, -60)), "rock.mesh")
+		d.Update()
+		var list scenegraph.DrawList
+		g.Cull(&list, simd.Perspective(90, 1, 1, 100).Frustum())
+		assert.Contains(t, list.Instances, plain, x)
+	}
 }

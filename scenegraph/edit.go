@@ -198,7 +198,7 @@ func (g *Graph) inherit(n *node) bool {
 		header.Flags |= unseen
 	}
 	if header.Flags != was {
-		g.rebrief(n)
+		g.rebriefAll(n)
 	}
 	return header.Flags != was
 }

@@ -16,7 +16,7 @@ type groupTable struct {
 type group struct {
 	groupKey
 	uses int
-	slot string // the submesh's, kept to outlast a reload of the mesh
+	slot pool.List[byte] // the submesh's, kept to outlast a reload of the mesh
 }
 
 type groupKey struct {
@@ -36,7 +36,7 @@ func (g *Graph) regroup(m *meshInstance) {
 			} else {
 				id, g.groups = uint32(len(g.groups)), append(g.groups, group{})
 			}
-			g.groupIDs[key], g.groups[id] = id, group{groupKey: key, slot: g.slot(m, submesh)}
+			g.groupIDs[key], g.groups[id] = id, group{groupKey: key, slot: pool.CopyList(g.slab, g.slot(m, submesh))}
 		}
 		g.groups[id].uses++
 		ids.In(g.slab)[submesh] = id
@@ -44,12 +44,14 @@ func (g *Graph) regroup(m *meshInstance) {
 	g.ungroup(m)
 	m.groups = ids
 	g.rebrief(g.node(m.node))
+	g.briefMember(m)
 }
 
 func (g *Graph) ungroup(m *meshInstance) {
 	for _, id := range m.groups.In(g.slab) {
 		if g.groups[id].uses--; g.groups[id].uses == 0 {
 			delete(g.groupIDs, g.groups[id].groupKey)
+			g.groups[id].slot.Free(g.slab)
 			g.spareGroups = append(g.spareGroups, id)
 		}
 	}

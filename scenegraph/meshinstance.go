@@ -174,14 +174,14 @@ func (g *Graph) override(m *meshInstance, o materialOverride) error {
 	return nil
 }
 
-func (g *Graph) slot(m *meshInstance, submesh int) string {
+func (g *Graph) slot(m *meshInstance, submesh int) []byte {
 	tables := g.assets.Tables(m.mesh)
-	return g.meshes.Slot(m.mesh.Payload()).Submeshes.In(tables)[submesh].Slot.Text(tables)
+	return g.meshes.Slot(m.mesh.Payload()).Submeshes.In(tables)[submesh].Slot.In(tables)
 }
 
 func (g *Graph) slots(m *meshInstance) (slots []string) {
 	for submesh := range int(g.meshes.Slot(m.mesh.Payload()).Submeshes.Count) {
-		slots = append(slots, g.slot(m, submesh))
+		slots = append(slots, string(g.slot(m, submesh)))
 	}
 	return slots
 }
@@ -239,7 +239,7 @@ func (g *Graph) followSlots(m *meshInstance) {
 	}
 	bySlot, first := map[string][]handle.Handle{}, g.child(m, firstOverride)
 	for i, id := range m.groups.In(g.slab) {
-		slot := g.groups[id].slot
+		slot := string(g.groups[id].slot.In(g.slab))
 		bySlot[slot] = append(bySlot[slot], g.child(m, firstOverride+i))
 	}
 	slots := g.slots(m)

@@ -28,7 +28,7 @@ type skeleton struct {
 	// Where the joints' worlds are, for as long as no node leaves their tiles.
 	// There are no tiles if a joint is missing.
 	worlds []kernel.WorldRef
-	tiles  []tileVersion
+	tiles  []tileUse
 
 	bounded bool // whether its box allows for the members that it has now
 }
@@ -36,14 +36,17 @@ type skeleton struct {
 // A skeletonKey finds the skeleton that an instance can probably share.
 type skeletonKey struct{ skin, firstJoint handle.Handle }
 
-type tileVersion struct {
+// A tileUse is a tile that holds some of a skeleton's joints.
+type tileUse struct {
 	*tile
-	then uint64
+	then  uint64 // its version
+	joint uint32 // the index of one of them
 }
 
 // A member is a mesh instance that has a skin.
 type member struct {
-	instance, node handle.Handle
+	instance handle.Handle
+	brief    brief // of the instance alone
 	*hullSet       // nil if no vertex follows a joint, which makes the instance rigid
 }
 
@@ -77,8 +80,16 @@ func (g *Graph) joinSkeleton(m *meshInstance, joints []handle.Handle) {
 	}
 	s, hulls := &g.skeletons[id], g.useHulls(m)
 	m.skeleton, m.member, m.skinned = id+1, uint32(len(s.members)), hulls != nil
-	s.members, s.bounded = append(s.members, member{m.self, m.node, hulls}), false
+	s.members, s.bounded = append(s.members, member{instance: m.self, hullSet: hulls}), false
+	g.briefMember(m)
 	g.touch()
+}
+
+// briefMember renews the brief of an instance that has a skeleton.
+func (g *Graph) briefMember(m *meshInstance) {
+	if m.skeleton != 0 {
+		g.skeletonOf(m).members[m.member].brief = g.instanceBrief(m)
+	}
 }
 
 // leaveSkeleton undoes joinSkeleton, if need be. The last member takes the instance's place.
@@ -160,9 +171,9 @@ func (g *Graph) locate(s *skeleton) bool {
 			s.tiles = s.tiles[:0]
 			return false
 		}
-		t := g.tiles[n.place.tile()]
-		if s.worlds[i] = t.ref(n.place.index()); !slices.Contains(s.tiles, tileVersion{t, t.version}) {
-			s.tiles = append(s.tiles, tileVersion{t, t.version})
+		t, index := g.tiles[n.place.tile()], n.place.index()
+		if s.worlds[i] = t.ref(index); !slices.ContainsFunc(s.tiles, func(use tileUse) bool { return use.tile == t }) {
+			s.tiles = append(s.tiles, tileUse{t, t.version, index})
 		}
 	}
 	return true
@@ -193,7 +204,10 @@ func (g *Graph) boundSkins(lo, hi int) {
 
 // stirred reports whether anything has moved that the vertices of a located skeleton follow.
 func (g *Graph) stirred(s *skeleton) bool {
-	inMotion := func(t tileVersion) bool { return t.movedAt == g.frame }
-	carried := func(m member) bool { return m.hullSet != nil && m.loose && g.HasMoved(m.node) }
-	return (slices.ContainsFunc(s.tiles, inMotion) && slices.ContainsFunc(s.joints, g.HasMoved)) || slices.ContainsFunc(s.members, carried)
+	for _, t := range s.tiles {
+		if t.movedAt == g.frame && (t.moved.has(t.joint) || slices.ContainsFunc(s.joints, g.HasMoved)) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.members, func(m member) bool { return m.hullSet != nil && m.loose && g.HasMoved(g.Parent(m.instance)) })
 }

@@ -95,15 +95,15 @@ func (g *Graph) JointMatrices(dst []simd.Affine, instance handle.Handle) []simd.
 	if m == nil || m.skeleton == 0 {
 		return dst
 	}
-	first := len(dst)
-	dst = resize(dst, first+len(g.skeletonOf(m).joints))
-	g.firstMatrices(dst[first:], m)
+	s, first := g.skeletonOf(m), len(dst)
+	dst = resize(dst, first+len(s.joints))
+	g.firstMatrices(dst[first:], s, m)
 	return dst
 }
 
 // firstMatrices fills dst with the first of an instance's JointMatrices.
-func (g *Graph) firstMatrices(dst []simd.Affine, m *meshInstance) {
-	s, binds := g.skeletonOf(m), g.inverseBinds(m.skin)
+func (g *Graph) firstMatrices(dst []simd.Affine, s *skeleton, m *meshInstance) {
+	binds := g.inverseBinds(s.skin)
 	if s.located() {
 		kernel.Skin(dst, s.worlds, binds)
 		return

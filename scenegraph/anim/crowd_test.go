@@ -143,3 +143,24 @@ func benchmarkFrame(b *testing.B, name string, drafts []*asset.Draft) {
 		})
 	}
 }
+
+func TestChangingClipsAllocatesNothing(t *testing.T) {
+	d, players := crowd(t, 1, 16, smallKnight(t))
+	clips, next := []string{"Idle", "Cheer", "Walking_A"}, 0
+	for _, name := range clips { // a clip that nobody plays is let go of, and packed anew
+		must(players[0].Blend(name, 0.3))
+	}
+	change := func() {
+		next++
+		for _, p := range players[1:] {
+			must(p.CrossFade(clips[next%len(clips)], 0.05))
+		}
+		for range 3 {
+			frame(d, 0.03)
+		}
+	}
+	for range 2 * len(clips) {
+		change()
+	}
+	assert.Zero(t, testing.AllocsPerRun(30, change))
+}

@@ -78,16 +78,26 @@ func merged(set, more []propertyID) []propertyID {
 	if slices.Equal(set, more) {
 		return set
 	}
-	set = append(set, more...)
-	slices.Sort(set)
-	return slices.Compact(set)
+	set = slices.Grow(set, max(len(more)-len(set), 0))
+	for i := 0; len(more) > 0; i++ {
+		if i == len(set) || more[0] < set[i] {
+			set = slices.Insert(set, i, more[0])
+		}
+		if set[i] == more[0] {
+			more = more[1:]
+		}
+	}
+	return set
 }
+
+// few is the room that a player's short lists start with, so that a change of clips seldom allocates.
+const few = 4
 
 func (p *Player) bind() {
 	r := p.rig
 	nodes := sized(r.nodes, len(r.rest)/cellSize)
 	clear(nodes)
-	p.shared, p.morphed = p.shared[:0], p.morphed[:0]
+	p.shared, p.morphed = slices.Grow(p.shared[:0], few), p.morphed[:0]
 	for _, id := range p.driven {
 		property := r.properties[id]
 		node, cell := r.graph.Keyed(p.root, property.node), property.at/cellSize

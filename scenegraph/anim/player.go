@@ -194,7 +194,7 @@ func (p *Player) add(s source, c *clip, playhead asset.Playhead) *track {
 	p.lastID++
 	p.tracks = slices.Grow(p.tracks, 1)[:len(p.tracks)+1]
 	t := &p.tracks[len(p.tracks)-1]
-	*t = track{Playhead: playhead, source: s, id: p.lastID, clip: c, cursors: t.cursors[:0]}
+	*t = track{Playhead: playhead, source: s, id: p.lastID, clip: c, cursors: slices.Grow(t.cursors[:0], few)}
 	p.unfit = true
 	return t
 }
