@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/quarry/quarry/internal/finite"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/simd"
 )
@@ -108,7 +109,7 @@ func AnimationDraft(channels []ChannelData) (*Draft, error) {
 }
 
 func (a *Animation) check(shape Shape) error {
-	if a.Duration < 0 || notFinite(a.Duration) {
+	if a.Duration < 0 || finite.Not(a.Duration) {
 		return fmt.Errorf("a clip cannot last %g seconds", a.Duration)
 	}
 	return shape.CheckPart("keys", a.Data, -1)
@@ -139,11 +140,11 @@ func (c *Channel) check(data []byte) error {
 		return fmt.Errorf("%d numbers do not fit %d keys", len(values), len(times))
 	}
 	for i, t := range times {
-		if notFinite(t) || (i > 0 && t < times[i-1]) {
+		if finite.Not(t) || (i > 0 && t < times[i-1]) {
 			return fmt.Errorf("key %d, at %g s, is out of order", i, t)
 		}
 	}
-	if i := firstNotFinite(values); i >= 0 {
+	if i := finite.FirstNot(values); i >= 0 {
 		return fmt.Errorf("key %d: %w", i/(len(values)/len(times)), checkFinite(values[i]))
 	}
 	return nil

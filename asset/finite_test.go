@@ -2,7 +2,6 @@ package asset
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,18 +12,6 @@ import (
 )
 
 var infinity = float32(math.Inf(1))
-
-func TestFirstNotFinite(t *testing.T) {
-	sound := slices.Repeat([]float32{math.MaxFloat32, -math.MaxFloat32, 1e-45}, 9)
-	for n := range sound {
-		require.Equal(t, -1, firstNotFinite(sound[n:]))
-		for _, x := range []float32{nan, -nan, infinity, -infinity} {
-			numbers := slices.Clone(sound)
-			numbers[n], numbers[len(numbers)-1] = x, x
-			require.Equal(t, n, firstNotFinite(numbers))
-		}
-	}
-}
 
 func TestScenesAndClipsHoldOnlyFiniteNumbers(t *testing.T) {
 	s := NewScene()

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/quarry/quarry/internal/finite"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/simd"
 )
@@ -128,7 +129,7 @@ func (m *MeshData) checkLevel(g *Geometry) error {
 			return fmt.Errorf("%v set %d has %d numbers of width %d for %d vertices", s.Semantic, s.Set, len(s.Values), s.Width, vertices)
 		case s.Morph < 0 || s.Morph > len(m.Morphs) || (s.Morph > 0 && (s.Semantic > Tangent || s.Width != 3)):
 			return fmt.Errorf("a %v stream of width %d cannot belong to morph %d of %d", s.Semantic, s.Width, s.Morph, len(m.Morphs))
-		case s.Semantic == Position && slices.ContainsFunc(s.Values, notFinite):
+		case s.Semantic == Position && slices.ContainsFunc(s.Values, finite.Not):
 			return errors.New("a position is not a finite number")
 		}
 	}

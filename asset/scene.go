@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/finite"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/simd"
 )
@@ -92,7 +93,7 @@ func (s *Scene) checkData(shape Shape, parts [][]byte) error {
 
 func (c *SceneColumns) checkLocals() error {
 	numbers := floatsOf(c.Locals)
-	i := firstNotFinite(numbers)
+	i := finite.FirstNot(numbers)
 	if i < 0 {
 		return nil
 	}
@@ -183,7 +184,7 @@ func (c *SceneColumns) checkDetails(shape Shape, r *room) (err error) {
 		for _, track := range d.tracks.In(c.data) {
 			err = firstError(err, track.check(shape, r))
 			for _, x := range raw.Slice[float32](raw.Of(&track.playhead))[:4] {
-				if notFinite(x) {
+				if finite.Not(x) {
 					return fmt.Errorf("node %d plays a clip with a time, speed or weight of %g", d.row, x)
 				}
 			}

@@ -25,6 +25,9 @@ func (t *template) lastOfRun(row uint32, attachments []attachment, details []row
 	if len(details) > 0 {
 		last = min(last, details[0].row)
 	}
+	if t.allPlain {
+		return last
+	}
 	for row < last && t.Flags[row] == 0 && t.plain(row+1) {
 		row++
 	}

@@ -19,6 +19,7 @@ type template struct {
 	dep         asset.Dep
 	attachments []attachment // in order of row
 	details     []rowDetails // likewise
+	allPlain    bool         // whether every row is a transform without flags
 
 	unamended []simd.Transform // the scene's own Locals, once those are a copy
 
@@ -119,6 +120,7 @@ func (g *Graph) current(t *template) bool {
 
 func (g *Graph) newTemplate(dep asset.Dep, columns asset.SceneColumns, done func(), missing tolerance) (*template, error) {
 	t := &template{SceneColumns: columns, dep: dep, users: 1, done: done}
+	t.allPlain = raw.IsZero(t.Kinds) && raw.IsZero(t.Flags)
 	r := resolver{graph: g, missing: missing, known: map[handle.ID]handle.Handle{}}
 	for row, a := range t.Attachments() {
 		if resolved, ok := r.attachment(row, a); ok {

@@ -3,7 +3,10 @@
 // it runs on, so these views are its whole serialisation.
 package raw
 
-import "unsafe"
+import (
+	"bytes"
+	"unsafe"
+)
 
 // Size returns the size of a T in bytes.
 func Size[T any]() int {
@@ -35,6 +38,12 @@ func At[T any](b []byte) *T { return &Slice[T](b)[0] }
 
 // String views b as a string, which lasts as long as b is mapped and unchanged.
 func String(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// IsZero reports whether every byte of s is zero.
+func IsZero[T any](s []T) bool {
+	b := Bytes(s)
+	return bytes.Count(b, []byte{0}) == len(b)
+}
 
 // Align rounds n up to a multiple of to, which is a power of two.
 func Align[N ~int | ~int64 | ~uint32 | ~uint64 | ~uintptr](n, to N) N {
