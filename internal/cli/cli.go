@@ -16,6 +16,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook"
+	"github.com/quarry/quarry/internal/version"
 	"github.com/quarry/quarry/loaders"
 )
 
@@ -135,7 +136,7 @@ func (p Program) Run(ctx context.Context, args []string) int {
 func (p Program) parser(line *commands, exit func(int)) *kong.Kong {
 	return kong.Must(line,
 		kong.Name("quarry"), kong.Description("Quarry cooks assets into paks, and runs, inspects and exports them."),
-		kong.Vars{"version": version()}, kong.Writers(p.Stdout, p.Stderr), kong.Exit(exit),
+		kong.Vars{"version": version.String()}, kong.Writers(p.Stdout, p.Stderr), kong.Exit(exit),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}), kong.KindMapper(reflect.String, kong.MapperFunc(verbatim)))
 }
 

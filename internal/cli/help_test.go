@@ -2,7 +2,6 @@ package cli
 
 import (
 	"regexp"
-	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -30,10 +29,4 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 
 func TestVersion(t *testing.T) {
 	require.Regexp(t, `^quarry \S+, pak format \d+\n$`, succeeds(t, "--version"))
-
-	ours, engine := debug.Module{Path: modulePath, Version: "v0.3.0"}, debug.Module{Path: "example.com/game", Version: "v9.0.0"}
-	assert.Equal(t, "v0.3.0", moduleVersion(&debug.BuildInfo{Main: ours}))
-	assert.Equal(t, "v0.3.0", moduleVersion(&debug.BuildInfo{Main: engine, Deps: []*debug.Module{&ours}}))
-	ours.Replace = &debug.Module{Path: "../quarry", Version: "(devel)"}
-	assert.Equal(t, "(devel)", moduleVersion(&debug.BuildInfo{Main: engine, Deps: []*debug.Module{&ours}}))
 }

@@ -1,4 +1,5 @@
-package cli
+// Package version says which release of Quarry a program or a library holds.
+package version
 
 import (
 	"cmp"
@@ -10,8 +11,8 @@ import (
 
 const modulePath = "github.com/quarry/quarry"
 
-// version returns what --version prints.
-func version() string {
+// String returns the release and the pak format, as --version prints them.
+func String() string {
 	number := ""
 	if info, ok := debug.ReadBuildInfo(); ok {
 		number = moduleVersion(info)
