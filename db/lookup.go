@@ -33,6 +33,15 @@ func View[T any](d *DB, t asset.Type[T]) pool.View[T] {
 // Get returns an asset's record, in any state, or nil if h is stale or of another type.
 func Get[T any](d *DB, t asset.Type[T], h handle.Handle) *T { return View(d, t).Get(h) }
 
+// Record is Get for code that handles every type alike: it returns the record's bytes,
+// in place, or nil if h is stale.
+func (d *DB) Record(h handle.Handle) []byte {
+	if header := d.store.Header(h); header != nil {
+		return d.store.Record(header)
+	}
+	return nil
+}
+
 // State returns an asset's state; for a stale handle that is NotLoaded. It is safe
 // at any time.
 func (d *DB) State(h handle.Handle) (s State) {
