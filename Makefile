@@ -1,6 +1,6 @@
 # build, demo and test need only Go. docs/development.md lists what the rest need.
 
-.PHONY: build view addon dist demo test bench peers generate lint clean
+.PHONY: build view lib addon dist demo test bench peers generate lint clean
 
 # Property tests draw the same cases on every run. RAPID_SEED=0 draws new ones.
 export RAPID_SEED ?= 1
@@ -13,6 +13,37 @@ build:
 
 view:
 	go build -tags gl -o bin/quarry-view ./cmd/quarry-view
+
+# The C library: docs/c.md. GOOS, GOARCH and CC choose another system, and LIB another folder.
+LIB ?= bin/lib
+API = $(shell sed -n 's/^.define QUARRY_API_VERSION //p' internal/capi/quarry.h)
+SYSTEM = $(shell go env GOOS)
+GO_LIB = CGO_ENABLED=1 go build -trimpath
+WRITE_PC = sed -e 's|@NAME@|$(1)|' -e 's|@VERSION@|$(API)|' -e 's|@LIBS@|$(2)|' \
+	cmd/libquarry/quarry.pc.in >'$(LIB)/lib/pkgconfig/$(1).pc'
+
+SHARED.linux = libquarry.so.1
+LINK.linux = -Wl,-soname,libquarry.so.1,--version-script=$(CURDIR)/cmd/libquarry/exports.map
+ALIAS.linux = ln -sf libquarry.so.1 '$(LIB)/lib/libquarry.so'
+NEEDS.linux = -pthread
+
+SHARED.darwin = libquarry.1.dylib
+LINK.darwin = -Wl,-install_name,@rpath/libquarry.1.dylib,-exported_symbol,_quarry_*
+ALIAS.darwin = ln -sf libquarry.1.dylib '$(LIB)/lib/libquarry.dylib'
+NEEDS.darwin = -framework CoreFoundation
+
+SHARED.windows = quarry.dll
+LINK.windows = -Wl,--out-implib,$(abspath $(LIB))/lib/libquarry.dll.a
+
+lib:
+	mkdir -p '$(LIB)/include' '$(LIB)/lib/pkgconfig'
+	$(GO_LIB) -buildmode=c-archive -o '$(LIB)/lib/libquarry.a' ./cmd/libquarry
+	$(GO_LIB) -buildmode=c-shared -o '$(LIB)/lib/$(SHARED.$(SYSTEM))' \
+		-ldflags="-w -extldflags \"'$(LINK.$(SYSTEM))'\"" ./cmd/libquarry
+	$(ALIAS.$(SYSTEM))
+	cp internal/capi/quarry.h '$(LIB)/include'
+	$(call WRITE_PC,quarry,-L$${libdir} -lquarry)
+	$(call WRITE_PC,quarry-static,$${libdir}/libquarry.a $(NEEDS.$(SYSTEM)))
 
 addon:
 	mkdir -p bin
