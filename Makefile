@@ -17,7 +17,7 @@ view:
 # The C library: docs/c.md. GOOS, GOARCH and CC choose another system, and LIB another folder.
 LIB ?= bin/lib
 API = $(shell sed -n 's/^.define QUARRY_API_VERSION //p' internal/capi/quarry.h)
-SYSTEM = $(shell go env GOOS)
+SYSTEM = $(or $(GOOS),$(shell go env GOOS))
 GO_LIB = CGO_ENABLED=1 go build -trimpath
 WRITE_PC = sed -e 's|@NAME@|$(1)|' -e 's|@VERSION@|$(API)|' -e 's|@LIBS@|$(2)|' \
 	cmd/libquarry/quarry.pc.in >'$(LIB)/lib/pkgconfig/$(1).pc'

@@ -36,7 +36,7 @@ func optional[T any](p *T) (value T) {
 
 func text(name string, s *C.const_char) string { return optionalText(required(name, s)) }
 
-func optionalText(s *C.const_char) string { return C.GoString((*C.char)(s)) }
+func optionalText(s *C.const_char) string { return C.GoString(s) }
 
 // array views the caller's array as one of the Go type that has the same layout.
 func array[To, From any](name string, p *From, count C.size_t) []To {

@@ -22,7 +22,7 @@ func quarry_get_name(id C.quarry_db, h C.quarry_handle) *C.const_char {
 		if d.typeOf(h) == C.QUARRY_TYPE_TRANSFORM {
 			name = d.graph.Name(handle.Handle(h))
 		}
-		return (*C.const_char)(d.loans.text(name)), d.live(h)
+		return d.loans.text(name), d.live(h)
 	})
 }
 

@@ -138,7 +138,7 @@ func fail(err error) {
 func quarry_last_error() C.quarry_error { return C.bridge_thread().error }
 
 //export quarry_error_text
-func quarry_error_text() *C.const_char { return (*C.const_char)(&C.bridge_thread().text[0]) }
+func quarry_error_text() *C.const_char { return &C.bridge_thread().text[0] }
 
 //export quarry_clear_error
 func quarry_clear_error() {

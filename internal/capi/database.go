@@ -43,7 +43,7 @@ func quarry_api_version() C.uint32_t { return C.QUARRY_API_VERSION }
 var versionText = sync.OnceValue(func() *C.char { return C.CString(version.String()) })
 
 //export quarry_version
-func quarry_version() *C.const_char { return (*C.const_char)(versionText()) }
+func quarry_version() *C.const_char { return versionText() }
 
 //export quarry_open
 func quarry_open(options *C.const_options) (id C.quarry_db) {

@@ -165,8 +165,8 @@ func checkExports(t *testing.T, library string) {
 }
 
 func TestEveryFunctionIsTriedOnAClosedDatabase(t *testing.T) {
-	misuse := read(t, "testdata/misuse.c")
-	tried := append(submatches(`REFUSED\((quarry_\w+)\(db`, misuse[:strings.Index(misuse, "void check_handles")]), "quarry_close")
+	refusals, _, _ := strings.Cut(read(t, "testdata/misuse.c"), "void check_handles")
+	tried := append(submatches(`REFUSED\((quarry_\w+)\(db`, refusals), "quarry_close")
 	slices.Sort(tried)
 	assert.ElementsMatch(t, submatches(`(quarry_\w+)\(quarry_db db`, read(t, "quarry.h")), slices.Compact(tried))
 }
