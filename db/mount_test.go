@@ -71,7 +71,8 @@ func TestWaysToMount(t *testing.T) {
 func TestMountingAllocatesNothingForEachAsset(t *testing.T) {
 	allocations := func(assets int) float64 {
 		drafts, _ := bulk(assets, 1)
-		f, path := newFixture(t, db.Options{}), dbtest.Pak(t, pak.Raw, drafts...)
+		path := dbtest.Pak(t, pak.Raw, drafts...) // first, so that it is removed after being closed
+		f := newFixture(t, db.Options{})
 		return testing.AllocsPerRun(20, func() { require.NoError(t, f.Mount(path)) })
 	}
 	assert.InDelta(t, allocations(1), allocations(2000), 3)

@@ -38,8 +38,7 @@ func TestRunsOfRowsSpawnAsSingleRowsDo(t *testing.T) {
 	require.NoError(t, err)
 	empty, err := asset.NewScene().Draft()
 	require.NoError(t, err)
-	d := dbtest.Open(t, db.Options{})
-	require.NoError(t, d.Mount(dbtest.Pak(t, pak.Raw, append(library(t), level.As(asset.Named("level.scene")), empty.As(asset.Named("empty.prefab")))...)))
+	d := dbtest.Open(t, db.Options{}, dbtest.Pak(t, pak.Raw, append(library(t), level.As(asset.Named("level.scene")), empty.As(asset.Named("empty.prefab")))...))
 	g := d.Scene()
 	for range 3 {
 		nodes := []handle.Handle{dbtest.Spawn(t, d, "level.scene")}
