@@ -23,3 +23,12 @@ func bestOfTwoAsm(p *plane, whole, members *membership, count int, coarseness fl
 
 //go:noescape
 func bestOfThreeAsm(p *plane, whole, members *membership, count int, coarseness float32) (rank uint32)
+
+//go:noescape
+func colorSumsAsm(dst *colorSums, src *byteBlock)
+
+//go:noescape
+func colorExtentAsm(src *byteBlock, x, y, z int16) (least, most int32)
+
+//go:noescape
+func colorSortAsm(src *byteBlock, x, y, z int16, low, middle, high int32) (steps, redBlue, green uint32)

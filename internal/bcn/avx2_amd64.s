@@ -4,6 +4,176 @@
 
 #include "textflag.h"
 
+// func colorSumsAsm(dst *byte, src *byte)
+// Requires: AVX, AVX2
+TEXT ·colorSumsAsm(SB), NOSPLIT, $0-16
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	VMOVDQU      (CX), Y0
+	VPAND        lowBytes<>+0(SB), Y0, Y1
+	VPSRLD       $0x08, Y0, Y0
+	VPAND        lowByte<>+0(SB), Y0, Y0
+	VMOVDQU      32(CX), Y2
+	VPAND        lowBytes<>+0(SB), Y2, Y3
+	VPSRLD       $0x08, Y2, Y2
+	VPAND        lowByte<>+0(SB), Y2, Y2
+	VPSLLD       $0x10, Y3, Y4
+	VPBLENDW     $0xaa, Y4, Y1, Y4
+	VPSRLD       $0x10, Y1, Y5
+	VPBLENDW     $0xaa, Y3, Y5, Y5
+	VPSLLD       $0x10, Y2, Y6
+	VPOR         Y6, Y0, Y6
+	VPMADDWD     Y4, Y4, Y7
+	VPMADDWD     Y4, Y6, Y8
+	VPMADDWD     Y4, Y5, Y4
+	VPMADDWD     Y6, Y6, Y9
+	VPHADDD      Y9, Y4, Y4
+	VPHADDD      Y8, Y7, Y7
+	VPHADDD      Y4, Y7, Y4
+	VEXTRACTI128 $0x01, Y4, X7
+	VPADDD       X7, X4, X4
+	VMOVDQU      X4, (AX)
+	VPMADDWD     Y6, Y5, Y4
+	VPMADDWD     Y5, Y5, Y5
+	VPADDD       Y1, Y3, Y1
+	VPADDD       Y0, Y2, Y0
+	VPHADDD      Y0, Y1, Y0
+	VPHADDD      Y5, Y4, Y1
+	VPHADDD      Y0, Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDD       X1, X0, X0
+	VMOVDQU      X0, 16(AX)
+	VZEROUPPER
+	RET
+
+DATA lowBytes<>+0(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+8(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+16(SB)/8, $0x00ff00ff00ff00ff
+DATA lowBytes<>+24(SB)/8, $0x00ff00ff00ff00ff
+GLOBL lowBytes<>(SB), RODATA|NOPTR, $32
+
+DATA lowByte<>+0(SB)/8, $0x000000ff000000ff
+DATA lowByte<>+8(SB)/8, $0x000000ff000000ff
+DATA lowByte<>+16(SB)/8, $0x000000ff000000ff
+DATA lowByte<>+24(SB)/8, $0x000000ff000000ff
+GLOBL lowByte<>(SB), RODATA|NOPTR, $32
+
+// func colorExtentAsm(src *byte, x int16, y int16, z int16) (least int32, most int32)
+// Requires: AVX, AVX2
+TEXT ·colorExtentAsm(SB), NOSPLIT, $0-24
+	MOVQ         src+0(FP), AX
+	VMOVDQU      (AX), Y0
+	VPAND        lowBytes<>+0(SB), Y0, Y1
+	VPSRLD       $0x08, Y0, Y0
+	VPAND        lowByte<>+0(SB), Y0, Y0
+	VMOVDQU      32(AX), Y2
+	VPAND        lowBytes<>+0(SB), Y2, Y3
+	VPSRLD       $0x08, Y2, Y2
+	VPAND        lowByte<>+0(SB), Y2, Y2
+	VPBROADCASTW z+12(FP), Y4
+	VPBROADCASTW x+8(FP), Y5
+	VPUNPCKLWD   Y4, Y5, Y4
+	VPBROADCASTW y+10(FP), Y5
+	VPMADDWD     Y4, Y1, Y1
+	VPMADDWD     Y5, Y0, Y0
+	VPADDD       Y1, Y0, Y0
+	VPMADDWD     Y4, Y3, Y1
+	VPMADDWD     Y5, Y2, Y2
+	VPADDD       Y1, Y2, Y1
+	VPMINSD      Y0, Y1, Y2
+	VEXTRACTI128 $0x01, Y2, X3
+	VPMINSD      X3, X2, X2
+	VPSHUFD      $0x4e, X2, X3
+	VPMINSD      X3, X2, X2
+	VPSHUFD      $0xb1, X2, X3
+	VPMINSD      X3, X2, X2
+	VMOVD        X2, AX
+	MOVL         AX, least+16(FP)
+	VPMAXSD      Y0, Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPMAXSD      X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXSD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXSD      X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, most+20(FP)
+	VZEROUPPER
+	RET
+
+// func colorSortAsm(src *byte, x int16, y int16, z int16, low int32, middle int32, high int32) (steps uint32, redBlue uint32, green uint32)
+// Requires: AVX, AVX2
+TEXT ·colorSortAsm(SB), NOSPLIT, $0-44
+	MOVQ         src+0(FP), AX
+	VMOVDQU      (AX), Y0
+	VPAND        lowBytes<>+0(SB), Y0, Y1
+	VPSRLD       $0x08, Y0, Y0
+	VPAND        lowByte<>+0(SB), Y0, Y0
+	VMOVDQU      32(AX), Y2
+	VPAND        lowBytes<>+0(SB), Y2, Y3
+	VPSRLD       $0x08, Y2, Y2
+	VPAND        lowByte<>+0(SB), Y2, Y2
+	VPBROADCASTW z+12(FP), Y4
+	VPBROADCASTW x+8(FP), Y5
+	VPUNPCKLWD   Y4, Y5, Y4
+	VPBROADCASTW y+10(FP), Y5
+	VPMADDWD     Y4, Y1, Y6
+	VPMADDWD     Y5, Y0, Y7
+	VPADDD       Y6, Y7, Y6
+	VPMADDWD     Y4, Y3, Y4
+	VPMADDWD     Y5, Y2, Y5
+	VPADDD       Y4, Y5, Y4
+	VPBROADCASTD low+16(FP), Y5
+	VPBROADCASTD middle+20(FP), Y7
+	VPBROADCASTD high+24(FP), Y8
+
+	// A pixel's step is how many bounds it is beyond. Both of its words get that.
+	VPCMPGTD Y5, Y6, Y9
+	VPCMPGTD Y7, Y6, Y10
+	VPADDW   Y9, Y10, Y9
+	VPCMPGTD Y8, Y6, Y6
+	VPADDW   Y9, Y6, Y6
+	VPABSW   Y6, Y6
+	VPSRLD   $0x10, Y6, Y9
+	VPSLLVD  places<>+0(SB), Y9, Y9
+	VPMULLW  Y6, Y1, Y1
+	VPMULLW  Y6, Y0, Y0
+
+	// A pixel's step is how many bounds it is beyond. Both of its words get that.
+	VPCMPGTD     Y5, Y4, Y5
+	VPCMPGTD     Y7, Y4, Y6
+	VPADDW       Y5, Y6, Y5
+	VPCMPGTD     Y8, Y4, Y4
+	VPADDW       Y5, Y4, Y4
+	VPABSW       Y4, Y4
+	VPSRLD       $0x10, Y4, Y5
+	VPSLLVD      places<>+32(SB), Y5, Y5
+	VPMULLW      Y4, Y3, Y3
+	VPMULLW      Y4, Y2, Y2
+	VPADDD       Y0, Y2, Y0
+	VPOR         Y9, Y5, Y2
+	VPADDD       Y1, Y3, Y1
+	VPHADDD      Y0, Y0, Y0
+	VPHADDD      Y1, Y2, Y1
+	VPHADDD      Y0, Y1, Y0
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDD       X1, X0, X0
+	VPEXTRD      $0x00, X0, steps+32(FP)
+	VPEXTRD      $0x01, X0, redBlue+36(FP)
+	VPEXTRD      $0x02, X0, green+40(FP)
+	VZEROUPPER
+	RET
+
+DATA places<>+0(SB)/8, $0x0000000200000000
+DATA places<>+8(SB)/8, $0x0000000600000004
+DATA places<>+16(SB)/8, $0x0000000a00000008
+DATA places<>+24(SB)/8, $0x0000000e0000000c
+DATA places<>+32(SB)/8, $0x0000001200000010
+DATA places<>+40(SB)/8, $0x0000001600000014
+DATA places<>+48(SB)/8, $0x0000001a00000018
+DATA places<>+56(SB)/8, $0x0000001e0000001c
+GLOBL places<>(SB), RODATA|NOPTR, $64
+
 // func loadAsm(c *byte, pixels *byte, mask uint64)
 // Requires: AVX, BMI, POPCNT
 TEXT ·loadAsm(SB), NOSPLIT, $0-24

@@ -1,6 +1,9 @@
 package bcn
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // lanes holds red, green and blue in one word, 22 bits apart, so that one instruction works
 // on all three. A lane has room for the sum of a block's products of two channels.
@@ -13,14 +16,29 @@ func (l lanes) split() (r, g, b int) {
 	return int(l & (1<<22 - 1)), int(l >> 22 & (1<<22 - 1)), int(uint64(l) >> 44)
 }
 
-// along returns the dot product, less at most 1, of a pixel and a direction whose lanes
-// are in reverse order. It is the top lane of their product.
-func (l lanes) along(reversed lanes) int { return int(l * reversed >> 44) }
+// A direction has at most 512 in each channel.
+type direction struct{ r, g, b int }
+
+func (d direction) dot(c *[3]int) int { return d.r*c[0] + d.g*c[1] + d.b*c[2] }
+
+// reversed returns the lanes whose product with a pixel has their dot product in its top lane,
+// give or take less than half a unit from the lanes below.
+func (d direction) reversed() lanes { return toLanes(d.b, d.g, d.r) }
+
+const halfUnit = 1 << 43
 
 // A colorBlock is the pixels to be encoded.
 type colorBlock struct {
-	pixels [16]lanes
+	src    *byteBlock
+	pixels [16]lanes // which the assembly does without
 	sum    lanes
+}
+
+// colorSums are the sums over a block of its channels and their products.
+type colorSums struct {
+	rr, rg, rb, gg, gb, bb uint32
+	r, b                   uint16
+	g                      uint32
 }
 
 // A ramp places each pixel on one of the steps 0 to 3 from the first endpoint to the second.
@@ -36,17 +54,17 @@ type colorEnds [2][3]int
 // principal axis, and then alternates between the best endpoints for the steps and the best
 // steps for the endpoints.
 func encodeColors(dst []byte, src *byteBlock) {
-	var block colorBlock
-	axis := block.load(src)
+	block := colorBlock{src: src}
+	axis := block.load()
 	least, most := block.extent(axis)
 	r := block.sort(axis, least, most)
 	var ends colorEnds
 	for range 2 {
 		block.solve(&ends, r)
 		a, b := &ends[0], &ends[1]
-		axis = toLanes(b[2]-a[2], b[1]-a[1], b[0]-a[0])
+		axis = direction{b[0] - a[0], b[1] - a[1], b[2] - a[2]}
 		before := r.steps
-		r = block.sort(axis, toLanes(a[0], a[1], a[2]).along(axis), toLanes(b[0], b[1], b[2]).along(axis))
+		r = block.sort(axis, axis.dot(a), axis.dot(b))
 		if r.steps == before {
 			break
 		}
@@ -66,8 +84,13 @@ func putColors(dst []byte, first, second uint16, picks uint32) {
 	le.PutUint64(dst, uint64(first)|uint64(second)<<16|uint64(picks)<<32)
 }
 
-// load takes in the pixels and returns their principal axis, reversed.
-func (k *colorBlock) load(src *byteBlock) lanes {
+// sums takes in the pixels.
+func (k *colorBlock) sums(s *colorSums) {
+	src := k.src
+	if accelerated {
+		colorSumsAsm(s, src)
+		return
+	}
 	var sum, timesR, timesG lanes
 	bb := 0
 	for i := range k.pixels {
@@ -79,11 +102,21 @@ func (k *colorBlock) load(src *byteBlock) lanes {
 		timesG += p * lanes(g)
 		bb += b * b
 	}
-	k.sum = sum
 	r, g, b := sum.split()
 	rr, rg, rb := timesR.split()
 	_, gg, gb := timesG.split()
-	rr, rg, rb, gg, gb, bb = 16*rr-r*r, 16*rg-r*g, 16*rb-r*b, 16*gg-g*g, 16*gb-g*b, 16*bb-b*b
+	s.rr, s.rg, s.rb, s.gg, s.gb, s.bb = uint32(rr), uint32(rg), uint32(rb), uint32(gg), uint32(gb), uint32(bb)
+	s.r, s.g, s.b = uint16(r), uint32(g), uint16(b)
+}
+
+// load takes in the pixels and returns their principal axis.
+func (k *colorBlock) load() direction {
+	var s colorSums
+	k.sums(&s)
+	r, g, b := int(s.r), int(s.g), int(s.b)
+	k.sum = toLanes(r, g, b)
+	rr, rg, rb := 16*int(s.rr)-r*r, 16*int(s.rg)-r*g, 16*int(s.rb)-r*b
+	gg, gb, bb := 16*int(s.gg)-g*g, 16*int(s.gb)-g*b, 16*int(s.bb)-b*b
 
 	// One round of power iteration, from the covariances of the channel that varies most.
 	x, y, z := int64(rg), int64(gg), int64(gb)
@@ -95,29 +128,38 @@ func (k *colorBlock) load(src *byteBlock) lanes {
 	}
 	x, y, z = x*int64(rr)+y*int64(rg)+z*int64(rb), x*int64(rg)+y*int64(gg)+z*int64(gb), x*int64(rb)+y*int64(gb)+z*int64(bb)
 	shift := uint(max(bits.Len64(uint64(max(x, -x)|max(y, -y)|max(z, -z)))-9, 0)) & 63
-	return toLanes(int(z>>shift), int(y>>shift), int(x>>shift))
+	return direction{int(x >> shift), int(y >> shift), int(z >> shift)}
 }
 
-func (k *colorBlock) extent(axis lanes) (least, most int) {
-	least, most = 1<<30, -1<<30
-	for i := 0; i < 16; i += 2 {
-		a, b := k.pixels[i].along(axis), k.pixels[i+1].along(axis)
-		least, most = min(least, a, b), max(most, a, b)
+func (k *colorBlock) extent(axis direction) (least, most int) {
+	if accelerated {
+		least, most := colorExtentAsm(k.src, int16(axis.r), int16(axis.g), int16(axis.b))
+		return int(least), int(most)
 	}
-	return least, most
+	reversed, low, high := axis.reversed(), lanes(math.MaxInt64), lanes(math.MinInt64)
+	for i := 0; i < 16; i += 2 {
+		a, b := k.pixels[i]*reversed, k.pixels[i+1]*reversed
+		low, high = min(low, a, b), max(high, a, b)
+	}
+	return int((low + halfUnit) >> 44), int((high + halfUnit) >> 44)
 }
 
 // sort gives each pixel the nearest step, where 0 and 3 lie at from and to along axis.
-func (k *colorBlock) sort(axis lanes, from, to int) ramp {
+func (k *colorBlock) sort(axis direction, from, to int) ramp {
 	sixth := (to - from) / 6
 	if sixth == 0 {
 		return ramp{}
 	}
-	low, middle, high := lanes(from+sixth)<<44, lanes(from+to)<<43, lanes(to-sixth)<<44
+	first, second, third := int32(from+sixth), int32(from+to)>>1, int32(to-sixth-1)
+	if accelerated {
+		steps, redBlue, green := colorSortAsm(k.src, int16(axis.r), int16(axis.g), int16(axis.b), first, second, third)
+		return ramp{steps, toLanes(int(redBlue&0xffff), int(green), int(redBlue>>16))}
+	}
+	reversed, low, middle, high := axis.reversed(), lanes(first)<<44+halfUnit, lanes(second)<<44+halfUnit, lanes(third)<<44+halfUnit
 	var steps, weighted lanes
 	for i := 15; i >= 0; i-- {
 		p := k.pixels[i]
-		at := p * axis
+		at := p * reversed
 		minusStep := (low-at)>>63 + (middle-at)>>63 + (high-at)>>63
 		steps = steps<<2 - minusStep
 		weighted -= p * minusStep

@@ -98,7 +98,7 @@ func TestQualityOfBC6H(t *testing.T) {
 func TestSameBytesOnEveryMachine(t *testing.T) {
 	const side = 96
 	for f, want := range map[asset.PixelFormat]string{
-		asset.BC1: "03c1246bb865e3c3", asset.BC3: "12b96eb337f9d9fd", asset.BC4: "72ced9a67520b621",
+		asset.BC1: "781feca2037fca9d", asset.BC3: "f37006aee0ab7dde", asset.BC4: "72ced9a67520b621",
 		asset.BC5: "231d270f573d9a57", asset.BC6H: "68ba56ebd546c952", asset.BC7: "9cb076a2a50bd83c",
 	} {
 		pixels := photo(f, side)

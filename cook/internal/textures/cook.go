@@ -13,7 +13,7 @@ import (
 //go:generate go run -C ../../../internal/kernel/gen ./textures -out ../../../cook/internal/textures/avx2_amd64.s
 
 // Version changes whenever [Cook] gives other bytes for the same input.
-const Version = 1
+const Version = 2
 
 // A splitter calls body on ranges that cover 0 to n, perhaps at once, and returns when all are done.
 type splitter = func(n int, body func(lo, hi int))

@@ -217,7 +217,7 @@ func TestSameBytesOnEveryMachine(t *testing.T) {
 		out, _ := cooked(t, src, u, s)
 		sum.Write(slices.Concat(out.Record, slices.Concat(out.Parts...)))
 	}
-	assert.Equal(t, "version 1: fdab23744a5201b8", fmt.Sprintf("version %d: %.8x", Version, sum.Sum(nil)))
+	assert.Equal(t, "version 2: ac8f567592dadf25", fmt.Sprintf("version %d: %.8x", Version, sum.Sum(nil)))
 }
 
 func BenchmarkDesktop(b *testing.B) {

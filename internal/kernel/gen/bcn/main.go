@@ -10,7 +10,7 @@ import (
 )
 
 func main() {
-	Write(load, principal, place, flatten, func() { bestShape("bestOfTwoAsm", 2) }, func() { bestShape("bestOfThreeAsm", 3) })
+	Write(colorSums, colorExtent, colorSort, load, principal, place, flatten, bestOfTwo, bestOfThree)
 }
 
 // A colour, the package's vec, takes one 128-bit register.

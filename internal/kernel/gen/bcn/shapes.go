@@ -70,6 +70,9 @@ func (m moments) cost(coarseness Vector) Vector {
 	return Y(VDIVPS, Y(VMULPS, Y(VADDPS, number("one", 1), both), Y(VCVTDQ2PS, m[n])), sum)
 }
 
+func bestOfTwo()   { bestShape("bestOfTwoAsm", 2) }
+func bestOfThree() { bestShape("bestOfThreeAsm", 3) }
+
 // bestShape ranks eight shapes a turn. It sums all subsets but the first, which is what they leave of the whole.
 func bestShape(name string, subsets int) {
 	TEXT(name, NOSPLIT, "func(p, whole, members *byte, count int, coarseness float32) (rank uint32)")
