@@ -10,12 +10,9 @@ import (
 )
 
 func TestAssemblyGivesTheBytesOfItsTwins(t *testing.T) {
-	if !accelerated {
-		t.Log("without AVX2, both sides are the twins")
-	}
-	defer func(was bool) { accelerated = was }(accelerated)
 	const side = 128
 	have := accelerated
+	defer func() { accelerated = have }()
 	for _, f := range writable {
 		pixels := photo(f, side)
 		faint, stark := randomBytes(int64(len(pixels))), randomBytes(int64(len(pixels)))

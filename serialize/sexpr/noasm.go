@@ -4,4 +4,5 @@ package sexpr
 
 const accelerated = false
 
-func vectorAsm(*[4]float32, *byte, int) int { panic("unreachable") }
+// This lets the caller compile, and accelerated keeps it from being called.
+func vectorAsm(*[4]float32, *byte, int) (_ int) { return }

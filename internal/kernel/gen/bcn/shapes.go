@@ -32,7 +32,15 @@ func flatten() {
 // moments are the sums over a subset, for eight shapes at once. All fit in 32 bits, even times n.
 type moments [6]Vector
 
-const n, u, v, uu, vv, uv = 0, 1, 2, 3, 4, 5
+// The places in moments.
+const (
+	n = iota
+	u
+	v
+	uu
+	vv
+	uv
+)
 
 // momentsOf sums the pixels of a plane that a membership has. It takes two at a time, which
 // VPMADDWD multiplies and adds in one go.
