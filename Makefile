@@ -23,7 +23,7 @@ WRITE_PC = sed -e 's|@NAME@|$(1)|' -e 's|@VERSION@|$(API)|' -e 's|@LIBS@|$(2)|' 
 	cmd/libquarry/quarry.pc.in >'$(LIB)/lib/pkgconfig/$(1).pc'
 
 SHARED.linux = libquarry.so.1
-LINK.linux = -Wl,-soname,libquarry.so.1,--version-script=$(CURDIR)/cmd/libquarry/exports.map
+LINK.linux = -Wl,-soname,libquarry.so.1 '-Wl,--version-script=$(CURDIR)/cmd/libquarry/exports.map'
 ALIAS.linux = ln -sf libquarry.so.1 '$(LIB)/lib/libquarry.so'
 NEEDS.linux = -pthread
 
@@ -33,13 +33,13 @@ ALIAS.darwin = ln -sf libquarry.1.dylib '$(LIB)/lib/libquarry.dylib'
 NEEDS.darwin = -framework CoreFoundation
 
 SHARED.windows = quarry.dll
-LINK.windows = -Wl,--out-implib,$(abspath $(LIB))/lib/libquarry.dll.a
+LINK.windows = -static-libgcc '-Wl,--out-implib,$(abspath $(LIB))/lib/libquarry.dll.a'
 
 lib:
 	mkdir -p '$(LIB)/include' '$(LIB)/lib/pkgconfig'
 	$(GO_LIB) -buildmode=c-archive -o '$(LIB)/lib/libquarry.a' ./cmd/libquarry
 	$(GO_LIB) -buildmode=c-shared -o '$(LIB)/lib/$(SHARED.$(SYSTEM))' \
-		-ldflags="-w -extldflags \"'$(LINK.$(SYSTEM))'\"" ./cmd/libquarry
+		-ldflags="-w -extldflags \"$(LINK.$(SYSTEM))\"" ./cmd/libquarry
 	$(ALIAS.$(SYSTEM))
 	cp internal/capi/quarry.h '$(LIB)/include'
 	$(call WRITE_PC,quarry,-L$${libdir} -lquarry)

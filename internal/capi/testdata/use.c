@@ -1,6 +1,13 @@
 /* What the header promises to a program that uses it well. */
 #include "check.h"
 
+#ifdef __GLIBC__
+#include <malloc.h>
+static size_t allocated(void) { return mallinfo2().uordblks + mallinfo2().hblkhd; }
+#else
+static size_t allocated(void) { return 0; }
+#endif
+
 static bool holds(quarry_db db, quarry_handle data, const char *text) {
     const quarry_data *record = quarry_get_record(db, data, QUARRY_TYPE_DATA);
     quarry_bytes bytes = quarry_get_part(db, data, record->bytes);
@@ -320,6 +327,15 @@ void check_loans(void) {
     for (int i = 0; i < 10; i++) CHECK(quarry_get_subtree(db, quarry_spawn(db, root, "level.glb")).count > 1000);
     CHECK(!strcmp(name, "first") && children.count == 1 && children.items[0] == node);
     CHECK(!memcmp(tables.data, tables_were, tables.size) && !memcmp(part.data, part_was, part.size));
-    CHECK(quarry_close(db));
     free(tables_were), free(part_was);
+
+    /* And then it is freed. Each of these lists takes 140 KB, and each view a megabyte. */
+    size_t before = allocated();
+    quarry_draw_list list;
+    for (int frame = 0; frame < 30; frame++) {
+        quarry_view view = quarry_create_view(db);
+        CHECK(quarry_create_node(db, root, NULL, NULL) && quarry_get_subtree(db, root).count > 17000 && quarry_cull(db, view, NULL, &list));
+        CHECK((frame == 0 || quarry_destroy_view(db, view)) && quarry_update(db, 0));
+    }
+    CHECK(allocated() < before + 2000000 && quarry_close(db) && allocated() < before + 100000);
 }
