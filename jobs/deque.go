@@ -38,14 +38,13 @@ func (d *deque) empty() bool { return d.tail.Load() <= d.head.Load() }
 
 func (d *deque) slot(i int64) *task { return &d.ring[i&int64(len(d.ring)-1)] }
 
+// full reports whether a push needs makeRoom first. Owner only.
+func (d *deque) full() bool { return d.tail.Load()-d.swept >= int64(len(d.ring)) }
+
 // push adds a task at the tail. Owner only.
 func (d *deque) push(job *Job, origin *Fence) {
 	tail := d.tail.Load()
-	if tail-d.swept >= int64(len(d.ring)) {
-		d.makeRoom(1)
-	}
-	t := d.slot(tail)
-	t.Job, t.origin = *job, origin
+	d.slot(tail).set(job, origin)
 	d.tail.Store(tail + 1)
 }
 
@@ -68,42 +67,41 @@ func (d *deque) makeRoom(n int64) {
 	d.mu.Unlock()
 }
 
-// sweep clears the slots of stolen tasks, which frees them for reuse and lets
-// the collector have what they refer to. Owner only.
+// sweep clears the slots of tasks that were stolen, which frees them for reuse, and of
+// those that were popped. The collector can then have what they refer to. Owner only.
 func (d *deque) sweep() {
 	for head := d.head.Load(); d.swept < head; d.swept++ {
 		*d.slot(d.swept) = task{}
 	}
+	for i := d.tail.Load(); i < d.swept+int64(len(d.ring)) && d.slot(i).run != nil; i++ {
+		*d.slot(i) = task{}
+	}
 }
 
-// pop moves the newest task to out, provided that f is nil or its fence. Owner
-// only.
-func (d *deque) pop(f *Fence, out *task) bool {
-	last := d.tail.Load() - 1
-	if last < d.head.Load() {
-		return false
+// top returns the newest task, if there is one and f is nil or its fence. The slot stays
+// as it is until the owner next adds or sweeps. Owner only.
+func (d *deque) top(f *Fence) *task {
+	if last := d.tail.Load() - 1; last >= d.head.Load() {
+		if t := d.slot(last); t.fence == f || f == nil {
+			return t
+		}
 	}
-	t := d.slot(last)
-	if f != nil && t.Fence != f {
-		return false
-	}
-	d.tail.Store(last)
-	if d.claim.Load() > last && d.lost(last) {
-		return false
-	}
-	*out, *t = *t, task{}
-	return true
+	return nil
 }
 
-// lost settles a conflict over the last task, and reports whether a thief won.
-func (d *deque) lost(last int64) bool {
+// pop takes the task that top has returned, and reports whether that beat the thieves.
+// Owner only.
+func (d *deque) pop() bool { return d.tail.Add(-1) >= d.claim.Load() || d.contest() }
+
+// contest settles a conflict over the last task, and reports whether the owner won.
+func (d *deque) contest() bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.head.Load() <= last {
-		return false
+	if d.head.Load() <= d.tail.Load() {
+		return true
 	}
-	d.tail.Store(last + 1)
-	return true
+	d.tail.Add(1)
+	return false
 }
 
 // steal moves the oldest task to out if it serves f. Those that follow under the
@@ -127,7 +125,7 @@ func (d *deque) steal(f *Fence, out *task, own *deque) int {
 	}
 	*out = *d.slot(head)
 	n, tail := int64(1), own.tail.Load()
-	for ; n < want && d.slot(head+n).Fence == out.Fence; n++ {
+	for ; n < want && d.slot(head+n).fence == out.fence; n++ {
 		*own.slot(tail + n - 1) = *d.slot(head + n)
 	}
 	d.claim.Store(head + n)

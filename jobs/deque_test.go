@@ -19,20 +19,31 @@ func TestDequesHandOutEachTaskOnce(t *testing.T) {
 		wg.Go(func() {
 			random, own := rand.New(rand.NewPCG(uint64(o), 0)), &deques[o]
 			var got task
+			pop := func(f *Fence) bool {
+				t := own.top(f)
+				if t == nil || !own.pop() {
+					return false
+				}
+				got = *t
+				return true
+			}
 			for pushed := 0; pushed < each; {
 				f := filters[random.IntN(len(filters))]
 				switch op := random.IntN(5); {
 				case op < 2:
-					own.push(&Job{Arg: o*each + pushed, Fence: &fences[pushed/8%2]}, nil)
+					if own.full() {
+						own.makeRoom(1)
+					}
+					own.push(&Job{Run: nothing, Arg: o*each + pushed, Fence: &fences[pushed/8%2]}, nil)
 					pushed++
-				case op < 4 && own.pop(f, &got), op == 4 && deques[random.IntN(owners)].steal(f, &got, own) > 0:
-					if taken[got.Arg].Add(1); !got.serves(f) {
-						t.Errorf("task %d passed the wrong filter", got.Arg)
+				case op < 4 && pop(f), op == 4 && deques[random.IntN(owners)].steal(f, &got, own) > 0:
+					if taken[got.arg].Add(1); !got.serves(f) {
+						t.Errorf("task %d passed the wrong filter", got.arg)
 					}
 				}
 			}
-			for own.pop(nil, &got) {
-				taken[got.Arg].Add(1)
+			for pop(nil) {
+				taken[got.arg].Add(1)
 			}
 		})
 	}

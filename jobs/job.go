@@ -53,16 +53,14 @@ const (
 	classes
 )
 
-// admit checks a job, counts it on its fence and returns its class.
-func (j *Job) admit() class {
+// admit checks a job, and counts it on its fence.
+func (j *Job) admit() {
 	if j.Run == nil {
 		panic("jobs: Job.Run is nil")
 	}
-	c := j.class()
 	if j.Fence != nil {
-		j.Fence.add(1, c)
+		j.Fence.add(1, j.class())
 	}
-	return c
 }
 
 func (j *Job) class() class {
@@ -72,18 +70,27 @@ func (j *Job) class() class {
 	return frame
 }
 
-// A task is a job in a queue.
+// A task is what a worker needs of a job.
 type task struct {
-	Job
+	run   func(*Worker, int)
+	arg   int
+	name  string
+	fence *Fence
 	// origin is the fence of the ancestor that brought this line of work to the
 	// worker. It lets whoever waits for a stolen job help with its descendants.
 	origin *Fence
 }
 
+// set goes field by field. A whole Job would be copied by wide loads, which stall
+// on the narrow stores that have just made it.
+func (t *task) set(j *Job, origin *Fence) {
+	t.run, t.arg, t.name, t.fence, t.origin = j.Run, j.Arg, j.Name, j.Fence, origin
+}
+
 // serves reports whether one who waits for f may run t. A nil f stands for a
 // worker that waits for nothing and may run anything.
 func (t *task) serves(f *Fence) bool {
-	return f == nil || t.Fence == f || t.origin == f
+	return f == nil || t.fence == f || t.origin == f
 }
 
 // A PanicError reports that a job or a loop body panicked.

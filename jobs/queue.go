@@ -39,7 +39,8 @@ func (q *queue) pop(f *Fence, out *task) bool {
 		if l.n == 0 || f != nil && l.ring[l.head].Fence != f {
 			continue
 		}
-		if *out = (task{Job: l.pop()}); l.n == 0 {
+		job := l.pop()
+		if out.set(&job, nil); l.n == 0 {
 			q.filled.And(^uint32(1 << i))
 		}
 		return true

@@ -25,15 +25,29 @@ func (s *Scheduler) Wait(f *Fence) error {
 
 // Wait is [Scheduler.Wait] for use inside a job. A Stream job that parks here
 // does not count as streaming until it resumes.
-func (w *Worker) Wait(f *Fence) error {
-	// The usual case in fork-join: the children are still on the deque.
-	var t task
-	for w.deques[frame].pop(f, &t) {
-		w.run(frame, &t)
+func (w *Worker) Wait(f *Fence) (err error) {
+	// The usual end of a fork is that the child is still on the deque, and is the fence's
+	// last job. So this does what run would, in as few instructions as it can.
+	d := &w.deques[frame]
+	t := d.top(f)
+	if t == nil || t.origin != w.origin || w.class != frame || w.s.trace != nil || !d.pop() {
+		return w.help(f)
 	}
-	if f.Done() {
+	name, returned := t.name, false
+	defer func() {
+		if !returned {
+			cause := recover()
+			if w.s.abandon(f, 1, newPanicError(name, cause)); cause != nil {
+				err = w.help(f)
+			}
+		}
+	}()
+	t.run(w, t.arg)
+	returned = true
+	if f.state.CompareAndSwap(1, 0) {
 		return f.failure.Load().report()
 	}
+	f.finish(1)
 	return w.help(f)
 }
 

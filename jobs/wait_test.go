@@ -1,7 +1,9 @@
 package jobs
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -139,4 +141,29 @@ func runGraph(t *testing.T, s *Scheduler, random *rand.Rand) {
 		assert.NoError(t, s.Wait(&fences[i]))
 	}
 	assert.Equal(t, want, depth)
+}
+
+// With one worker and no other waiter, each child is still on the deque when its parent waits.
+func TestAChildFailsAloneInsideWait(t *testing.T) {
+	s := start(t, Options{Workers: 1})
+	var parent, children Fence
+	var errs []string
+	ran := 0
+	fork := func(w *Worker, child func(*Worker, int)) {
+		w.Submit(Job{Run: func(*Worker, int) { ran++ }, Fence: &children})
+		w.Submit(Job{Run: child, Name: "child", Fence: &children})
+		errs = append(errs, fmt.Sprint(w.Wait(&children), ran))
+	}
+	done := make(chan struct{})
+	s.Submit(Job{Name: "parent", Fence: &parent, Run: func(w *Worker, _ int) {
+		fork(w, func(*Worker, int) { panic("boom") })
+		fork(w, nothing)
+		fork(w, func(*Worker, int) { runtime.Goexit() })
+	}})
+	s.After(&parent, Job{Run: func(*Worker, int) { close(done) }})
+	<-done
+	require.Equal(t, []string{`job "child" panicked: boom 1`, "<nil> 2"}, errs)
+	require.EqualError(t, parent.Err(), `job "parent" called runtime.Goexit`)
+	require.EqualError(t, s.Wait(&children), `job "child" called runtime.Goexit`)
+	require.Equal(t, 3, ran)
 }

@@ -61,10 +61,26 @@ func (w *Worker) sweep() {
 // Submit puts a child job on the worker's deque, from which the worker takes the
 // newest and others steal the oldest. A Stream job's children are Stream jobs.
 func (w *Worker) Submit(job Job) {
+	d, f := &w.deques[frame], job.Fence
+	if job.Run == nil || job.Stream || w.class == stream || d.full() || f == nil || f.failure.Load() != nil {
+		w.submit(&job)
+		return
+	}
+	// The usual case, which calls nothing while all are awake.
+	f.state.Add(1)
+	d.push(&job, w.origin)
+	w.s.signal(frame, 1)
+}
+
+func (w *Worker) submit(job *Job) {
 	job.Stream = job.Stream || w.class == stream
-	c := job.admit()
-	w.deques[c].push(&job, w.origin)
-	w.s.signal(c, 1)
+	job.admit()
+	d := &w.deques[job.class()]
+	if d.full() {
+		d.makeRoom(1)
+	}
+	d.push(job, w.origin)
+	w.s.signal(job.class(), 1)
 }
 
 // step runs one piece of work that serves f, and reports whether it found any.
@@ -105,19 +121,20 @@ func (w *Worker) leaveGate() {
 }
 
 func (w *Worker) stepIn(c class, f *Fence) bool {
-	var t task
-	if w.deques[c].pop(f, &t) {
+	d := &w.deques[c]
+	if t := d.top(f); t != nil && d.pop() {
 		if f == nil {
-			t.origin = t.Fence
+			t.origin = t.fence
 		}
-		w.run(c, &t)
+		w.run(c, t)
 		return true
 	}
 	if f == nil && w.joinLoop(c) {
 		return true
 	}
+	var t task
 	if w.steal(c, f, &t) || w.s.queues[c].pop(f, &t) {
-		t.origin = t.Fence
+		t.origin = t.fence
 		w.run(c, &t)
 		return true
 	}
@@ -157,32 +174,41 @@ func (w *Worker) steal(c class, f *Fence, out *task) bool {
 func (w *Worker) run(c class, t *task) {
 	outerClass, outerOrigin := w.class, w.origin
 	w.class, w.origin = c, t.origin
-	f, ran, returned := t.Fence, uint64(1), false
+	f, name, ran, returned := t.fence, "", uint64(1), false
 	defer func() {
-		w.class, w.origin = outerClass, outerOrigin
-		if !returned {
-			w.s.fail(f, newPanicError(t.Name, recover()))
-		}
-		if f != nil {
+		if w.class, w.origin = outerClass, outerOrigin; !returned {
+			w.s.abandon(f, ran, newPanicError(name, recover()))
+		} else if f != nil {
 			f.finish(ran)
 		}
 	}()
-	for ; ; ran++ {
-		if w.s.trace == nil {
-			t.Run(w, t.Arg)
+	for d := &w.deques[frame]; ; ran++ {
+		if name = t.name; w.s.trace == nil {
+			t.run(w, t.arg)
 		} else {
 			w.runTraced(t)
 		}
-		if f == nil || c == stream || !w.deques[frame].pop(f, t) {
+		if t = d.top(f); t == nil || f == nil || c == stream || !d.pop() {
 			break
 		}
 	}
 	returned = true
 }
 
+// abandon ends n jobs of a fence, the last of which did not return.
+func (s *Scheduler) abandon(f *Fence, n uint64, err *PanicError) {
+	switch {
+	case f != nil:
+		f.fail(err)
+		f.finish(n)
+	case s.onPanic != nil:
+		s.onPanic(err)
+	}
+}
+
 func (w *Worker) runTraced(t *task) {
-	defer w.span(t.Name, time.Now())
-	t.Run(w, t.Arg)
+	defer w.span(t.name, time.Now())
+	t.run(w, t.arg)
 }
 
 // span records work that began at start and ends now.
@@ -191,13 +217,4 @@ func (w *Worker) span(name string, start time.Time) {
 		name = "job"
 	}
 	w.s.trace.Span(w.lane, name, "", start, time.Now())
-}
-
-func (s *Scheduler) fail(f *Fence, err *PanicError) {
-	switch {
-	case f != nil:
-		f.fail(err)
-	case s.onPanic != nil:
-		s.onPanic(err)
-	}
 }
