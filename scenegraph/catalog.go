@@ -121,13 +121,27 @@ func (g *Graph) SetTags(h handle.Handle, tags ...string) error {
 
 // withTags returns a new list of the old tags and those of more that are not among them.
 func withTags(old, more []string) []string {
-	tags := slices.Clone(old)
-	for _, tag := range more {
-		if !slices.Contains(tags, tag) {
-			tags = append(tags, tag)
+	return overlay(old, more, func(tag string) string { return tag })
+}
+
+// withProps is withTags for properties. Each of more replaces an old one of its name.
+func withProps(old, more asset.Props) asset.Props {
+	return overlay(old, more, func(p asset.Prop) string { return p.Name })
+}
+
+// overlay returns a new list with the last item of each name, where the first of that name was.
+func overlay[T any](old, more []T, name func(T) string) (items []T) {
+	at := map[string]int{} // a file may give a node any number of them
+	for _, list := range [...][]T{old, more} {
+		for _, item := range list {
+			if i, known := at[name(item)]; known {
+				items[i] = item
+			} else {
+				at[name(item)], items = len(items), append(items, item)
+			}
 		}
 	}
-	return tags
+	return items
 }
 
 // Props returns a node's custom properties. Do not change them.
@@ -167,13 +181,15 @@ func (g *Graph) editDetails(h handle.Handle, d details) error {
 }
 
 func (g *Graph) setDetails(n *node, d details) {
-	for _, tag := range g.details[n.self].tags {
-		if !slices.Contains(d.tags, tag) {
-			removeFrom(g.tagged, tag, n.self)
-		}
-	}
+	kept := map[string]bool{}
 	for _, tag := range d.tags {
 		addTo(g.tagged, tag, n.self)
+		kept[tag] = true
+	}
+	for _, tag := range g.details[n.self].tags {
+		if !kept[tag] {
+			removeFrom(g.tagged, tag, n.self)
+		}
 	}
 	if header := g.header(n); len(d.tags) == 0 && len(d.props) == 0 && d.key == 0 {
 		header.Flags &^= detailed

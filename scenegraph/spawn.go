@@ -110,12 +110,13 @@ func (s *spawner) run(parent *node, local *simd.Transform, outer, outerRow uint3
 		n, err := root, error(nil)
 		switch {
 		case row == 0:
-		case t.plain(row):
-			last := t.lastOfRun(row, attachments, details)
-			s.makeRun(row, last+1)
-			n, row = s.nodeOf(last), last
 		case t.Kinds[row] == asset.TransformNode:
-			n = s.makeNode(row, s.nodeOf(t.Parents[row]), &t.Locals[row])
+			if last := t.lastOfRun(row, attachments, details); last > row {
+				s.makeRun(row, last+1)
+				n, row = s.nodeOf(last), last
+			} else {
+				n = s.makeNode(row, s.nodeOf(t.Parents[row]), &t.Locals[row])
+			}
 		case t.Kinds[row] == asset.PrefabNode:
 			n, err = s.makePrefab(row, details[0].prefab)
 		default:
@@ -197,9 +198,7 @@ func (s *spawner) furnish(n *node, row uint32, d *rowDetails, attachments []atta
 		if len(merged.props) == 0 {
 			merged.props = d.Props
 		} else {
-			for _, p := range d.Props {
-				merged.props = merged.props.With(p.Name, p.Value)
-			}
+			merged.props = withProps(merged.props, d.Props)
 		}
 		s.setDetails(n, merged)
 	}

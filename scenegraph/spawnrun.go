@@ -15,9 +15,12 @@ func (t *template) plain(row uint32) bool {
 	return t.Kinds[row]|t.Kinds[t.Parents[row]] == asset.TransformNode
 }
 
-// lastOfRun returns the last of the plain rows that follow on from one. A row that has
-// to be furnished ends the run. The attachments and details are those yet to come.
+// lastOfRun returns the last row of the run that starts at the given one. A row that has
+// to be furnished ends its run. The attachments and details are those yet to come.
 func (t *template) lastOfRun(row uint32, attachments []attachment, details []rowDetails) uint32 {
+	if !t.plain(row) {
+		return row
+	}
 	last := uint32(len(t.Kinds) - 1)
 	if len(attachments) > 0 {
 		last = attachments[0].row
@@ -36,13 +39,13 @@ func (t *template) lastOfRun(row uint32, attachments []attachment, details []row
 
 // makeRun is makeNode for the plain rows from first up to end.
 func (s *spawner) makeRun(first, end uint32) {
-	var scratch [64]*pool.Header
+	var scratch [128]*pool.Header
 	position := s.stageMany(s.template.Locals[first:end])
 	for row := first; row < end; {
 		headers := s.store.Nodes.NewNodes(transformType, s.slots[row:min(end, row+uint32(len(scratch)))])
 		made, above := s.nodes.Slots(headers[0].Handle().Payload(), len(headers)), scratch[:len(headers)]
 		s.number(headers, made, row, position)
-		s.findAbove(above, made, row, position)
+		s.findAbove(above, headers, made, row, position)
 		s.adopt(above, headers, made)
 		row, position = row+uint32(len(made)), position+uint32(len(made))
 	}
@@ -60,14 +63,17 @@ func (s *spawner) number(headers []pool.Header, made []node, row, position uint3
 }
 
 // findAbove tells numbered nodes their parents, which are staged, and lists the headers of those.
-func (s *spawner) findAbove(above []*pool.Header, made []node, row, position uint32) {
-	nodes, store, slots := s.nodes, s.store, s.slots
-	staged, above := s.staged.Items[position:][:len(made)], above[:len(made)]
+func (s *spawner) findAbove(above []*pool.Header, headers []pool.Header, made []node, row, position uint32) {
+	staged, above, headers := s.staged.Items[position:][:len(made)], above[:len(made)], headers[:len(made)]
+	first := made[0].self.Payload()
 	for i, p := range s.template.Parents[row:][:len(made)] {
-		slot := slots[p]
-		parent := nodes.Slot(slot)
-		header, entry := store.Live(parent.self), stagedNode{made[i].self.Payload(), parent.place.position() + 1}
-		made[i].parent, above[i], staged[i] = slot, header, entry
+		staged[i].slot = first + uint32(i)
+		if k := p - row; uint(k) < uint(len(made)) { // in depth-first order, most are this near
+			made[i].parent, above[i], staged[i].up = first+k, &headers[k], position+k+1
+			continue
+		}
+		parent := s.nodes.Slot(s.slots[p])
+		made[i].parent, above[i], staged[i].up = s.slots[p], s.header(parent), parent.place.position()+1
 	}
 }
 

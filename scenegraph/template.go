@@ -194,6 +194,7 @@ func (g *Graph) measure(t *template) error {
 // row returns the row that makes the node with the given key.
 func (t *template) row(key asset.Key) (uint32, bool) {
 	t.indexKeys.Do(func() {
+		t.byKey = make([]uint32, 0, len(t.Kinds))
 		for row := 1; row < len(t.Kinds); row++ {
 			if t.Kinds[row] != asset.OverrideNode {
 				t.byKey = append(t.byKey, uint32(row))

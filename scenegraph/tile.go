@@ -92,11 +92,12 @@ type tile struct {
 	live    int
 	memory  []byte
 
-	moved bitset
-	drawn bitset // the nodes that have rigid mesh instances
-
 	drawColumns
 	boxMemory []byte // theirs; nil until a node is drawn
+
+	// The collector stops reading at the last pointer, so these come after it.
+	moved bitset
+	drawn bitset // the nodes that have rigid mesh instances
 }
 
 type imported struct {
