@@ -1,5 +1,7 @@
 #include "bridge.h"
 
+char bridge_version[256];
+
 static _Thread_local thread_state thread;
 
 thread_state *bridge_thread(void) { return &thread; }

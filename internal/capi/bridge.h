@@ -29,6 +29,9 @@ typedef struct thread_state {
     char text[2048];
 } thread_state;
 
+/* The text of quarry_version. A leak checker would not see Go's pointer to one from malloc. */
+extern char bridge_version[256];
+
 /* Go cannot call a function pointer, so these do. They take their arguments by value, or
  * else in C's memory, so that no callback sees an address of Go's. */
 typedef struct created {

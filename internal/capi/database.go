@@ -9,6 +9,7 @@ import (
 
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/gpu"
+	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/internal/version"
 	"github.com/quarry/quarry/jobs"
 	"github.com/quarry/quarry/profile"
@@ -40,7 +41,10 @@ const maxWorkers = 4096
 //export quarry_api_version
 func quarry_api_version() C.uint32_t { return C.QUARRY_API_VERSION }
 
-var versionText = sync.OnceValue(func() *C.char { return C.CString(version.String()) })
+var versionText = sync.OnceValue(func() *C.char {
+	copy(raw.Bytes(C.bridge_version[:len(C.bridge_version)-1]), version.String())
+	return &C.bridge_version[0]
+})
 
 //export quarry_version
 func quarry_version() *C.const_char { return versionText() }
