@@ -42,8 +42,9 @@ const maxWorkers = 4096
 func quarry_api_version() C.uint32_t { return C.QUARRY_API_VERSION }
 
 var versionText = sync.OnceValue(func() *C.char {
-	copy(raw.Bytes(C.bridge_version[:len(C.bridge_version)-1]), version.String())
-	return &C.bridge_version[0]
+	room := C.bridge_version[0 : len(C.bridge_version)-1] // and then a NUL
+	copy(raw.Bytes(room), version.String())
+	return &room[0]
 })
 
 //export quarry_version
