@@ -14,7 +14,7 @@ func TestEachNumberIsSeen(t *testing.T) {
 		numbers := slices.Repeat(extremes, n)[:n]
 		require.Equal(t, -1, FirstNot(numbers))
 		require.Equal(t, n-n%8, skipWords(numbers))
-		for i := n - 1; i >= 0; i -= 1 + n/300 {
+		for i := n - 1; i >= 0; i -= 1 + n/1000*30 {
 			for _, bits := range []uint32{0x7f800000, 0xff800000, 0x7f800001, 0xffffffff} {
 				numbers[i] = math.Float32frombits(bits)
 				require.Equal(t, i, FirstNot(numbers))
