@@ -16,8 +16,8 @@ type shapeFinder struct {
 	unit  float32 // the squared length of a step in the plane
 }
 
-// A plane holds the coordinates of a block's pixels.
-type plane struct{ u, v [16]uint16 }
+// A plane holds u and then v for each of a block's pixels.
+type plane [2][16]uint16
 
 // moments are the sums of u, v, u², v² and u·v over some pixels. The coordinates run from
 // 0 to 2048, so the sums can share words.

@@ -4,7 +4,7 @@ import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:revive // avo is a language of its own
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // likewise
 
-	. "github.com/quarry/quarry/internal/kernel/gen/internal/avx" //nolint:revive // likewise
+	. "github.com/quarry/quarry/internal/kernel/gen/internal/avx" //nolint:revive,staticcheck // likewise
 )
 
 // A half is eight pixels of a block, 32 bits to each: red and blue as two words, and green alone.

@@ -6,7 +6,7 @@ import (
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // likewise
 	"github.com/mmcloughlin/avo/reg"
 
-	. "github.com/quarry/quarry/internal/kernel/gen/internal/avx" //nolint:revive // likewise
+	. "github.com/quarry/quarry/internal/kernel/gen/internal/avx" //nolint:revive,staticcheck // likewise
 )
 
 func main() { Write(vector) }

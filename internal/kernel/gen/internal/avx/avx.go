@@ -49,7 +49,7 @@ func Y(instruction any, operands ...Op) Vector { return into(YMM(), instruction,
 func R(instruction any, operands ...Op) reg.GPVirtual { return into(GP32(), instruction, operands) }
 
 func into[T Op](result T, instruction any, operands []Op) T {
-	switch o := append(operands, result); emit := instruction.(type) {
+	switch o := slices.Concat(operands, []Op{result}); emit := instruction.(type) {
 	case func(a, b Op):
 		emit(o[0], o[1])
 	case func(a, b, c Op):
