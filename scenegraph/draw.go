@@ -101,7 +101,8 @@ func (list *DrawList) test(boxes []kernel.Boxes) (visible uint64) {
 // ones yields the positions of the bits that are set.
 func ones(set uint64) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
-		for ; set != 0 && yield(uint32(bits.TrailingZeros64(set))); set &= set - 1 {
+		for set != 0 && yield(uint32(bits.TrailingZeros64(set))) {
+			set &= set - 1
 		}
 	}
 }
