@@ -3,6 +3,9 @@
 package atomicfile
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"runtime"
 	"time"
@@ -23,5 +26,9 @@ func rename(f *os.File, path string) error {
 	if err := f.Close(); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), path)
+	err := os.Rename(f.Name(), path)
+	if runtime.GOOS == "windows" && errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("%s cannot be replaced while it is read-only or a program has it open: %w", path, fs.ErrPermission)
+	}
+	return err
 }
