@@ -157,6 +157,9 @@ func TestMappedPagesGoBackToTheOS(t *testing.T) {
 
 // AllocsPerRun counts every goroutine's, so the readers, the workers and the sweeper are included.
 func TestLoadingAgainAllocatesNothing(t *testing.T) {
+	if onWasm {
+		t.Skip("there every read of a file allocates")
+	}
 	eachStorage(t, func(t *testing.T, codec pak.Codec, o db.Options) {
 		f := newFixture(t, o, dbtest.Pak(t, codec, dbtest.Data("a", dbtest.Bytes(1, 4096), "b"), dbtest.Data("b", dbtest.Bytes(2, 4096))))
 		f.SetBudget(0)
