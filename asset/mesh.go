@@ -3,7 +3,6 @@ package asset
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/simd"
@@ -171,13 +170,28 @@ func (m *Mesh) checkData(shape Shape, parts [][]byte) error {
 			continue
 		case known:
 		case l.IndexSize == 2:
-			highest = uint32(slices.Max(raw.Slice[uint16](indices)))
+			highest = highestIndex(raw.Slice[uint16](indices))
 		default:
-			highest = slices.Max(raw.Slice[uint32](indices))
+			highest = highestIndex(raw.Slice[uint32](indices))
 		}
 		if seen[list{l.Indices, l.IndexSize}] = highest; highest >= l.VertexCount {
 			return fmt.Errorf("index %d is beyond the %d vertices", highest, l.VertexCount)
 		}
 	}
 	return nil
+}
+
+// highestIndex keeps four maxima, which the CPU can work on at once.
+func highestIndex[T uint16 | uint32](indices []T) uint32 {
+	var a, b, c, d uint32
+	for ; len(indices) >= 8; indices = indices[8:] {
+		a = max(a, uint32(indices[0]), uint32(indices[4]))
+		b = max(b, uint32(indices[1]), uint32(indices[5]))
+		c = max(c, uint32(indices[2]), uint32(indices[6]))
+		d = max(d, uint32(indices[3]), uint32(indices[7]))
+	}
+	for _, i := range indices {
+		a = max(a, uint32(i))
+	}
+	return max(a, b, c, d)
 }
