@@ -9,12 +9,12 @@
 TEXT ·decodeOneAsm(SB), NOSPLIT, $16-8
 	MOVQ cursors+0(FP), AX
 	MOVQ 24(AX), CX
-	LEAQ -128(CX), DX
+	LEAQ -208(CX), DX
 	ADDQ 32(AX), DX
 	MOVQ DX, (SP)
 	ADDQ 56(AX), CX
 	MOVQ (AX), DX
-	LEAQ -128(DX), BX
+	LEAQ -208(DX), BX
 	ADDQ 8(AX), BX
 	MOVQ BX, 8(SP)
 	ADDQ 48(AX), DX
@@ -24,9 +24,9 @@ sequence:
 	JG         done
 	CMPQ       DX, 8(SP)
 	JG         done
+	PREFETCHT0 1024(CX)
 	MOVBLZX    (CX), BX
 	MOVBLZX    1(CX), SI
-	PREFETCHT0 1024(CX)
 	MOVL       BX, DI
 	SHRL       $0x04, DI
 	ADDL       $0x0f, SI
@@ -65,6 +65,47 @@ match_0:
 	LEAQ    (DI)(BX*1), DX
 
 next_0:
+	MOVQ    R8, CX
+	MOVBLZX (CX), BX
+	MOVBLZX 1(CX), SI
+	MOVL    BX, DI
+	SHRL    $0x04, DI
+	ADDL    $0x0f, SI
+	LEAQ    1(CX), R8
+	CMPL    BX, $0x000000f0
+	CMOVLCC SI, DI
+	SBBQ    $-1, R8
+	CMPQ    DI, $0x20
+	JA      long_literals_1
+	VMOVDQU (R8), Y0
+	VMOVDQU Y0, (DX)
+
+match_1:
+	MOVWLZX (R8)(DI*1), R9
+	MOVBLZX 2(R8)(DI*1), SI
+	ADDL    $0x0f, SI
+	ANDL    $0x0f, BX
+	CMPL    BX, $0x0f
+	CMOVLCC SI, BX
+	SBBQ    $-3, R8
+	ADDQ    DI, R8
+	ADDL    $0x04, BX
+	ADDQ    DX, DI
+	MOVQ    DI, R10
+	SUBQ    R9, R10
+	CMPQ    R10, (AX)
+	JL      done
+	CMPQ    BX, $0x28
+	JA      long_match_1
+	CMPQ    BX, R9
+	JA      any_match_1
+	VMOVDQU (R10), Y0
+	VMOVQ   32(R10), X1
+	VMOVDQU Y0, (DI)
+	VMOVQ   X1, 32(DI)
+	LEAQ    (DI)(BX*1), DX
+
+next_1:
 	MOVQ R8, CX
 	JMP  sequence
 
@@ -157,6 +198,95 @@ fill_more_0:
 	JB      fill_more_0
 	JMP     next_0
 
+long_literals_1:
+	CMPQ SI, $0x0000010e
+	JNE  count_known_1
+
+count_goes_on_1:
+	CMPQ    R8, (SP)
+	JG      done
+	MOVBLZX (R8), SI
+	INCQ    R8
+	ADDQ    SI, DI
+	CMPQ    SI, $0x000000ff
+	JE      count_goes_on_1
+
+count_known_1:
+	LEAQ (R8)(DI*1), SI
+	CMPQ SI, (SP)
+	JG   done
+	LEAQ (DX)(DI*1), SI
+	CMPQ SI, 8(SP)
+	JG   done
+	XORL SI, SI
+
+copy_literals_1:
+	VMOVDQU (R8)(SI*1), Y0
+	VMOVDQU Y0, (DX)(SI*1)
+	VMOVDQU 32(R8)(SI*1), Y0
+	VMOVDQU Y0, 32(DX)(SI*1)
+	ADDQ    $0x40, SI
+	CMPQ    SI, DI
+	JB      copy_literals_1
+	JMP     match_1
+
+long_match_1:
+	CMPQ SI, $0x0000010e
+	JNE  length_known_1
+
+length_goes_on_1:
+	CMPQ    R8, (SP)
+	JG      done
+	MOVBLZX (R8), SI
+	INCQ    R8
+	ADDQ    SI, BX
+	CMPQ    SI, $0x000000ff
+	JE      length_goes_on_1
+
+length_known_1:
+	LEAQ (DI)(BX*1), SI
+	CMPQ SI, 8(SP)
+	JG   done
+
+any_match_1:
+	CMPQ R9, $0x20
+	JB   repeat_1
+	XORL CX, CX
+
+copy_match_1:
+	VMOVDQU (R10)(CX*1), Y0
+	VMOVDQU Y0, (DI)(CX*1)
+	VMOVDQU 32(R10)(CX*1), Y0
+	VMOVDQU Y0, 32(DI)(CX*1)
+	ADDQ    $0x40, CX
+	CMPQ    CX, BX
+	JB      copy_match_1
+	LEAQ    (DI)(BX*1), DX
+	JMP     next_1
+
+repeat_1:
+	VMOVDQU        (R10), Y0
+	CMPQ           R9, $0x10
+	JA             fill_1
+	CMPQ           R9, $0x00
+	JE             done
+	LEAQ           ·periods+0(SB), CX
+	IMUL3Q         $0x40, R9, R9
+	VBROADCASTI128 (R10), Y0
+	VPSHUFB        (CX)(R9*1), Y0, Y0
+	MOVBLZX        32(CX)(R9*1), R9
+
+fill_1:
+	LEAQ (DI)(BX*1), DX
+
+fill_more_1:
+	VMOVDQU Y0, (DI)
+	VMOVDQU Y0, (DI)(R9*1)
+	LEAQ    (DI)(R9*2), DI
+	CMPQ    DI, DX
+	JB      fill_more_1
+	JMP     next_1
+
 done:
 	SUBQ 24(AX), CX
 	SUBQ (AX), DX
@@ -170,22 +300,22 @@ done:
 TEXT ·decodeTwoAsm(SB), NOSPLIT, $32-8
 	MOVQ cursors+0(FP), AX
 	MOVQ 24(AX), CX
-	LEAQ -128(CX), DX
+	LEAQ -208(CX), DX
 	ADDQ 32(AX), DX
 	MOVQ DX, (SP)
 	ADDQ 56(AX), CX
 	MOVQ (AX), DX
-	LEAQ -128(DX), BX
+	LEAQ -208(DX), BX
 	ADDQ 8(AX), BX
 	MOVQ BX, 8(SP)
 	ADDQ 48(AX), DX
 	MOVQ 88(AX), BX
-	LEAQ -128(BX), SI
+	LEAQ -208(BX), SI
 	ADDQ 96(AX), SI
 	MOVQ SI, 16(SP)
 	ADDQ 120(AX), BX
 	MOVQ 64(AX), SI
-	LEAQ -128(SI), DI
+	LEAQ -208(SI), DI
 	ADDQ 72(AX), DI
 	MOVQ DI, 24(SP)
 	ADDQ 112(AX), SI
@@ -195,9 +325,14 @@ sequence:
 	JG         done
 	CMPQ       DX, 8(SP)
 	JG         done
+	PREFETCHT0 1024(CX)
+	CMPQ       BX, 16(SP)
+	JG         done
+	CMPQ       SI, 24(SP)
+	JG         done
+	PREFETCHT0 1024(BX)
 	MOVBLZX    (CX), DI
 	MOVBLZX    1(CX), R8
-	PREFETCHT0 1024(CX)
 	MOVL       DI, R9
 	SHRL       $0x04, R9
 	ADDL       $0x0f, R8
@@ -236,25 +371,20 @@ match_0:
 	LEAQ    (R9)(DI*1), DX
 
 next_0:
-	MOVQ       R10, CX
-	CMPQ       BX, 16(SP)
-	JG         done
-	CMPQ       SI, 24(SP)
-	JG         done
-	MOVBLZX    (BX), DI
-	MOVBLZX    1(BX), R8
-	PREFETCHT0 1024(BX)
-	MOVL       DI, R9
-	SHRL       $0x04, R9
-	ADDL       $0x0f, R8
-	LEAQ       1(BX), R10
-	CMPL       DI, $0x000000f0
-	CMOVLCC    R8, R9
-	SBBQ       $-1, R10
-	CMPQ       R9, $0x20
-	JA         long_literals_1
-	VMOVDQU    (R10), Y0
-	VMOVDQU    Y0, (SI)
+	MOVQ    R10, CX
+	MOVBLZX (BX), DI
+	MOVBLZX 1(BX), R8
+	MOVL    DI, R9
+	SHRL    $0x04, R9
+	ADDL    $0x0f, R8
+	LEAQ    1(BX), R10
+	CMPL    DI, $0x000000f0
+	CMOVLCC R8, R9
+	SBBQ    $-1, R10
+	CMPQ    R9, $0x20
+	JA      long_literals_1
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (SI)
 
 match_1:
 	MOVWLZX (R10)(R9*1), R11
@@ -282,6 +412,88 @@ match_1:
 	LEAQ    (R9)(DI*1), SI
 
 next_1:
+	MOVQ    R10, BX
+	MOVBLZX (CX), DI
+	MOVBLZX 1(CX), R8
+	MOVL    DI, R9
+	SHRL    $0x04, R9
+	ADDL    $0x0f, R8
+	LEAQ    1(CX), R10
+	CMPL    DI, $0x000000f0
+	CMOVLCC R8, R9
+	SBBQ    $-1, R10
+	CMPQ    R9, $0x20
+	JA      long_literals_2
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (DX)
+
+match_2:
+	MOVWLZX (R10)(R9*1), R11
+	MOVBLZX 2(R10)(R9*1), R8
+	ADDL    $0x0f, R8
+	ANDL    $0x0f, DI
+	CMPL    DI, $0x0f
+	CMOVLCC R8, DI
+	SBBQ    $-3, R10
+	ADDQ    R9, R10
+	ADDL    $0x04, DI
+	ADDQ    DX, R9
+	MOVQ    R9, R12
+	SUBQ    R11, R12
+	CMPQ    R12, (AX)
+	JL      done
+	CMPQ    DI, $0x28
+	JA      long_match_2
+	CMPQ    DI, R11
+	JA      any_match_2
+	VMOVDQU (R12), Y0
+	VMOVQ   32(R12), X1
+	VMOVDQU Y0, (R9)
+	VMOVQ   X1, 32(R9)
+	LEAQ    (R9)(DI*1), DX
+
+next_2:
+	MOVQ    R10, CX
+	MOVBLZX (BX), DI
+	MOVBLZX 1(BX), R8
+	MOVL    DI, R9
+	SHRL    $0x04, R9
+	ADDL    $0x0f, R8
+	LEAQ    1(BX), R10
+	CMPL    DI, $0x000000f0
+	CMOVLCC R8, R9
+	SBBQ    $-1, R10
+	CMPQ    R9, $0x20
+	JA      long_literals_3
+	VMOVDQU (R10), Y0
+	VMOVDQU Y0, (SI)
+
+match_3:
+	MOVWLZX (R10)(R9*1), R11
+	MOVBLZX 2(R10)(R9*1), R8
+	ADDL    $0x0f, R8
+	ANDL    $0x0f, DI
+	CMPL    DI, $0x0f
+	CMOVLCC R8, DI
+	SBBQ    $-3, R10
+	ADDQ    R9, R10
+	ADDL    $0x04, DI
+	ADDQ    SI, R9
+	MOVQ    R9, R12
+	SUBQ    R11, R12
+	CMPQ    R12, 64(AX)
+	JL      done
+	CMPQ    DI, $0x28
+	JA      long_match_3
+	CMPQ    DI, R11
+	JA      any_match_3
+	VMOVDQU (R12), Y0
+	VMOVQ   32(R12), X1
+	VMOVDQU Y0, (R9)
+	VMOVQ   X1, 32(R9)
+	LEAQ    (R9)(DI*1), SI
+
+next_3:
 	MOVQ R10, BX
 	JMP  sequence
 
@@ -462,6 +674,184 @@ fill_more_1:
 	CMPQ    R9, SI
 	JB      fill_more_1
 	JMP     next_1
+
+long_literals_2:
+	CMPQ R8, $0x0000010e
+	JNE  count_known_2
+
+count_goes_on_2:
+	CMPQ    R10, (SP)
+	JG      done
+	MOVBLZX (R10), R8
+	INCQ    R10
+	ADDQ    R8, R9
+	CMPQ    R8, $0x000000ff
+	JE      count_goes_on_2
+
+count_known_2:
+	LEAQ (R10)(R9*1), R8
+	CMPQ R8, (SP)
+	JG   done
+	LEAQ (DX)(R9*1), R8
+	CMPQ R8, 8(SP)
+	JG   done
+	XORL R8, R8
+
+copy_literals_2:
+	VMOVDQU (R10)(R8*1), Y0
+	VMOVDQU Y0, (DX)(R8*1)
+	VMOVDQU 32(R10)(R8*1), Y0
+	VMOVDQU Y0, 32(DX)(R8*1)
+	ADDQ    $0x40, R8
+	CMPQ    R8, R9
+	JB      copy_literals_2
+	JMP     match_2
+
+long_match_2:
+	CMPQ R8, $0x0000010e
+	JNE  length_known_2
+
+length_goes_on_2:
+	CMPQ    R10, (SP)
+	JG      done
+	MOVBLZX (R10), R8
+	INCQ    R10
+	ADDQ    R8, DI
+	CMPQ    R8, $0x000000ff
+	JE      length_goes_on_2
+
+length_known_2:
+	LEAQ (R9)(DI*1), R8
+	CMPQ R8, 8(SP)
+	JG   done
+
+any_match_2:
+	CMPQ R11, $0x20
+	JB   repeat_2
+	XORL CX, CX
+
+copy_match_2:
+	VMOVDQU (R12)(CX*1), Y0
+	VMOVDQU Y0, (R9)(CX*1)
+	VMOVDQU 32(R12)(CX*1), Y0
+	VMOVDQU Y0, 32(R9)(CX*1)
+	ADDQ    $0x40, CX
+	CMPQ    CX, DI
+	JB      copy_match_2
+	LEAQ    (R9)(DI*1), DX
+	JMP     next_2
+
+repeat_2:
+	VMOVDQU        (R12), Y0
+	CMPQ           R11, $0x10
+	JA             fill_2
+	CMPQ           R11, $0x00
+	JE             done
+	LEAQ           ·periods+0(SB), CX
+	IMUL3Q         $0x40, R11, R11
+	VBROADCASTI128 (R12), Y0
+	VPSHUFB        (CX)(R11*1), Y0, Y0
+	MOVBLZX        32(CX)(R11*1), R11
+
+fill_2:
+	LEAQ (R9)(DI*1), DX
+
+fill_more_2:
+	VMOVDQU Y0, (R9)
+	VMOVDQU Y0, (R9)(R11*1)
+	LEAQ    (R9)(R11*2), R9
+	CMPQ    R9, DX
+	JB      fill_more_2
+	JMP     next_2
+
+long_literals_3:
+	CMPQ R8, $0x0000010e
+	JNE  count_known_3
+
+count_goes_on_3:
+	CMPQ    R10, 16(SP)
+	JG      done
+	MOVBLZX (R10), R8
+	INCQ    R10
+	ADDQ    R8, R9
+	CMPQ    R8, $0x000000ff
+	JE      count_goes_on_3
+
+count_known_3:
+	LEAQ (R10)(R9*1), R8
+	CMPQ R8, 16(SP)
+	JG   done
+	LEAQ (SI)(R9*1), R8
+	CMPQ R8, 24(SP)
+	JG   done
+	XORL R8, R8
+
+copy_literals_3:
+	VMOVDQU (R10)(R8*1), Y0
+	VMOVDQU Y0, (SI)(R8*1)
+	VMOVDQU 32(R10)(R8*1), Y0
+	VMOVDQU Y0, 32(SI)(R8*1)
+	ADDQ    $0x40, R8
+	CMPQ    R8, R9
+	JB      copy_literals_3
+	JMP     match_3
+
+long_match_3:
+	CMPQ R8, $0x0000010e
+	JNE  length_known_3
+
+length_goes_on_3:
+	CMPQ    R10, 16(SP)
+	JG      done
+	MOVBLZX (R10), R8
+	INCQ    R10
+	ADDQ    R8, DI
+	CMPQ    R8, $0x000000ff
+	JE      length_goes_on_3
+
+length_known_3:
+	LEAQ (R9)(DI*1), R8
+	CMPQ R8, 24(SP)
+	JG   done
+
+any_match_3:
+	CMPQ R11, $0x20
+	JB   repeat_3
+	XORL BX, BX
+
+copy_match_3:
+	VMOVDQU (R12)(BX*1), Y0
+	VMOVDQU Y0, (R9)(BX*1)
+	VMOVDQU 32(R12)(BX*1), Y0
+	VMOVDQU Y0, 32(R9)(BX*1)
+	ADDQ    $0x40, BX
+	CMPQ    BX, DI
+	JB      copy_match_3
+	LEAQ    (R9)(DI*1), SI
+	JMP     next_3
+
+repeat_3:
+	VMOVDQU        (R12), Y0
+	CMPQ           R11, $0x10
+	JA             fill_3
+	CMPQ           R11, $0x00
+	JE             done
+	LEAQ           ·periods+0(SB), BX
+	IMUL3Q         $0x40, R11, R11
+	VBROADCASTI128 (R12), Y0
+	VPSHUFB        (BX)(R11*1), Y0, Y0
+	MOVBLZX        32(BX)(R11*1), R11
+
+fill_3:
+	LEAQ (R9)(DI*1), SI
+
+fill_more_3:
+	VMOVDQU Y0, (R9)
+	VMOVDQU Y0, (R9)(R11*1)
+	LEAQ    (R9)(R11*2), R9
+	CMPQ    R9, SI
+	JB      fill_more_3
+	JMP     next_3
 
 done:
 	SUBQ 24(AX), CX

@@ -163,3 +163,21 @@ func FuzzDecode(f *testing.F) {
 		requireAsTheLibrary(t, atEnd, Block{room, src}, other)
 	})
 }
+
+// BenchmarkDecode has short sequences, as most game data has.
+func BenchmarkDecode(b *testing.B) {
+	var blocks []Block
+	size := 0
+	for seed := range 16 {
+		s := newSample(seed)
+		for s.add(4096, 1, 4); len(s.Dst) < 256<<10; {
+			s.add(s.IntN(18), 1+s.IntN(4096), 4+s.IntN(32))
+		}
+		s.add(5, 0, 0)
+		blocks, size = append(blocks, s.Block), size+len(s.Dst)
+	}
+	b.SetBytes(int64(size))
+	for b.Loop() {
+		require.True(b, Decode(blocks...))
+	}
+}

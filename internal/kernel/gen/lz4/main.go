@@ -30,9 +30,10 @@ const (
 	shortLiterals = vector
 	shortMatch    = vector + 8
 
-	// margin is how far a sequence must be from the end of either buffer. It covers a
-	// short sequence, and the excess of any copy.
-	margin = 4 * vector
+	// The ends of the buffers are looked for once in so many sequences, and after any long
+	// count or length. The margin covers the short ones between, and the excess of a copy.
+	unrolled = 2
+	margin   = unrolled*(shortLiterals+shortMatch) + 2*vector
 )
 
 // The layout of package lz4's types, in bytes.
@@ -73,21 +74,28 @@ func main() {
 func decode(name string, blocks int) {
 	TEXT(name, NOSPLIT, "func(cursors *byte)")
 	cursors := Load(Param("cursors"), GP64())
-	decoders := make([]*decoder, blocks)
-	for i := range decoders {
-		decoders[i] = begin(i, at(cursors, i*cursorSize))
+	var decoders []*decoder
+	for i := range blocks {
+		decoders = append(decoders, begin(at(cursors, i*cursorSize)))
 	}
 	Label("sequence")
 	for _, d := range decoders {
 		jumpIf(d.in, JG, d.inLimit, done)
 		jumpIf(d.out, JG, d.outLimit, done)
+		PREFETCHT0(at(d.in, 1024)) // the hardware's prefetcher stops at the end of a page
+	}
+	var copies []decoder // of the code for a sequence, each with labels of its own
+	for i := range unrolled * blocks {
+		d := *decoders[i%blocks]
+		d.number = i
 		d.shortLiterals()
 		d.shortMatch()
 		d.label("next")
 		MOVQ(d.after, d.in)
+		copies = append(copies, d)
 	}
 	JMP(LabelRef("sequence"))
-	for _, d := range decoders {
+	for _, d := range copies {
 		d.longLiterals()
 		d.longMatch()
 		d.repeat()
@@ -100,7 +108,7 @@ func decode(name string, blocks int) {
 	RET()
 }
 
-func begin(number int, cursor Mem) *decoder {
+func begin(cursor Mem) *decoder {
 	side := func(slice, progress int) (position reg.Register, limit Mem) {
 		position, limit = GP64(), AllocLocal(8)
 		MOVQ(cursor.Offset(slice), position)
@@ -110,7 +118,7 @@ func begin(number int, cursor Mem) *decoder {
 		ADDQ(cursor.Offset(progress), position)
 		return position, limit
 	}
-	d := &decoder{number: number, start: cursor.Offset(cursorDst)}
+	d := &decoder{start: cursor.Offset(cursorDst)}
 	d.in, d.inLimit = side(cursorSrc, cursorRead)
 	d.out, d.outLimit = side(cursorDst, cursorWritten)
 	return d
@@ -127,7 +135,6 @@ func (d *decoder) shortLiterals() {
 	d.token, d.more, d.count = GP64(), GP64(), GP64()
 	MOVBLZX(at(d.in, 0), d.token.As32())
 	MOVBLZX(at(d.in, 1), d.more.As32())
-	PREFETCHT0(at(d.in, 1024)) // the hardware's prefetcher stops at the end of a page
 	MOVL(d.token.As32(), d.count.As32())
 	SHRL(Imm(4), d.count.As32())
 	ADDL(Imm(goesOn), d.more.As32())
