@@ -234,7 +234,8 @@ func (d *DB) decodePart(l *load, i int, parallel forLoop) (err error) {
 		return err
 	}
 	l.unpacking = i
-	err = parallel(p.Blocks(), 2, l.blocks)
+	const grain = 8 // 2 MiB: to share less costs more than it saves
+	err = parallel(p.Blocks(), grain, l.blocks)
 	// The checksum comes last, when the bytes are in the cache.
 	if err := p.Check(packed); err != nil {
 		return err
