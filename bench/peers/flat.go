@@ -24,6 +24,7 @@ type flatTree struct {
 // flatForms has the form of each peer that is a flatTree.
 var flatForms = map[string]C.flat_form{"cglm": C.FLAT_CGLM, "plain-c": C.FLAT_PLAIN, "glm": C.FLAT_GLM, "ready-made": C.FLAT_READY}
 
+// newFlatTree returns a tree that has its locals, and no worlds until its first update.
 func newFlatTree(t shapes.Tree, peer string) *flatTree {
 	n := len(t.Parents)
 	f := &flatTree{C.flat_new(C.size_t(n), flatForms[peer]), make([]int, n)}
@@ -34,7 +35,6 @@ func newFlatTree(t shapes.Tree, peer string) *flatTree {
 		}
 	}
 	f.set(f.columns(t.Locals))
-	f.update()
 	return f
 }
 

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/quarry/quarry/bench/internal/stage"
+	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/internal/shapes"
 	"github.com/quarry/quarry/internal/vmem"
@@ -45,7 +47,8 @@ func graphContests() (contests []contest) {
 	for _, shape := range shapes.Names {
 		add("parallel", shape, 100_000, "self", 2, func(s *stage.Stage) (*match, error) {
 			return onStage(shape, len(s.Nodes), 1, func(one *stage.Stage) (*match, error) {
-				return &match{ours: s.UpdateAll, theirs: one.UpdateAll, check: func() error { return identical(s, one) }}, nil
+				check := func() error { return errors.Join(allComputed(s), identical(s, one)) }
+				return &match{ours: s.UpdateAll, theirs: one.UpdateAll, check: check}, nil
 			})
 		})
 	}
@@ -79,7 +82,11 @@ func onStage(shape string, n, threads int, setup func(*stage.Stage) (*match, err
 }
 
 // agree compares the stage's worlds with a peer's, allowing for rounding along a deep chain.
+// A frame repeats the one before, so it also makes sure that the last one left nothing out.
 func agree(s *stage.Stage, world func(i int) simd.Mat4) error {
+	if err := allComputed(s); err != nil {
+		return err
+	}
 	for i, h := range s.Nodes {
 		ours, theirs := s.Graph.World(h).Mat4(), world(i)
 		var size, difference float64
@@ -89,6 +96,13 @@ func agree(s *stage.Stage, world func(i int) simd.Mat4) error {
 		if !(difference <= 1e-3*size) {
 			return fmt.Errorf("node %d is at %v, and for the peer at %v", i, ours, theirs)
 		}
+	}
+	return nil
+}
+
+func allComputed(s *stage.Stage) error {
+	if i := slices.IndexFunc(s.Nodes, func(h handle.Handle) bool { return !s.Graph.HasMoved(h) }); i >= 0 {
+		return fmt.Errorf("the last update passed over node %d", i)
 	}
 	return nil
 }
@@ -130,6 +144,7 @@ func againstCopy(s *stage.Stage, pastCache bool) (*match, error) {
 		}
 		f := newFlatTree(s.Tree, "cglm")
 		defer f.free()
+		f.update()
 		return agree(s, f.world)
 	}}, nil
 }
@@ -157,7 +172,8 @@ func frameMatch(s *stage.Stage, f *flatTree, bound bool) *match {
 func againstFull(s *stage.Stage, frame func(*stage.Stage) func()) (*match, error) {
 	return onStage("random", len(s.Nodes), 1, func(full *stage.Stage) (*match, error) {
 		frame(full)()
-		return &match{ours: frame(s), theirs: full.UpdateAll, check: func() error { return identical(s, full) }}, nil
+		check := func() error { return errors.Join(allComputed(full), identical(s, full)) }
+		return &match{ours: frame(s), theirs: full.UpdateAll, check: check}, nil
 	})
 }
 
