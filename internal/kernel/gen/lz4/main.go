@@ -20,6 +20,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:revive // avo is a language of its own
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // likewise
 	"github.com/mmcloughlin/avo/reg"
+
+	. "github.com/quarry/quarry/internal/kernel/gen/internal/avx" //nolint:revive // likewise
 )
 
 const (
@@ -65,24 +67,24 @@ type decoder struct {
 }
 
 func main() {
-	ConstraintExpr("!purego,!race")
-	decode("decodeOneAsm", 1)
-	decode("decodeTwoAsm", 2)
-	Generate()
+	Write(func() {
+		decode("decodeOneAsm", 1)
+		decode("decodeTwoAsm", 2)
+	})
 }
 
 func decode(name string, blocks int) {
 	TEXT(name, NOSPLIT, "func(cursors *byte)")
-	cursors := Load(Param("cursors"), GP64())
+	cursors := Argument("cursors")
 	var decoders []*decoder
 	for i := range blocks {
-		decoders = append(decoders, begin(at(cursors, i*cursorSize)))
+		decoders = append(decoders, begin(At(cursors, i*cursorSize)))
 	}
 	Label("sequence")
 	for _, d := range decoders {
 		jumpIf(d.in, JG, d.inLimit, done)
 		jumpIf(d.out, JG, d.outLimit, done)
-		PREFETCHT0(at(d.in, 1024)) // the hardware's prefetcher stops at the end of a page
+		PREFETCHT0(At(d.in, 1024)) // the hardware's prefetcher stops at the end of a page
 	}
 	var copies []decoder // of the code for a sequence, each with labels of its own
 	for i := range unrolled * blocks {
@@ -102,7 +104,7 @@ func decode(name string, blocks int) {
 	}
 	Label(string(done))
 	for i, d := range decoders {
-		d.end(at(cursors, i*cursorSize))
+		d.end(At(cursors, i*cursorSize))
 	}
 	VZEROUPPER()
 	RET()
@@ -112,7 +114,7 @@ func begin(cursor Mem) *decoder {
 	side := func(slice, progress int) (position reg.Register, limit Mem) {
 		position, limit = GP64(), AllocLocal(8)
 		MOVQ(cursor.Offset(slice), position)
-		end := address(at(position, -margin))
+		end := address(At(position, -margin))
 		ADDQ(cursor.Offset(slice+sliceLen), end)
 		MOVQ(end, limit)
 		ADDQ(cursor.Offset(progress), position)
@@ -133,17 +135,17 @@ func (d *decoder) end(cursor Mem) {
 
 func (d *decoder) shortLiterals() {
 	d.token, d.more, d.count = GP64(), GP64(), GP64()
-	MOVBLZX(at(d.in, 0), d.token.As32())
-	MOVBLZX(at(d.in, 1), d.more.As32())
+	MOVBLZX(At(d.in, 0), d.token.As32())
+	MOVBLZX(At(d.in, 1), d.more.As32())
 	MOVL(d.token.As32(), d.count.As32())
 	SHRL(Imm(4), d.count.As32())
 	ADDL(Imm(goesOn), d.more.As32())
-	d.literals = address(at(d.in, 1))
+	d.literals = address(At(d.in, 1))
 	CMPL(d.token.As32(), U32(goesOn<<4))
 	CMOVLCC(d.more.As32(), d.count.As32())
 	SBBQ(I8(-1), d.literals) // adds 1 if the count goes on
 	jumpIf(d.count, JA, Imm(shortLiterals), d.ref("long_literals"))
-	move(at(d.literals, 0), at(d.out, 0))
+	move(At(d.literals, 0), At(d.out, 0))
 }
 
 func (d *decoder) shortMatch() {
@@ -166,10 +168,10 @@ func (d *decoder) shortMatch() {
 	jumpIf(d.length, JA, Imm(shortMatch), d.ref("long_match"))
 	jumpIf(d.length, JA, d.offset, d.ref("any_match"))
 	first, rest := YMM(), XMM()
-	VMOVDQU(at(d.match, 0), first)
-	VMOVQ(at(d.match, vector), rest)
-	VMOVDQU(first, at(d.to, 0))
-	VMOVQ(rest, at(d.to, vector))
+	VMOVDQU(At(d.match, 0), first)
+	VMOVQ(At(d.match, vector), rest)
+	VMOVDQU(first, At(d.to, 0))
+	VMOVQ(rest, At(d.to, vector))
 	LEAQ(sum(d.to, d.length, 0), d.out)
 }
 
@@ -198,18 +200,18 @@ func (d *decoder) longMatch() {
 func (d *decoder) repeat() {
 	d.label("repeat")
 	pattern, step := YMM(), d.offset
-	VMOVDQU(at(d.match, 0), pattern)
+	VMOVDQU(At(d.match, 0), pattern)
 	jumpIf(d.offset, JA, Imm(vector/2), d.ref("fill"))
 	jumpIf(d.offset, JE, Imm(0), done)
 	periods := address(NewDataAddr(Symbol{Name: "·periods"}, 0))
 	IMUL3Q(Imm(periodSize), d.offset, d.offset)
-	VBROADCASTI128(at(d.match, 0), pattern)
+	VBROADCASTI128(At(d.match, 0), pattern)
 	VPSHUFB(sum(periods, d.offset, 0), pattern, pattern)
 	MOVBLZX(sum(periods, d.offset, vector), step.As32())
 	d.label("fill")
 	LEAQ(sum(d.to, d.length, 0), d.out)
 	d.label("fill_more")
-	VMOVDQU(pattern, at(d.to, 0))
+	VMOVDQU(pattern, At(d.to, 0))
 	VMOVDQU(pattern, sum(d.to, step, 0))
 	LEAQ(Mem{Base: d.to, Index: step, Scale: 2}, d.to)
 	jumpIf(d.to, JB, d.out, d.ref("fill_more"))
@@ -221,7 +223,7 @@ func (d *decoder) addRest(name string, n, cursor reg.Register) {
 	jumpIf(d.more, JNE, U32(goesOn+255), d.ref(name+"_known"))
 	d.label(name + "_goes_on")
 	jumpIf(cursor, JG, d.inLimit, done)
-	MOVBLZX(at(cursor, 0), d.more.As32())
+	MOVBLZX(At(cursor, 0), d.more.As32())
 	INCQ(cursor)
 	ADDQ(d.more, n)
 	jumpIf(d.more, JE, U32(255), d.ref(name+"_goes_on"))
@@ -243,18 +245,12 @@ func (d *decoder) label(name string) { Label(string(d.ref(name))) }
 
 func (d *decoder) ref(name string) LabelRef { return LabelRef(fmt.Sprint(name, "_", d.number)) }
 
-func move(from, to Mem) {
-	v := YMM()
-	VMOVDQU(from, v)
-	VMOVDQU(v, to)
-}
+func move(from, to Mem) { VMOVDQU(Y(VMOVDQU, from), to) }
 
 func jumpIf(a Op, jump func(Op), b Op, to LabelRef) {
 	CMPQ(a, b)
 	jump(to)
 }
-
-func at(base reg.Register, offset int) Mem { return Mem{Base: base, Disp: offset} }
 
 func sum(a, b reg.Register, offset int) Mem { return Mem{Base: a, Index: b, Scale: 1, Disp: offset} }
 
