@@ -1,4 +1,5 @@
-/* What the Go side needs of C, besides the public header. */
+/* What the Go side needs of C, besides the public header. The static library cannot hide these
+ * names from an engine's linker, which is why they have a prefix. */
 #ifndef QUARRY_BRIDGE_H
 #define QUARRY_BRIDGE_H
 
@@ -30,7 +31,10 @@ typedef struct thread_state {
 } thread_state;
 
 /* The text of quarry_version. A leak checker would not see Go's pointer to one from malloc. */
-extern char bridge_version[256];
+extern char libquarry_version[256];
+
+/* Does nothing. Before it does, cgo panics if the struct holds a pointer to Go's memory. */
+static inline void libquarry_vet(const void *value) { (void)value; }
 
 /* Go cannot call a function pointer, so these do. They take their arguments by value, or
  * else in C's memory, so that no callback sees an address of Go's. */
@@ -39,17 +43,17 @@ typedef struct created {
     quarry_outcome outcome;
 } created;
 
-thread_state *bridge_thread(void);
-bool bridge_read(const quarry_reader *r, uint64_t offset, void *data, size_t size);
-void bridge_close(const quarry_reader *r);
-bool bridge_supports(const quarry_device *d, quarry_texture_spec spec);
-quarry_outcome bridge_begin(const quarry_device *d);
-quarry_outcome bridge_end(const quarry_device *d);
-created bridge_create_buffer(const quarry_device *d, quarry_buffer_spec spec);
-quarry_outcome bridge_write_buffer(const quarry_device *d, quarry_object o, uint64_t offset, quarry_bytes data);
-created bridge_create_texture(const quarry_device *d, quarry_texture_spec spec);
-quarry_outcome bridge_write_texture(const quarry_device *d, quarry_object o, quarry_region r, quarry_bytes data);
-quarry_outcome bridge_reveal(const quarry_device *d, quarry_object o, uint32_t mip);
-void bridge_destroy(const quarry_device *d, quarry_object o);
+thread_state *libquarry_thread(void);
+bool libquarry_read(const quarry_reader *r, uint64_t offset, void *data, size_t size);
+void libquarry_close(const quarry_reader *r);
+bool libquarry_supports(const quarry_device *d, quarry_texture_spec spec);
+quarry_outcome libquarry_begin(const quarry_device *d);
+quarry_outcome libquarry_end(const quarry_device *d);
+created libquarry_create_buffer(const quarry_device *d, quarry_buffer_spec spec);
+quarry_outcome libquarry_write_buffer(const quarry_device *d, quarry_object o, uint64_t offset, quarry_bytes data);
+created libquarry_create_texture(const quarry_device *d, quarry_texture_spec spec);
+quarry_outcome libquarry_write_texture(const quarry_device *d, quarry_object o, quarry_region r, quarry_bytes data);
+quarry_outcome libquarry_reveal(const quarry_device *d, quarry_object o, uint32_t mip);
+void libquarry_destroy(const quarry_device *d, quarry_object o);
 
 #endif

@@ -122,7 +122,7 @@ func codeOf(err error) C.quarry_error {
 
 // fail leaves an error for the calling thread, on which an exported function always stays.
 func fail(err error) {
-	thread := C.bridge_thread()
+	thread := C.libquarry_thread()
 	room := unsafe.Slice((*byte)(unsafe.Pointer(&thread.text)), len(thread.text))
 	text := strings.ToValidUTF8(err.Error(), "\uFFFD")
 	if most := len(room) - 1; len(text) > most {
@@ -135,21 +135,21 @@ func fail(err error) {
 }
 
 //export quarry_last_error
-func quarry_last_error() C.quarry_error { return C.bridge_thread().error }
+func quarry_last_error() C.quarry_error { return C.libquarry_thread().error }
 
 //export quarry_error_text
-func quarry_error_text() *C.const_char { return &C.bridge_thread().text[0] }
+func quarry_error_text() *C.const_char { return &C.libquarry_thread().text[0] }
 
 //export quarry_clear_error
 func quarry_clear_error() {
-	thread := C.bridge_thread()
+	thread := C.libquarry_thread()
 	thread.error, thread.text[0] = C.QUARRY_NO_ERROR, 0
 }
 
 // callbacks counts those under way on all threads, so that most calls need not ask their own.
 var callbacks atomic.Int32
 
-func inCallback() bool { return callbacks.Load() > 0 && bool(C.bridge_thread().in_callback) }
+func inCallback() bool { return callbacks.Load() > 0 && bool(C.libquarry_thread().in_callback) }
 
 // callBack comes before a call to the engine, as in defer callBack()().
 func callBack() (done func()) {

@@ -42,7 +42,7 @@ const maxWorkers = 4096
 func quarry_api_version() C.uint32_t { return C.QUARRY_API_VERSION }
 
 var versionText = sync.OnceValue(func() *C.char {
-	room := C.bridge_version[0 : len(C.bridge_version)-1] // and then a NUL
+	room := C.libquarry_version[0 : len(C.libquarry_version)-1] // and then a NUL
 	copy(raw.Bytes(room), version.String())
 	return &room[0]
 })
@@ -110,6 +110,10 @@ func quarry_get_events(id C.quarry_db) C.quarry_events {
 	})
 }
 
+var qualities = [...]profile.Quality{
+	C.QUARRY_QUALITY_HIGH: profile.HighQuality, C.QUARRY_QUALITY_MEDIUM: profile.MediumQuality, C.QUARRY_QUALITY_LOW: profile.LowQuality,
+}
+
 //export quarry_set_budget
 func quarry_set_budget(id C.quarry_db, budget *C.const_budget) C.bool {
 	return do(id, exclusive, func(d *database) error {
@@ -121,7 +125,7 @@ func quarry_set_budget(id C.quarry_db, budget *C.const_budget) C.bool {
 		d.SetProfile(profile.Budget{
 			CPUMemory: profile.Bytes(amount(b.cpu_memory)), GPUMemory: profile.Bytes(amount(b.gpu_memory)),
 			Triangles: amount(b.triangles), ReadRate: amount(b.read_rate),
-			FrameTime: duration("budget.frame_seconds", b.frame_seconds), Quality: profile.Quality(b.textures),
+			FrameTime: duration("budget.frame_seconds", b.frame_seconds), Quality: qualities[b.textures],
 		})
 		if d.upload = upload; d.gpu != nil {
 			d.gpu.SetUploadBudget(upload)

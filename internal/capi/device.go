@@ -130,32 +130,32 @@ func (d *device) bytes(data []byte) C.quarry_bytes {
 
 func (d *device) Supports(spec gpu.TextureSpec) bool {
 	defer callBack()()
-	return bool(C.bridge_supports(d.c, textureSpec(spec)))
+	return bool(C.libquarry_supports(d.c, textureSpec(spec)))
 }
 
 func (d *device) Begin() error {
 	defer callBack()()
-	return outcome(C.bridge_begin(d.c))
+	return outcome(C.libquarry_begin(d.c))
 }
 
 func (d *device) End() error {
 	defer callBack()()
-	return outcome(C.bridge_end(d.c))
+	return outcome(C.libquarry_end(d.c))
 }
 
 func (d *device) CreateBuffer(spec gpu.BufferSpec) (gpu.Object, error) {
 	defer callBack()()
-	return object(C.bridge_create_buffer(d.c, C.quarry_buffer_spec{size: C.uint64_t(spec.Size), usage: C.quarry_usage(spec.Usage)}))
+	return object(C.libquarry_create_buffer(d.c, C.quarry_buffer_spec{size: C.uint64_t(spec.Size), usage: C.quarry_usage(spec.Usage)}))
 }
 
 func (d *device) WriteBuffer(buffer gpu.Object, offset int64, data []byte) error {
 	defer callBack()()
-	return outcome(C.bridge_write_buffer(d.c, C.quarry_object(buffer), C.uint64_t(offset), d.bytes(data)))
+	return outcome(C.libquarry_write_buffer(d.c, C.quarry_object(buffer), C.uint64_t(offset), d.bytes(data)))
 }
 
 func (d *device) CreateTexture(spec gpu.TextureSpec) (gpu.Object, error) {
 	defer callBack()()
-	return object(C.bridge_create_texture(d.c, textureSpec(spec)))
+	return object(C.libquarry_create_texture(d.c, textureSpec(spec)))
 }
 
 func (d *device) WriteTexture(texture gpu.Object, r gpu.Region, data []byte) error {
@@ -163,15 +163,15 @@ func (d *device) WriteTexture(texture gpu.Object, r gpu.Region, data []byte) err
 	region := C.quarry_region{
 		mip: C.uint32_t(r.Mip), layer: C.uint32_t(r.Layer), y: C.uint32_t(r.Y), width: C.uint32_t(r.Width), height: C.uint32_t(r.Height),
 	}
-	return outcome(C.bridge_write_texture(d.c, C.quarry_object(texture), region, d.bytes(data)))
+	return outcome(C.libquarry_write_texture(d.c, C.quarry_object(texture), region, d.bytes(data)))
 }
 
 func (d *device) Reveal(texture gpu.Object, mip int) error {
 	defer callBack()()
-	return outcome(C.bridge_reveal(d.c, C.quarry_object(texture), C.uint32_t(mip)))
+	return outcome(C.libquarry_reveal(d.c, C.quarry_object(texture), C.uint32_t(mip)))
 }
 
 func (d *device) Destroy(o gpu.Object) {
 	defer callBack()()
-	C.bridge_destroy(d.c, C.quarry_object(o))
+	C.libquarry_destroy(d.c, C.quarry_object(o))
 }

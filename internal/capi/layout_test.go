@@ -17,7 +17,6 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/gpu"
 	"github.com/quarry/quarry/jobs"
-	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -137,7 +136,6 @@ var constants = map[string]map[string]any{
 		"OVER_BUDGET": db.OverBudget, "DETAIL_LOWERED": db.DetailLowered, "DETAIL_RESTORED": db.DetailRestored,
 		"OVER_GPU_BUDGET": db.OverGPUBudget, "DEVICE_LOST": db.DeviceLost,
 	},
-	"QUALITY": {"HIGH": profile.HighQuality, "MEDIUM": profile.MediumQuality, "LOW": profile.LowQuality},
 	"STATE": {
 		"NOT_LOADED": db.NotLoaded + 1, "LOADING": db.Loading + 1, "READY": db.Ready + 1, "FAILED": db.Failed + 1,
 		"EVICTED": db.Evicted + 1,

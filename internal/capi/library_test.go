@@ -4,13 +4,11 @@ package capi
 
 import (
 	"context"
-	"debug/buildinfo"
 	"debug/elf"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -54,36 +52,50 @@ func TestTheLibrary(t *testing.T) {
 	if testing.Short() {
 		t.Skip("building the library is too slow for -short")
 	}
-	for _, tool := range []string{"make", "cc", "c++", "pkg-config"} {
+	for _, tool := range []string{"make", "nm", "cc", "c++", "pkg-config"} {
 		testenv.Tool(t, tool)
 	}
 	checkout, err := filepath.Abs(root)
 	require.NoError(t, err)
-	for _, pattern := range []string{"Makefile", "cmd/libquarry/*", "examples/c*/*", "internal/capi/testdata/*"} {
+	for _, pattern := range []string{"Makefile", "cmd/libquarry/*", "examples/c*/*", "internal/capi/testdata/*.[ch]", "internal/capi/testdata/plugin/*"} {
 		paths, _ := filepath.Glob(filepath.Join(checkout, pattern))
 		for _, path := range paths {
 			read(t, path) // so that go test knows what the result depends on
 		}
 	}
 
-	// The user's folder has the library as it ships, moved from where it was built. The other
-	// build stops if Go stores or passes a pointer to its own heap where C can see it.
-	user, checked := t.TempDir(), t.TempDir()
-	var builds sync.WaitGroup
-	builds.Go(func() {
+	// The user's folder has the library as it ships, moved from where it was built.
+	user := t.TempDir()
+	var build sync.WaitGroup
+	build.Go(func() {
 		shell(t, checkout, `make lib LIB="$TO/built"; mkdir "$TO/bin"; mv "$TO/built" "$TO/bin/lib"`, "TO="+user)
 	})
-	builds.Go(func() { shell(t, checkout, `make lib LIB="$TO"`, "TO="+checked, "GOEXPERIMENT=cgocheck2") })
 	paks := writePaks(t)
-	if builds.Wait(); t.Failed() {
+	if build.Wait(); t.Failed() {
 		return
 	}
 	require.NoError(t, os.Symlink(filepath.Join(paks, "level.pak"), filepath.Join(user, "bin/demo.pak")))
 	require.NoError(t, os.Symlink(filepath.Join(checkout, "examples"), filepath.Join(user, "examples")))
-	t.Setenv("PKG_CONFIG_PATH", filepath.Join(user, "bin/lib/lib/pkgconfig"))
+	libraries := filepath.Join(user, "bin/lib/lib")
+	t.Setenv("PKG_CONFIG_PATH", filepath.Join(libraries, "pkgconfig"))
 	manual := read(t, filepath.Join(checkout, "docs/c.md"))
 
-	t.Run("exports", func(t *testing.T) { checkExports(t, filepath.Join(user, "bin/lib/lib/libquarry.so")) })
+	t.Run("exports", func(t *testing.T) { checkExports(t, filepath.Join(libraries, "libquarry.so")) })
+
+	t.Run("the static library's names", func(t *testing.T) {
+		ofGo := regexp.MustCompile(`cgo|crosscall|^fatalf$`)
+		names := submatches(`(?m)^\w+ [A-Z] (\S+)$`, shell(t, libraries, "nm -g --defined-only libquarry.a"))
+		require.Contains(t, names, "quarry_open")
+		for _, name := range slices.DeleteFunc(names, ofGo.MatchString) {
+			assert.Regexp(t, "^(lib)?quarry_", name)
+		}
+	})
+
+	t.Run("as a plug-in", func(t *testing.T) {
+		said := shell(t, paks, `cc -std=c99 `+strict+` -o host "$SOURCE" $(pkg-config --cflags quarry) -ldl; ./host "$LIBRARY"`,
+			"SOURCE="+filepath.Join(checkout, "internal/capi/testdata/plugin/host.c"), "LIBRARY="+filepath.Join(libraries, "libquarry.so"))
+		assert.Equal(t, "the database is closed\n", said)
+	})
 
 	t.Run("the header alone", func(t *testing.T) {
 		for _, compiler := range []string{"cc -xc -std=c99", "cc -xc -std=c17", "c++ -xc++ -std=c++11", "c++ -xc++ -std=c++17"} {
@@ -116,23 +128,18 @@ func TestTheLibrary(t *testing.T) {
 	})
 
 	t.Run("the test program", func(t *testing.T) {
-		info, err := buildinfo.ReadFile(filepath.Join(checked, "lib/libquarry.so"))
-		require.NoError(t, err)
-		require.Contains(t, info.Settings, debug.BuildSetting{Key: "GOEXPERIMENT", Value: "cgocheck2"})
 		shell(t, paks, `cc -std=c99 `+strict+` -g -pthread -o check "$SOURCE"/*.c $(pkg-config --cflags --libs quarry)`,
 			"SOURCE="+filepath.Join(checkout, "internal/capi/testdata"))
 		t.Chdir(paks)
 		want := map[string]string{"transcript": transcript(t)}
-		for build, folder := range map[string]string{"shipped": filepath.Join(user, "bin/lib/lib"), "cgocheck2": filepath.Join(checked, "lib")} {
-			// A collection at every chance, and freed memory that is overwritten, show what C must not keep.
-			environment := []string{"LD_LIBRARY_PATH=" + folder, "GOGC=5", "GODEBUG=clobberfree=1", "MALLOC_PERTURB_=165"}
-			parts := strings.Fields(shell(t, paks, "./check", environment...))
-			require.Contains(t, parts, "transcript")
-			for _, part := range parts {
-				t.Run(build+"/"+part, func(t *testing.T) {
-					assert.Equal(t, want[part], shell(t, paks, "exec timeout 120 ./check "+part, environment...))
-				})
-			}
+		// A collection at every chance, and freed memory that is overwritten, show what C must not keep.
+		environment := []string{"LD_LIBRARY_PATH=" + libraries, "GOGC=5", "GODEBUG=cgocheck=1,clobberfree=1", "MALLOC_PERTURB_=165"}
+		parts := strings.Fields(shell(t, paks, "./check", environment...))
+		require.Contains(t, parts, "transcript")
+		for _, part := range parts {
+			t.Run(part, func(t *testing.T) {
+				assert.Equal(t, want[part], shell(t, paks, "exec timeout 120 ./check "+part, environment...))
+			})
 		}
 	})
 }
@@ -172,11 +179,7 @@ func TestEveryFunctionIsTriedOnAClosedDatabase(t *testing.T) {
 }
 
 func TestEveryFunctionTakesTheLockThatTheHeaderStates(t *testing.T) {
-	var source string
-	paths, _ := filepath.Glob("*.go")
-	for _, path := range paths {
-		source += read(t, path)
-	}
+	source := sources(t)
 	marks := map[string]string{"anyTime": "any", "shared": "shared", "listing": "shared", "exclusive": "exclusive", "steer": "exclusive", "closing": "exclusive"}
 	for _, name := range declared(t) {
 		stated := submatches(`\[(\w+)\] \*/\n[^(\n]*\b`+name+`\(`, read(t, "quarry.h"))

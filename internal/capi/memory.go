@@ -1,6 +1,8 @@
 package capi
 
 // #include "bridge.h"
+// #cgo noescape libquarry_vet
+// #cgo nocallback libquarry_vet
 import "C"
 
 import (
@@ -109,9 +111,11 @@ func (l *loans) free() {
 	l.recall()
 }
 
-// deliver fills in a struct of the caller's that has pointers. The collector looks at those that
-// a store overwrites, and here they may be anything, so they are first wiped as plain bytes.
+// deliver fills in a struct of C's that has pointers, and panics if any leads to Go's memory. Of
+// itself, cgo checks only arguments and results. The collector looks at the pointers that a store
+// overwrites, and here they may be anything, so they are first wiped as plain bytes.
 func deliver[T any](to *T, value T) {
+	C.libquarry_vet(unsafe.Pointer(&value))
 	clear(raw.Of(to))
 	*to = value
 }

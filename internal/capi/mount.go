@@ -86,7 +86,7 @@ func (r *reader) ReadAt(dst []byte, offset int64) (n int, err error) {
 			return n, io.EOF
 		}
 		piece := through.room(int(min(int64(len(dst)-n), r.size-at, maxRead)))
-		if !C.bridge_read(r.c, C.uint64_t(at), unsafe.Pointer(&piece[0]), C.size_t(len(piece))) {
+		if !C.libquarry_read(r.c, C.uint64_t(at), unsafe.Pointer(&piece[0]), C.size_t(len(piece))) {
 			return n, errRead
 		}
 		n += copy(dst[n:], piece)
@@ -100,7 +100,7 @@ func (r *reader) Close() error {
 	defer r.open.Unlock()
 	if r.mounted {
 		defer callBack()()
-		C.bridge_close(r.c)
+		C.libquarry_close(r.c)
 	}
 	r.c = nil
 	r.memory.free()

@@ -5,26 +5,33 @@
  *
  * FAILURE   A call that fails returns zero (false, 0, NULL, or a struct of those), and leaves
  *           the cause in quarry_last_error and quarry_error_text. A stale handle, a closed
- *           database and a NULL where none is allowed are failures like any other.
+ *           database and a NULL where none is allowed are failures like any other. A struct
+ *           that the call was to fill in must then not be read.
  *
- * ARGUMENTS A pointer is valid or else NULL, and NULL only where that is said or with a count
- *           of zero. Text is UTF-8 and ends in NUL, paths on Windows too. Quarry keeps no
- *           argument after the call unless that is said.
+ * ARGUMENTS A pointer is valid or else NULL, even that of an empty array, and NULL only where
+ *           that is said or with a count of zero. Text is UTF-8 and ends in NUL, paths on
+ *           Windows too. Quarry keeps no argument after the call unless that is said.
  *
  * STRUCTS   Start from = {0}, or {} in C++: zero is the default of every field that you fill
  *           in. Later versions put new fields in place of `reserved`, which must be zero.
+ *
+ * NUMBERS   A later version may add to any enum, and to any set of bits. Allow for an event, a
+ *           type or a format that you do not know. It may also give a more exact code for what
+ *           is now QUARRY_OTHER_ERROR.
  *
  * MEMORY    You never free what Quarry returns. Every pointer that a database gives out,
  *           directly or within a struct, is BORROWED: read-only, aligned for its type, and
  *           valid until that database's next quarry_update or quarry_close begins, on any thread.
  *
  * THREADS   Any thread may call any function. Each is marked with how it shares its database:
- *             [any]        runs at once, beside anything
+ *             [any]        runs beside anything, and does not wait its turn
  *             [shared]     runs beside other [shared] calls, and waits for an [exclusive] one
  *             [exclusive]  waits until it is alone but for [any] calls
  *
  * CALLBACKS A callback must return: no exception and no longjmp may leave it. Within one,
  *           every function that takes or opens a database fails with QUARRY_IN_CALLBACK.
+ *           Calls on other threads may be waiting for it, even [any] ones, so it must not take
+ *           a lock that you hold around a call, nor wait for a thread that makes calls.
  *
  * PROCESS   The library holds a Go runtime, with threads and signal handlers of its own. It
  *           cannot be unloaded, nor used in the child of a fork.
@@ -42,7 +49,8 @@ extern "C" {
 
 /* ==== Values ================================================================================ */
 
-/* A node or an asset of one database, which never issues the same handle twice. Zero is none. */
+/* A node or an asset of one database, which never issues the same handle twice. Zero is none.
+ * Another database, or another run, may use the same number for something else. */
 typedef uint64_t quarry_handle;
 
 /* What you make and end. An id is never issued twice in a process, and zero is none. */
@@ -143,7 +151,7 @@ enum {
 };
 
 typedef struct quarry_event {
-    quarry_handle asset;    /* zero from QUARRY_EVENT_OVER_BUDGET on */
+    quarry_handle asset;    /* zero for an event of the budgets or the device */
     quarry_event_kind kind; /* pass over one that you do not know */
     uint8_t reserved[4];
 } quarry_event;
@@ -156,8 +164,8 @@ quarry_events quarry_get_events(quarry_db db);
 typedef uint32_t quarry_quality;
 enum {
     QUARRY_QUALITY_HIGH = 0,   /* full resolution */
-    QUARRY_QUALITY_MEDIUM = 2, /* half */
-    QUARRY_QUALITY_LOW = 3     /* a quarter */
+    QUARRY_QUALITY_MEDIUM = 1, /* half */
+    QUARRY_QUALITY_LOW = 2     /* a quarter */
 };
 
 /* Zero is no limit, where no default is given. From gpu_memory on they need a device. */
@@ -264,7 +272,8 @@ quarry_handle quarry_find(quarry_db db, const char *name);
 quarry_handles quarry_list(quarry_db db, const char *folder, quarry_type type);
 
 /* Finds an asset, waits until it and all that it depends on are ready, and returns it with a
- * reference for you to release. [exclusive] */
+ * reference for you to release. It holds up the update of another thread for all that time, so
+ * a loading thread should use a request instead. [exclusive] */
 quarry_handle quarry_load(quarry_db db, const char *name);
 
 /* Takes a reference, without waiting. An asset that has any is loaded, with all that it
@@ -325,7 +334,8 @@ typedef struct quarry_progress {
 /* [any] */
 bool quarry_get_progress(quarry_db db, quarry_request request, quarry_progress *progress);
 
-/* Waits until a request is done, and fails if any of its assets has. [exclusive] */
+/* Waits until a request is done, and fails if any of its assets has. Like quarry_load, it holds
+ * up other threads meanwhile, which quarry_get_progress does not. [exclusive] */
 bool quarry_wait(quarry_db db, quarry_request request);
 
 /* Gives back a request's references, which cancels whatever nothing else needs. [any] */
@@ -373,7 +383,7 @@ bool quarry_get_property(quarry_db db, quarry_handle h, const char *name, quarry
 
 /* ==== Records and bulk data ================================================================= */
 
-/* An asset has a record, which is one of the structs at the end of this file. That leads on to
+/* Most types have a record, which is one of the structs at the end of this file. That leads on to
  * the rest through fields of these three types. Zero is no part, and no ref. */
 typedef struct quarry_span { uint32_t offset, count; } quarry_span; /* an array in its tables */
 typedef uint32_t quarry_part;                                       /* bulk data */
@@ -381,10 +391,12 @@ typedef uint32_t quarry_ref;                                        /* another a
 
 /* The record of an asset that is of the given type, in place and in any state. Mounting,
  * unmounting, spawning and waiting for a load may rewrite it, if the asset is being reloaded:
- * ask for its tables and parts again after those. [shared] */
+ * ask for its tables and parts again after those. That of a mesh instance is a copy. A type
+ * that has no struct here is a bad argument. [shared] */
 const void *quarry_get_record(quarry_db db, quarry_handle asset, quarry_type type);
 
-/* What the spans of an asset's record address, in any state. [shared] */
+/* What the spans of an asset's record address, in any state. It is a copy, so ask once for
+ * each asset and not for each span. [shared] */
 quarry_bytes quarry_get_tables(quarry_db db, quarry_handle asset);
 
 /* Bulk data of a ready asset, in place: in the pak's mapping, unless it was compressed or the
@@ -409,8 +421,8 @@ static inline const void *quarry_items(quarry_bytes tables, quarry_span span, si
 quarry_handle quarry_get_root(quarry_db db);
 
 /* Makes an instance of the named scene or model under a node, and returns the instance's own
- * root. The nodes are there at once, and hold references while their data streams in. A scene
- * that breaks a rule is refused whole. [exclusive] */
+ * root. It waits only to read the nodes, which hold references while their data streams in. A
+ * scene that breaks a rule is refused whole. [exclusive] */
 quarry_handle quarry_spawn(quarry_db db, quarry_handle parent, const char *scene);
 
 /* Makes a node, as the last child of `parent`. `name` and `local` may be NULL. [exclusive] */
@@ -464,8 +476,8 @@ quarry_handles quarry_get_moved(quarry_db db);
 typedef struct quarry_use { quarry_handle node, child; } quarry_use;
 typedef struct quarry_uses { const quarry_use *items; size_t count; } quarry_uses;
 
-/* Each use of a type in the graph, such as every light with its node, hidden ones too. For
- * meshes the children are mesh instances. [shared] */
+/* All of a type that is directly under a node, such as every light with its node, hidden ones
+ * too. For meshes the children are mesh instances. [shared] */
 quarry_uses quarry_get_uses(quarry_db db, quarry_type type);
 
 /* ==== Transforms ============================================================================ */
@@ -742,7 +754,7 @@ bool quarry_report_frame(quarry_db db, float seconds);
 /* ==== Records =============================================================================== */
 
 /* These are the bytes that a pak stores. Each record starts with its own handle, and may grow
- * at its end. Beside each span is the type of its items. Colours are linear. */
+ * at its end. Beside each span is the type of its items, which never grow. Colours are linear. */
 
 typedef struct quarry_mesh_instance {
     quarry_handle self, node, mesh;

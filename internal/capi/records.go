@@ -17,7 +17,16 @@ import (
 func quarry_get_record(id C.quarry_db, h C.quarry_handle, t C.quarry_type) C.const_pointer {
 	return call(id, shared, func(d *database) (C.const_pointer, error) {
 		a, err := d.typed(h, t)
-		return C.const_pointer(unsafe.SliceData(d.Record(a))), err
+		record := d.Record(a)
+		switch t {
+		case C.QUARRY_TYPE_TRANSFORM, C.QUARRY_TYPE_SCENE, C.QUARRY_TYPE_SKIN, C.QUARRY_TYPE_ANIMATION_GRAPH, C.QUARRY_TYPE_UNKNOWN:
+			refuse("quarry.h has no record for the type %s", d.typeName(t))
+		case C.QUARRY_TYPE_MESH_INSTANCE:
+			if err == nil { // an edit frees its slot at once, and not in the next update
+				return C.const_pointer(d.loans.lend(raw.String(record[:C.sizeof_quarry_mesh_instance]))), nil
+			}
+		}
+		return C.const_pointer(unsafe.SliceData(record)), err
 	})
 }
 

@@ -120,7 +120,8 @@ func quarry_see(id C.quarry_db, which C.quarry_view, from *C.const_viewpoint, li
 		batches, draws := v.batches.room(len(v.picture.Draws)), v.draws.room(len(v.picture.Draws))
 		for i := range v.picture.Draws {
 			draw := &v.picture.Draws[i]
-			batches[i], draws[i] = batch(draw.Look, draw.First, draw.Count), d.describe(draw)
+			batches[i] = batch(draw.Look, draw.First, draw.Count)
+			deliver(&draws[i], d.describe(draw))
 		}
 		result := v.seen.list(batches, &v.picture.Worlds, &v.picture.Instances)
 		result.draws = unsafe.SliceData(draws)

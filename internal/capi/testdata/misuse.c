@@ -241,11 +241,13 @@ void check_arguments(void) {
     BAD(quarry_update(db, NAN), "seconds cannot be NaN");
     BAD(quarry_update(db, -1), "seconds cannot be -1");
     BAD(quarry_report_frame(db, INFINITY), "seconds");
-    BAD(quarry_set_budget(db, &(quarry_budget){.textures = 4}), "budget.textures");
+    BAD(quarry_set_budget(db, &(quarry_budget){.textures = 3}), "budget.textures");
     BAD(quarry_set_budget(db, &(quarry_budget){.frame_seconds = -1}), "budget.frame_seconds");
     BAD(quarry_play(db, rig, "Lean", &(quarry_playback){.speed = NAN}), "playback.speed");
     BAD(quarry_play(db, rig, "Lean", &(quarry_playback){.fade = -1}), "playback.fade");
     BAD(quarry_get_record(db, motto, 0), "no type 0");
+    BAD(quarry_get_record(db, rig, QUARRY_TYPE_TRANSFORM), "no record for the type Transform");
+    BAD(quarry_get_record(db, quarry_find(db, "rig"), QUARRY_TYPE_SCENE), "no record for the type Scene");
     BAD(quarry_get_uses(db, 65536 + QUARRY_TYPE_LIGHT).items, "no type");
     BAD(quarry_list(db, "", 21).items, "no type 21");
     BAD(quarry_get_worlds(db, &rig, &r.world, SIZE_MAX), "cannot have");

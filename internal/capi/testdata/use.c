@@ -322,11 +322,14 @@ void check_loans(void) {
     quarry_bytes tables = quarry_get_tables(db, mesh), part = quarry_get_part(db, mesh, 1);
     void *tables_were = memcpy(malloc(tables.size), tables.data, tables.size), *part_was = memcpy(malloc(part.size), part.data, part.size);
     CHECK(quarry_get_name(db, node) == name && quarry_get_tables(db, mesh).data == tables.data);
+    quarry_handle instance = quarry_attach(db, node, mesh);
+    const quarry_mesh_instance *use = quarry_get_record(db, instance, QUARRY_TYPE_MESH_INSTANCE);
 
     CHECK(quarry_destroy_node(db, node) && quarry_release(db, mesh) && quarry_collect(db) && quarry_unmount(db, "extras.pak"));
     for (int i = 0; i < 10; i++) CHECK(quarry_get_subtree(db, quarry_spawn(db, root, "level.glb")).count > 1000);
     CHECK(!strcmp(name, "first") && children.count == 1 && children.items[0] == node);
     CHECK(!memcmp(tables.data, tables_were, tables.size) && !memcmp(part.data, part_was, part.size));
+    CHECK(use->self == instance && use->node == node && use->mesh == mesh);
     free(tables_were), free(part_was);
 
     /* And then it is freed. Each of these lists takes 140 KB, and each view a megabyte. */
