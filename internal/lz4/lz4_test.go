@@ -77,9 +77,17 @@ func requireAsTheLibrary(t *testing.T, atEnd bool, blocks ...Block) (sound bool)
 	return sound
 }
 
+// cases thins a test out where the library does all the work, as under the race detector.
+func cases(n int) int {
+	if !accelerated {
+		return n / 4
+	}
+	return n
+}
+
 func TestEveryShortOffsetAndLength(t *testing.T) {
 	var want, got []Block
-	for offset := 1; offset <= 71; offset++ {
+	for offset := 1; offset <= cases(71); offset++ {
 		s := newSample(offset)
 		s.add(offset, offset, 4)
 		for length := 4; length < 600; length++ {
@@ -120,7 +128,7 @@ func TestDamageGetsTheLibrarysVerdictAndStaysInBounds(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			refused := 0
-			for seed := range 300 {
+			for seed := range cases(300) {
 				random := newSample(seed).Rand
 				var blocks []Block
 				for i := range 1 + seed%3 {

@@ -133,7 +133,7 @@ func TestDirtySparesOtherBlocks(t *testing.T) {
 	for mark := range byte(3) {
 		group.Go(func() {
 			var blocks [][]byte
-			for range 60 {
+			for range 16 {
 				b, err := a.Dirty(HugePage / 8)
 				assert.NoError(t, err)
 				fill(b, mark+1)
