@@ -123,9 +123,9 @@ TEXT ·colorSortAsm(SB), NOSPLIT, $0-44
 	VPMADDWD     Y4, Y3, Y4
 	VPMADDWD     Y5, Y2, Y5
 	VPADDD       Y4, Y5, Y4
-	VPBROADCASTD low+16(FP), Y5
-	VPBROADCASTD middle+20(FP), Y7
-	VPBROADCASTD high+24(FP), Y8
+	VBROADCASTSS low+16(FP), Y5
+	VBROADCASTSS middle+20(FP), Y7
+	VBROADCASTSS high+24(FP), Y8
 
 	// A pixel's step is how many bounds it is beyond. Both of its words get that.
 	VPCMPGTD Y5, Y6, Y9
@@ -158,9 +158,12 @@ TEXT ·colorSortAsm(SB), NOSPLIT, $0-44
 	VPHADDD      Y0, Y1, Y0
 	VEXTRACTI128 $0x01, Y0, X1
 	VPADDD       X1, X0, X0
-	VPEXTRD      $0x00, X0, steps+32(FP)
-	VPEXTRD      $0x01, X0, redBlue+36(FP)
-	VPEXTRD      $0x02, X0, green+40(FP)
+	VPEXTRD      $0x00, X0, AX
+	MOVL         AX, steps+32(FP)
+	VPEXTRD      $0x01, X0, AX
+	MOVL         AX, redBlue+36(FP)
+	VPEXTRD      $0x02, X0, AX
+	MOVL         AX, green+40(FP)
 	VZEROUPPER
 	RET
 

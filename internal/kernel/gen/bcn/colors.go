@@ -68,7 +68,7 @@ func colorSort() {
 	at := along(h)
 	var bounds [3]Vector
 	for i, name := range [3]string{"low", "middle", "high"} {
-		bounds[i] = Y(VPBROADCASTD, Address(Param(name)))
+		bounds[i] = Y(VBROADCASTSS, Address(Param(name)))
 	}
 	places := Table[uint32]("places", 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30)
 	var steps, redBlue, green [2]Vector
@@ -82,7 +82,9 @@ func colorSort() {
 	greens := Y(VPADDD, green[0], green[1])
 	sums := totals(Y(VPOR, steps[0], steps[1]), Y(VPADDD, redBlue[0], redBlue[1]), greens, greens)
 	for i := range 3 {
-		VPEXTRD(Imm(uint64(i)), sums, Address(ReturnIndex(i)))
+		sum := GP32()
+		VPEXTRD(Imm(uint64(i)), sums, sum)
+		Store(sum, ReturnIndex(i))
 	}
 	VZEROUPPER()
 	RET()
