@@ -111,11 +111,15 @@ func (l *loans) free() {
 	l.recall()
 }
 
-// deliver fills in a struct of C's that has pointers, and panics if any leads to Go's memory. Of
-// itself, cgo checks only arguments and results. The collector looks at the pointers that a store
-// overwrites, and here they may be anything, so they are first wiped as plain bytes.
+// vet panics if a struct has a pointer to Go's heap. Of itself, cgo checks only arguments and results.
+func vet[T any](value T) {
+	C.libquarry_vet(unsafe.Pointer(&value)) //nolint:gocritic // it faults the code that cgo writes here
+}
+
+// deliver fills in a struct of the caller's that has pointers. The collector looks at those that
+// a store overwrites, and here they may be anything, so they are first wiped as plain bytes.
 func deliver[T any](to *T, value T) {
-	C.libquarry_vet(unsafe.Pointer(&value))
+	vet(value)
 	clear(raw.Of(to))
 	*to = value
 }

@@ -22,7 +22,7 @@ func TestAPointerToGosMemoryIsNotDelivered(t *testing.T) {
 	defer l.free()
 	var to list
 	lent := list{4, l.lend("text")}
-	deliver(&to, lent)
+	assert.Zero(t, testing.AllocsPerRun(10, func() { deliver(&to, lent) }))
 	assert.Equal(t, lent, to)
 	assert.Panics(t, func() { deliver(&to, list{1, unsafe.Pointer(new([64]byte))}) })
 	assert.Equal(t, lent, to)

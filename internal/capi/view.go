@@ -120,8 +120,10 @@ func quarry_see(id C.quarry_db, which C.quarry_view, from *C.const_viewpoint, li
 		batches, draws := v.batches.room(len(v.picture.Draws)), v.draws.room(len(v.picture.Draws))
 		for i := range v.picture.Draws {
 			draw := &v.picture.Draws[i]
-			batches[i] = batch(draw.Look, draw.First, draw.Count)
-			deliver(&draws[i], d.describe(draw))
+			batches[i], draws[i] = batch(draw.Look, draw.First, draw.Count), d.describe(draw)
+		}
+		if len(draws) > 0 {
+			vet(draws[0]) // it stands for all, which are made alike
 		}
 		result := v.seen.list(batches, &v.picture.Worlds, &v.picture.Instances)
 		result.draws = unsafe.SliceData(draws)
