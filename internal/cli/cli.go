@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"reflect"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -104,6 +105,9 @@ func Main(p Program) int {
 func (p Program) Run(ctx context.Context, args []string) int {
 	if len(args) > 0 && args[0] == completeArgument {
 		return p.answerShell(args[1:])
+	}
+	if len(args) > 0 && (args[0] == "help" || args[0] == "version") { // as git and go take them
+		args = append(slices.Clone(args[1:]), "--"+args[0])
 	}
 	var line commands
 	answered := false // by --help or --version

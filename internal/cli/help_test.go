@@ -29,4 +29,10 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 
 func TestVersion(t *testing.T) {
 	require.Regexp(t, `^quarry \S+, pak format \d+\n$`, succeeds(t, "--version"))
+	require.Equal(t, succeeds(t, "--version"), succeeds(t, "version"))
+}
+
+func TestHelpIsAlsoAWord(t *testing.T) {
+	require.Equal(t, succeeds(t, "--help"), succeeds(t, "help"))
+	require.Equal(t, succeeds(t, "ls", "--help"), succeeds(t, "help", "ls"))
 }
