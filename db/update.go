@@ -36,7 +36,18 @@ func (d *DB) Update() {
 
 func (d *DB) doChores() {
 	start := time.Now()
+	callbacks := d.publishAndEvict()
+	d.refit()
+	d.options.Jobs.Trace.Span("frame", "publish and evict", "", start, time.Now())
+	for _, callback := range callbacks {
+		callback()
+	}
+}
+
+// publishAndEvict does the chores that need the lock, and returns the callbacks that are due.
+func (d *DB) publishAndEvict() (callbacks []func()) {
 	d.mu.Lock()
+	defer d.mu.Unlock()
 	d.publishAll()
 	d.freeUnneeded()
 	d.evict()
@@ -48,19 +59,12 @@ func (d *DB) doChores() {
 	}
 	d.metrics.OverBudget = over
 	d.events, d.nextEvents = d.nextEvents, d.events
-	var callbacks []func()
 	for _, r := range d.arrived {
 		callbacks = r.complete(callbacks)
 	}
 	d.arrived = nil
 	d.chores.Store(false)
-	d.mu.Unlock()
-
-	d.refit()
-	d.options.Jobs.Trace.Span("frame", "publish and evict", "", start, time.Now())
-	for _, callback := range callbacks {
-		callback()
-	}
+	return callbacks
 }
 
 // An EventKind is something that happened to the database.
