@@ -23,10 +23,8 @@ const (
 	fetchEach          // they lie anywhere: load them one by one
 )
 
+// inSecond is also the most worlds that plans can address.
 const inSecond = 1 << 15
-
-// MaxWorlds is the most worlds that plans can address.
-const MaxWorlds = inSecond
 
 // Set plans the block at worlds[at]. The parents are in rising order, and each
 // comes before its child.

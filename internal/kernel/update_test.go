@@ -253,7 +253,7 @@ func TestUpdateWritesOnlyItsBlocks(t *testing.T) {
 
 func TestUpdateReachesTheLastWorld(t *testing.T) {
 	eachUpdater(t, func(t *testing.T, update updater) {
-		tr := newTree(3, MaxWorlds-Lanes)
+		tr := newTree(3, inSecond-Lanes)
 		worlds, locals, plans := tr.lay()
 		worlds = guarded(t, worlds, true)
 		update(worlds, 1, locals, plans)

@@ -6,9 +6,9 @@ import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:revive // avo is a language of its own
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // likewise
 	"github.com/mmcloughlin/avo/reg"
-)
 
-type vector = reg.VecVirtual
+	. "github.com/quarry/quarry/internal/kernel/gen/internal/avx" //nolint:revive,staticcheck // likewise
+)
 
 func writeAVX2(path string) error {
 	ConstraintExpr("!purego,!race")
@@ -24,30 +24,12 @@ func writeAVX2(path string) error {
 	return nil
 }
 
-// argument loads a function's argument into a new register.
-func argument(name string) reg.Register { return Load(Param(name), GP64()) }
-
 // columnOf addresses column c of the block at base.
 func columnOf(base reg.Register, c int) Mem { return Mem{Base: base, Disp: c * column} }
 
-// into runs a three-operand instruction whose result goes to a new register.
-func into(instruction func(...Op), a, b Op) vector {
-	result := YMM()
-	instruction(a, b, result)
-	return result
-}
+func load(m Mem) Vector { return Y(VMOVUPS, m) }
 
-func load(m Mem) vector {
-	v := YMM()
-	VMOVUPS(m, v)
-	return v
-}
-
-func broadcast(m Mem) vector {
-	v := YMM()
-	VBROADCASTSS(m, v)
-	return v
-}
+func broadcast(m Mem) Vector { return Y(VBROADCASTSS, m) }
 
 // A stride is a pointer and how far it moves for each block.
 type stride struct {
@@ -69,8 +51,8 @@ func endBlock(blocks reg.Register, strides ...stride) {
 // avx2Gather transposes eight transforms of ten floats into ten columns.
 func avx2Gather() {
 	TEXT("gatherAsm", NOSPLIT, "func(dst, to, src, from *byte, blocks, ahead int)")
-	all, to, src, from := argument("dst"), argument("to"), argument("src"), argument("from")
-	blocks, ahead := argument("blocks"), argument("ahead")
+	all, to, src, from := Argument("dst"), Argument("to"), Argument("src"), Argument("from")
+	blocks, ahead := Argument("blocks"), Argument("ahead")
 	IMUL3Q(Imm(transformSize), ahead, ahead)
 	Label("block")
 	for line := 0; line < localsSize; line += cacheLine {
@@ -91,7 +73,7 @@ func avx2Gather() {
 	// nothing is read beyond a transform's end.
 	for _, group := range []struct{ start, skip int }{{0, 0}, {4, 0}, {6, 2}} {
 		Commentf("Columns %d to %d.", group.start+group.skip, group.start+3)
-		var rows [4]vector // lanes i and i+4, side by side
+		var rows [4]Vector // lanes i and i+4, side by side
 		for i := range rows {
 			rows[i] = YMM()
 			VMOVUPS(source[i].Offset(4*group.start), rows[i].AsX())
@@ -99,9 +81,9 @@ func avx2Gather() {
 		}
 		for c := group.skip; c < 4; c += 2 {
 			unpack := [...]func(...Op){VUNPCKLPS, VUNPCKHPS}[c/2]
-			low, high := into(unpack, rows[1], rows[0]), into(unpack, rows[3], rows[2])
-			VMOVUPS(into(VUNPCKLPD, high, low), columnOf(dst, group.start+c))
-			VMOVUPS(into(VUNPCKHPD, high, low), columnOf(dst, group.start+c+1))
+			low, high := Y(unpack, rows[1], rows[0]), Y(unpack, rows[3], rows[2])
+			VMOVUPS(Y(VUNPCKLPD, high, low), columnOf(dst, group.start+c))
+			VMOVUPS(Y(VUNPCKHPD, high, low), columnOf(dst, group.start+c+1))
 		}
 	}
 	endBlock(blocks, stride{to, 2}, stride{from, 4 * lanes}, stride{ahead, localsSize})
@@ -111,7 +93,7 @@ func avx2Gather() {
 // magnitudes of the matrix.
 func avx2Bound(magnitude Mem) {
 	TEXT("boundAsm", NOSPLIT, "func(dst, boxes, worlds *byte, blocks int)")
-	dst, boxes, worlds, blocks := argument("dst"), argument("boxes"), argument("worlds"), argument("blocks")
+	dst, boxes, worlds, blocks := Argument("dst"), Argument("boxes"), Argument("worlds"), Argument("blocks")
 	unsigned := broadcast(magnitude)
 	Label("block")
 	box := loadBoxes(boxes)
@@ -133,7 +115,7 @@ func avx2Bound(magnitude Mem) {
 	endBlock(blocks, stride{dst, boxesSize}, stride{boxes, boxesSize}, stride{worlds, worldsSize})
 }
 
-func loadBoxes(boxes reg.Register) (box [6]vector) {
+func loadBoxes(boxes reg.Register) (box [6]Vector) {
 	for c := range box {
 		box[c] = load(columnOf(boxes, c))
 	}
@@ -143,12 +125,12 @@ func loadBoxes(boxes reg.Register) (box [6]vector) {
 // avx2Cull tests eight boxes against six planes.
 func avx2Cull(magnitude Mem) {
 	TEXT("cullAsm", NOSPLIT, "func(visible, boxes, frustum *byte, blocks int)")
-	visible, boxes, frustum, blocks := argument("visible"), argument("boxes"), argument("frustum"), argument("blocks")
+	visible, boxes, frustum, blocks := Argument("visible"), Argument("boxes"), Argument("frustum"), Argument("blocks")
 	unsigned, zero := broadcast(magnitude), YMM()
 	VXORPS(zero, zero, zero)
 	Label("block")
 	box := loadBoxes(boxes)
-	var inside vector
+	var inside Vector
 	for p := range 6 {
 		Commentf("Plane %d: the distance of the corner that lies furthest along its normal.", p)
 		plane := Mem{Base: frustum, Disp: 16 * p}
@@ -156,7 +138,7 @@ func avx2Cull(magnitude Mem) {
 		for axis := range 3 {
 			normal := broadcast(plane.Offset(4 * axis))
 			VFMADD231PS(box[axis], normal, distance)
-			VFMADD231PS(box[3+axis], into(VANDPS, unsigned, normal), distance)
+			VFMADD231PS(box[3+axis], Y(VANDPS, unsigned, normal), distance)
 		}
 		const greaterOrEqual = 0x1d // false for NaN
 		VCMPPS(Imm(greaterOrEqual), zero, distance, distance)

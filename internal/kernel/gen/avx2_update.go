@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"   //nolint:revive // avo is a language of its own
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // likewise
 	"github.com/mmcloughlin/avo/reg"
+
+	. "github.com/quarry/quarry/internal/kernel/gen/internal/avx" //nolint:revive,staticcheck // likewise
 )
 
 // An update is a function being written that computes world = parent × local for
@@ -19,13 +21,13 @@ type update struct {
 
 	first  reg.Register // where the plan's first offset points
 	passes reg.Register
-	basis  [3][3]vector
+	basis  [3][3]Vector
 
 	lowLanes Mem
 }
 
 // A fetch emits the load of column c of the parents.
-type fetch func(c int) vector
+type fetch func(c int) Vector
 
 // avx2Updates writes the update twice. In the cache, prefetching gains nothing over
 // what the processor does itself; the second form is for scenes that outgrow it.
@@ -40,7 +42,7 @@ func avx2Updates() {
 	u.end()
 
 	TEXT("streamAsm", NOSPLIT, "func(worlds, out, locals, plans *byte, blocks int, copies *byte)")
-	u.copies = argument("copies")
+	u.copies = Argument("copies")
 	u.block()
 	u.end(stride{u.copies, worldsSize})
 
@@ -55,8 +57,8 @@ func (u *update) end(more ...stride) {
 
 // block loads the arguments, and emits the work on one block.
 func (u *update) block() {
-	u.worlds, u.out, u.locals = argument("worlds"), argument("out"), argument("locals")
-	u.plan, u.blocks = argument("plans"), argument("blocks")
+	u.worlds, u.out, u.locals = Argument("worlds"), Argument("out"), Argument("locals")
+	u.plan, u.blocks = Argument("plans"), Argument("blocks")
 	Label("block")
 	if u.copies != nil {
 		const ahead = 8 // blocks
@@ -102,7 +104,7 @@ func (u *update) address(offset int) reg.Register {
 }
 
 // order returns the parents. A permutation reads the low bits of each, and a blend its sign.
-func (u *update) order() vector {
+func (u *update) order() Vector {
 	v := YMM()
 	VPMOVSXWD(u.field(planParents), v)
 	return v
@@ -116,22 +118,22 @@ func (u *update) firstLane() reg.Register {
 	return lane
 }
 
-func permuted(block reg.Register, c int, order vector) vector {
-	return into(VPERMPS, columnOf(block, c), order)
+func permuted(block reg.Register, c int, order Vector) Vector {
+	return Y(VPERMPS, columnOf(block, c), order)
 }
 
 func (u *update) direct() {
-	u.product(u.storeFinal, func(c int) vector { return load(columnOf(u.first, c)) })
+	u.product(u.storeFinal, func(c int) Vector { return load(columnOf(u.first, c)) })
 }
 
 func (u *update) same() {
 	LEAQ(Mem{Base: u.first, Index: u.firstLane(), Scale: 4}, u.first)
-	u.product(u.storeFinal, func(c int) vector { return broadcast(columnOf(u.first, c)) })
+	u.product(u.storeFinal, func(c int) Vector { return broadcast(columnOf(u.first, c)) })
 }
 
 func (u *update) one() {
 	order := u.order()
-	u.product(u.storeFinal, func(c int) vector { return permuted(u.first, c, order) })
+	u.product(u.storeFinal, func(c int) Vector { return permuted(u.first, c, order) })
 }
 
 func (u *update) window() {
@@ -140,7 +142,7 @@ func (u *update) window() {
 	XORQ(Imm(lanes-1), lane)
 	LEAQ(u.lowLanes, masks)
 	inNext, order := load(Mem{Base: masks, Index: lane, Scale: 4}), u.order()
-	u.repeat("window", func(c int) vector {
+	u.repeat("window", func(c int) Vector {
 		v := load(columnOf(u.first, c))
 		VBLENDVPS(inNext, columnOf(u.first, c+12), v, v)
 		VPERMPS(v, order, v)
@@ -150,7 +152,7 @@ func (u *update) window() {
 
 func (u *update) two() {
 	second, order := u.address(planSecond), u.order()
-	u.repeat("two", func(c int) vector {
+	u.repeat("two", func(c int) Vector {
 		v := permuted(u.first, c, order)
 		VBLENDVPS(order, permuted(second, c, order), v, v)
 		return v
@@ -160,13 +162,13 @@ func (u *update) two() {
 // halves settles the low half, and then the high one, which holds its children.
 func (u *update) halves() {
 	for half := range 2 {
-		u.product(func(c int, v vector) {
+		u.product(func(c int, v Vector) {
 			if to := columnOf(u.out, c); half == 0 {
 				VMOVUPS(v.AsX(), to)
 			} else {
 				VEXTRACTF128(Imm(1), v, to.Offset(column/2))
 			}
-		}, func(c int) vector {
+		}, func(c int) Vector {
 			v := YMM()
 			VBROADCASTF128(columnOf(u.out, c).Offset([]int{column/2 - worldsSize, 0}[half]), v)
 			return v
@@ -189,7 +191,7 @@ func (u *update) each() {
 		ADDQ(u.worlds, address)
 		parent[i] = address
 	}
-	u.repeat("each", func(c int) vector {
+	u.repeat("each", func(c int) Vector {
 		v := broadcast(columnOf(parent[0], c))
 		for i := 1; i < lanes; i++ {
 			VBLENDPS(Imm(1<<i), broadcast(columnOf(parent[i], c)), v, v)
@@ -202,27 +204,27 @@ func (u *update) each() {
 // than fuses, because the product that follows keeps the multipliers busy.
 func (u *update) compose() {
 	Comment("The local rotation and scale, as a matrix.")
-	var q [3]vector
+	var q [3]Vector
 	for i := range q {
 		q[i] = load(columnOf(u.locals, rotation+i))
 	}
 	w, m := load(columnOf(u.locals, rotation+3)), &u.basis
 	for i := range q {
 		j, k := (i+1)%3, (i+2)%3
-		jk, wi := into(VMULPS, q[j], q[k]), into(VMULPS, w, q[i])
-		m[k][j], m[j][k] = into(VADDPS, wi, jk), into(VSUBPS, wi, jk)
+		jk, wi := Y(VMULPS, q[j], q[k]), Y(VMULPS, w, q[i])
+		m[k][j], m[j][k] = Y(VADDPS, wi, jk), Y(VSUBPS, wi, jk)
 	}
 	for i := range q {
 		VMULPS(q[i], q[i], q[i])
 	}
 	for i := range q {
-		m[i][i] = into(VADDPS, q[(i+1)%3], q[(i+2)%3])
+		m[i][i] = Y(VADDPS, q[(i+1)%3], q[(i+2)%3])
 	}
 	// So far m holds jk ± wi, and jj + kk on the diagonal. A column with scale s
 	// is 2s times that, and on the diagonal s less 2s times it.
 	for c := range m {
 		s := load(columnOf(u.locals, scale+c))
-		doubled := into(VADDPS, s, s)
+		doubled := Y(VADDPS, s, s)
 		VFNMADD213PS(s, doubled, m[c][c])
 		VMULPS(doubled, m[(c+1)%3][c], m[(c+1)%3][c])
 		VMULPS(doubled, m[(c+2)%3][c], m[(c+2)%3][c])
@@ -239,10 +241,10 @@ func (u *update) repeat(name string, parents fetch) {
 	u.copyBlock()
 }
 
-func (u *update) store(c int, v vector) { VMOVUPS(v, columnOf(u.out, c)) }
+func (u *update) store(c int, v Vector) { VMOVUPS(v, columnOf(u.out, c)) }
 
 // storeFinal stores a column that no later pass changes, and its copy.
-func (u *update) storeFinal(c int, v vector) {
+func (u *update) storeFinal(c int, v Vector) {
 	if u.store(c, v); u.copies != nil {
 		VMOVNTPS(v, columnOf(u.copies, c))
 	}
@@ -256,17 +258,17 @@ func (u *update) copyBlock() {
 
 // product computes and stores eight worlds, row by row. All of a row's loads come
 // before its stores, because the parents may be in the block that it writes.
-func (u *update) product(store func(c int, v vector), parents fetch) {
+func (u *update) product(store func(c int, v Vector), parents fetch) {
 	for row := range 3 {
 		Commentf("Row %d.", row)
-		var sum [4]vector
+		var sum [4]Vector
 		sum[3] = parents(4*row + 3)
 		for k := range 3 {
 			parent := parents(4*row + k)
 			VFMADD231PS(columnOf(u.locals, position+k), parent, sum[3])
 			for c := range 3 {
 				if k == 0 {
-					sum[c] = into(VMULPS, u.basis[k][c], parent)
+					sum[c] = Y(VMULPS, u.basis[k][c], parent)
 				} else {
 					VFMADD231PS(u.basis[k][c], parent, sum[c])
 				}

@@ -1,4 +1,4 @@
-// Package avx has what the generators of the codecs' kernels share.
+// Package avx has what the generators of AVX2 kernels share.
 package avx
 
 import (
