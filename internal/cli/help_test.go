@@ -34,5 +34,5 @@ func TestVersion(t *testing.T) {
 
 func TestHelpIsAlsoAWord(t *testing.T) {
 	require.Equal(t, succeeds(t, "--help"), succeeds(t, "help"))
-	require.Equal(t, succeeds(t, "ls", "--help"), succeeds(t, "help", "ls"))
+	require.Equal(t, succeeds(t, "ls --help"), succeeds(t, "help ls"))
 }
