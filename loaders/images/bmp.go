@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/raw"
 )
 
 // The sizes of a BMP's file header, and of the info headers that follow it.
@@ -166,25 +167,37 @@ func (h *bmpHeader) readRows(pixels []byte) *canvas {
 // readRuns returns nil if the codes stop before the image does. Pixels that
 // they pass over take the first colour, and those beyond a row's end are dropped.
 func (h *bmpHeader) readRuns(codes []byte) *canvas {
-	const endOfRow, endOfImage, move = 0, 1, 2
-	indices := make([]byte, h.width*h.height)
-	x, y := 0, 0
-	put := func(count int, source []byte) { // repeating source as needed
+	if !h.walkRuns(codes, func(int, int, int, []byte) {}) {
+		return nil
+	}
+	c := newCanvas(h.width, h.height, asset.RGBA8)
+	pixels := raw.Slice[uint32](c.pix)
+	for i := range pixels {
+		pixels[i] = h.colours[0]
+	}
+	h.walkRuns(codes, func(x, y, count int, indices []byte) {
 		for i := range min(count, h.width-x) {
 			bit := i * h.depth
-			indices[y*h.width+x+i] = source[bit/8%len(source)] << (bit % 8) >> (8 - h.depth)
+			pixels[y*h.width+x+i] = h.colours[indices[bit/8%len(indices)]<<(bit%8)>>(8-h.depth)]
 		}
-		x += count
-	}
+	})
+	return c
+}
+
+// walkRuns calls put for each run, whose indices repeat as needed. It reports whether the codes reach the image's end.
+func (h *bmpHeader) walkRuns(codes []byte, put func(x, y, count int, indices []byte)) bool {
+	const endOfRow, endOfImage, move = 0, 1, 2
+	x, y := 0, 0
 	for y < h.height-1 || (y == h.height-1 && x < h.width) {
 		if len(codes) < 2 {
-			return nil
+			return false
 		}
 		count, operand, rest := int(codes[0]), int(codes[1]), codes[2:]
 		literal := (operand*h.depth + 7) / 8
 		switch {
 		case count > 0:
-			put(count, codes[1:2])
+			put(x, y, count, codes[1:2])
+			x += count
 		case operand == endOfRow:
 			x, y = 0, y+1
 		case operand == endOfImage:
@@ -192,14 +205,12 @@ func (h *bmpHeader) readRuns(codes []byte) *canvas {
 		case operand == move && len(rest) >= 2:
 			x, y, rest = x+int(rest[0]), y+int(rest[1]), rest[2:]
 		case operand != move && len(rest) >= literal:
-			put(operand, rest)
-			rest = rest[min(literal+literal%2, len(rest)):]
+			put(x, y, operand, rest)
+			x, rest = x+operand, rest[min(literal+literal%2, len(rest)):]
 		default:
-			return nil
+			return false
 		}
 		codes = rest
 	}
-	c := newCanvas(h.width, h.height, asset.RGBA8)
-	h.colours.expand(c.pix, indices, 8)
-	return c
+	return true
 }

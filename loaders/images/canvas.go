@@ -31,6 +31,13 @@ func checkSize(width, height int, format asset.PixelFormat, limits asset.Limits)
 	return nil
 }
 
+// doubtful reports whether a file claims pixels that are large, and far larger than itself.
+// A decoder reads such a file through once before it allocates them, in case they are not there.
+func doubtful(data []byte, pixelBytes int64, limits asset.Limits) bool {
+	const usualRatio, shareOfLimit = 64, 16
+	return pixelBytes/usualRatio > int64(len(data)) && limits.CheckBytes(pixelBytes*shareOfLimit) != nil
+}
+
 // newCanvas allocates an image that has passed checkSize.
 func newCanvas(width, height int, format asset.PixelFormat) *canvas {
 	return &canvas{width, height, format, make([]byte, format.Size(width, height))}

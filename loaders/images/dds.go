@@ -81,7 +81,7 @@ func readDDS(data []byte, limits asset.Limits) (f ddsFile, err error) {
 	}
 	const mostLayers, mostMips = 1 << 16, 32
 	if extra.arraySize > mostLayers || h.mips > mostMips {
-		return f, fmt.Errorf("a texture cannot have %d layers of %d mips", max(extra.arraySize, 1), h.mips)
+		return f, fmt.Errorf("%d layers of %d mips exceed the limit of %d layers of %d mips", max(extra.arraySize, 1), h.mips, mostLayers, mostMips)
 	}
 	f.storedMips = max(int(h.mips), 1)
 	f.Texture = asset.Texture{

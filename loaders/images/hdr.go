@@ -74,26 +74,40 @@ func decodeHDR(data []byte, limits asset.Limits) (*asset.Draft, error) {
 	if err := checkSize(width, height, asset.RGBA32F, limits); err != nil {
 		return nil, err
 	}
-	if len(rest) < 4*across.count {
-		return nil, cutShort(data, "the pixels")
+	if doubtful(data, asset.RGBA32F.Size(width, height), limits) {
+		if err := readScanlines(data, rest, axes, func(int, [][4]byte) {}); err != nil {
+			return nil, err
+		}
 	}
 	c := newCanvas(width, height, asset.RGBA32F)
-	pixels, line := raw.Slice[[4]float32](c.pix), make([][4]byte, along.count)
+	pixels := raw.Slice[[4]float32](c.pix)
 	firstLine, lineStep := across.walk(width)
 	firstPixel, pixelStep := along.walk(width)
-	for n := range across.count {
-		at := len(data) - len(rest)
-		if rest, err = readScanline(line, rest); errors.Is(err, io.ErrUnexpectedEOF) {
-			return nil, cutShort(data, "the pixels")
-		} else if err != nil {
-			return nil, fmt.Errorf("offset %d: %w", at, err)
-		}
+	err = readScanlines(data, rest, axes, func(n int, line [][4]byte) {
 		for i, p := range line {
 			scale := hdrScales[p[3]]
 			pixels[firstLine+n*lineStep+firstPixel+i*pixelStep] = [4]float32{float32(p[0]) * scale, float32(p[1]) * scale, float32(p[2]) * scale, 1}
 		}
+	})
+	if err != nil {
+		return nil, err
 	}
 	return c.draft(0), nil
+}
+
+// readScanlines calls use with each scanline of rest, which is the end of data.
+func readScanlines(data, rest []byte, axes [2]hdrAxis, use func(n int, line [][4]byte)) (err error) {
+	line := make([][4]byte, axes[1].count)
+	for n := range axes[0].count {
+		at := len(data) - len(rest)
+		if rest, err = readScanline(line, rest); errors.Is(err, io.ErrUnexpectedEOF) {
+			return cutShort(data, "the pixels")
+		} else if err != nil {
+			return fmt.Errorf("offset %d: %w", at, err)
+		}
+		use(n, line)
+	}
+	return nil
 }
 
 // hdrScales holds the value of one step of a mantissa, for each exponent.

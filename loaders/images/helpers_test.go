@@ -17,7 +17,7 @@ import (
 )
 
 // magick sends input through ImageMagick.
-func magick(t *testing.T, input []byte, arguments string) []byte {
+func magick(t testing.TB, input []byte, arguments string) []byte {
 	t.Helper()
 	var messages strings.Builder
 	cmd := exec.Command(testenv.Tool(t, "convert"), strings.Fields(arguments)...)
@@ -79,7 +79,7 @@ func decode(t *testing.T, file []byte) texture {
 	t.Helper()
 	d, err := Decode(file, "", asset.Limits{})
 	require.NoError(t, err)
-	require.NoError(t, asset.NewRegistry().Check(d))
+	require.NoError(t, registry.Check(d))
 	return texture{*asset.TextureType.Record(d), d.Parts}
 }
 

@@ -97,7 +97,7 @@ func seeds() map[string][]byte {
 	}
 	return map[string][]byte{
 		"png":        encodePNG(small),
-		"jpeg":       photo.Bytes(),
+		"jpg":        photo.Bytes(),
 		"tga":        tgaFile(tgaColour|tgaRuns, 2, 2, 24, 0, "\x82abc\x00def"),
 		"tga map":    patched(tgaFile(tgaIndexed, 2, 1, 8, 0, "abcdef\x01\x00"), 1, "\x01\x01\x00\x00\x02\x00\x18"),
 		"bmp":        bmpFile(2, 2, 16, bmpMasks, pack(0xf800, 0x7e0, 0x1f), "abcdefgh"),
@@ -151,16 +151,4 @@ func TestNotAnImage(t *testing.T) {
 func TestSixteenBitsAreKeptUnderAlphaZero(t *testing.T) {
 	got := decode(t, magick(t, nil, "-size 1x1 xc:#123456789abc0000 png64:-"))
 	assert.Equal(t, []uint16{0x1234, 0x5678, 0x9abc, 0}, raw.Slice[uint16](got.mips[0]))
-}
-
-func FuzzDecode(f *testing.F) {
-	for _, file := range seeds() {
-		f.Add(file)
-	}
-	registry := asset.NewRegistry()
-	f.Fuzz(func(t *testing.T, file []byte) {
-		if d, err := Decode(file, "a.tga", asset.Limits{Bytes: 1 << 18}); err == nil {
-			require.NoError(t, registry.Check(d))
-		}
-	})
 }

@@ -11,7 +11,17 @@ func isJPEG(head []byte) bool {
 }
 
 func decodeJPEG(data []byte, limits asset.Limits) (*asset.Draft, error) {
-	m, err := jpeg.Decode(data, func(width, height int) error { return checkSize(width, height, asset.RGBA8, limits) })
+	width, height, err := jpeg.Size(data)
+	if err == nil {
+		err = checkSize(width, height, asset.RGBA8, limits)
+	}
+	if err == nil && doubtful(data, asset.RGBA8.Size(width, height), limits) {
+		err = jpeg.Skim(data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m, err := jpeg.Decode(data)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"image/png"
+	"io"
 	"slices"
 
 	"github.com/quarry/quarry/asset"
@@ -32,6 +33,11 @@ func decodePNG(data []byte, limits asset.Limits) (*asset.Draft, error) {
 	if f.inflatedSize()/bestDeflateRatio > int64(len(data)) {
 		return nil, cutShort(data, "the pixels")
 	}
+	if doubtful(data, format.Size(f.width, f.height), limits) {
+		if err := f.copyRows(io.Discard); err != nil {
+			return nil, f.pixelError(err)
+		}
+	}
 	c := &canvas{f.width, f.height, format, f.plainPixels()}
 	if c.pix == nil {
 		if c.pix, err = f.anyPixels(); err != nil {
@@ -52,9 +58,16 @@ func (f *pngFile) anyPixels() ([]byte, error) {
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the pixels from offset %d on: %w", f.pixelsAt, err)
+		return nil, f.pixelError(err)
 	}
 	return straightPixels(decoded), nil
+}
+
+func (f *pngFile) pixelError(cause error) error {
+	if errors.Is(cause, io.EOF) || errors.Is(cause, io.ErrUnexpectedEOF) {
+		cause = errors.New("they are cut short")
+	}
+	return fmt.Errorf("the pixels from offset %d on: %w", f.pixelsAt, cause)
 }
 
 // straightPixels returns the RGBA8 or RGBA16 of an image from image/png, in its

@@ -62,8 +62,13 @@ func readPNG(data []byte) (*pngFile, error) {
 	return f, nil
 }
 
-func (f *pngFile) add(chunk []byte, at int) error {
+// pngBody returns the body of a whole chunk, and whether its checksum is right.
+func pngBody(chunk []byte) (body []byte, intact bool) {
 	end := len(chunk) - 4
+	return chunk[8:end], crc32.ChecksumIEEE(chunk[4:end]) == binary.BigEndian.Uint32(chunk[end:])
+}
+
+func (f *pngFile) add(chunk []byte, at int) error {
 	switch kind := string(chunk[4:8]); kind {
 	case "CgBI":
 		return errors.New("it is in Apple's CgBI form, which Xcode makes: use the original file")
@@ -72,13 +77,13 @@ func (f *pngFile) add(chunk []byte, at int) error {
 			f.pixelsAt = at
 		}
 	case "IHDR", "PLTE", "tRNS":
-		if crc32.ChecksumIEEE(chunk[4:end]) != binary.BigEndian.Uint32(chunk[end:]) {
+		if _, intact := pngBody(chunk); !intact {
 			return fmt.Errorf("the %s chunk is damaged: its checksum is wrong", kind)
 		}
 		fallthrough
 	case "gAMA", "sRGB", "iCCP", "cICP":
 		if f.chunks[kind] == nil {
-			f.chunks[kind] = chunk[8:end]
+			f.chunks[kind] = chunk[8 : len(chunk)-4]
 		}
 	}
 	return nil
@@ -136,24 +141,28 @@ func (f *pngFile) inflatedSize() (size int64) {
 	return size
 }
 
-// dropSurplus packs the pixels again, without whatever follows the last row.
-func (f *pngFile) dropSurplus() error {
+// copyRows inflates the rows to w, without whatever follows the last.
+func (f *pngFile) copyRows(w io.Writer) error {
 	var bodies []io.Reader
 	for _, chunk := range f.pixels {
-		end := len(chunk) - 4
-		if crc32.ChecksumIEEE(chunk[4:end]) != binary.BigEndian.Uint32(chunk[end:]) {
+		body, intact := pngBody(chunk)
+		if !intact {
 			return errors.New("an IDAT chunk is damaged: its checksum is wrong")
 		}
-		bodies = append(bodies, bytes.NewReader(chunk[8:end]))
+		bodies = append(bodies, bytes.NewReader(body))
 	}
 	rows, err := zlib.NewReader(io.MultiReader(bodies...))
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = io.CopyN(w, rows, f.inflatedSize())
 	}
+	return err
+}
+
+// dropSurplus packs the pixels again, without whatever follows the last row.
+func (f *pngFile) dropSurplus() error {
 	var packed bytes.Buffer
 	w := zlib.NewWriter(&packed)
-	_, err = io.CopyN(w, rows, f.inflatedSize())
-	err = errors.Join(err, w.Close())
+	err := errors.Join(f.copyRows(w), w.Close())
 	f.pixels = [][]byte{appendPNGChunk(nil, "IDAT", packed.Bytes())}
 	return err
 }

@@ -3,7 +3,6 @@ package images
 import (
 	"encoding/binary"
 	"hash/adler32"
-	"hash/crc32"
 
 	"github.com/quarry/quarry/loaders/images/internal/inflate"
 )
@@ -42,10 +41,11 @@ func (f *pngFile) deflated() []byte {
 	}
 	stream := make([]byte, 0, size)
 	for _, chunk := range f.pixels {
-		end := len(chunk) - 4
-		if stream = append(stream, chunk[8:end]...); crc32.ChecksumIEEE(chunk[4:end]) != binary.BigEndian.Uint32(chunk[end:]) {
+		body, intact := pngBody(chunk)
+		if !intact {
 			return nil
 		}
+		stream = append(stream, body...)
 	}
 	const plainDeflate, mask = 0x0800, 0x8f20 // the method, with a window that is allowed and no dictionary
 	if stream = stream[:len(stream)+inflate.Padding]; binary.BigEndian.Uint16(stream)&mask != plainDeflate || binary.BigEndian.Uint16(stream)%31 != 0 {

@@ -137,35 +137,42 @@ func (h *tgaHeader) layout(hasAlpha bool) maskLayout {
 	return bgr555
 }
 
-// pixels returns the stored pixels with their runs expanded. A run may cross rows.
+// pixels returns the stored pixels with their runs expanded, once it has seen that all are there.
 func (h *tgaHeader) pixels(data []byte) ([]byte, error) {
-	const longestRun = 128
-	size := (h.depth + 7) / 8
-	rest, total := data[min(h.pixelsAt, len(data)):], h.width*h.height*size
+	rest, total := data[min(h.pixelsAt, len(data)):], h.width*h.height*((h.depth+7)/8)
 	if !h.runs && len(rest) >= total {
 		return rest, nil
 	}
-	if !h.runs || len(rest) < total/longestRun {
+	if !h.runs || !h.expand(nil, rest, total) {
 		return nil, cutShort(data, "the pixels")
 	}
-	pixels := make([]byte, 0, total)
-	for len(pixels) < total {
-		if len(rest) == 0 {
-			return nil, cutShort(data, "the pixels")
-		}
-		span, repeats := min((int(rest[0]&0x7f)+1)*size, total-len(pixels)), 1
-		if rest[0] >= 0x80 {
-			span, repeats = size, span/size
-		}
-		if len(rest) <= span {
-			return nil, cutShort(data, "the pixels")
-		}
-		for range repeats {
-			pixels = append(pixels, rest[1:1+span]...)
-		}
-		rest = rest[1+span:]
-	}
+	pixels := make([]byte, total)
+	h.expand(pixels, rest, total)
 	return pixels, nil
+}
+
+// expand reports whether packets hold total bytes of pixels, and writes those to dst unless it is nil.
+// A run may cross rows.
+func (h *tgaHeader) expand(dst, packets []byte, total int) bool {
+	size := (h.depth + 7) / 8
+	for at := 0; at < total; {
+		if len(packets) == 0 {
+			return false
+		}
+		end := min(at+(int(packets[0]&0x7f)+1)*size, total)
+		stored := end - at
+		if packets[0] >= 0x80 {
+			stored = size
+		}
+		if len(packets) <= stored {
+			return false
+		}
+		for ; dst != nil && at < end; at += stored {
+			copy(dst[at:], packets[1:1+stored])
+		}
+		at, packets = end, packets[1+stored:]
+	}
+	return true
 }
 
 func (h *tgaHeader) lookUp(dst []uint32, indices []byte, colours []uint32) error {

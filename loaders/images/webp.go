@@ -26,7 +26,11 @@ func decodeWebP(data []byte, limits asset.Limits) (*asset.Draft, error) {
 	if err := checkSize(size.Width, size.Height, asset.RGBA8, limits); err != nil {
 		return nil, err
 	}
-	if alpha != nil && hasAt(picture, 0, "VP8 ") {
+	lossy := hasAt(picture, 0, "VP8 ")
+	if lossy && size.Width*size.Height/(16*16)/8 > len(picture) { // the modes of a macroblock take over one bit
+		return nil, cutShort(data, "the pixels")
+	}
+	if lossy && alpha != nil {
 		extended := []byte("VP8X\x0a\x00\x00\x00\x10\x00\x00\x00") // ten bytes, and the flag for alpha
 		for _, side := range [...]int{size.Width - 1, size.Height - 1} {
 			extended = append(extended, byte(side), byte(side>>8), 0)

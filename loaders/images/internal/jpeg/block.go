@@ -19,12 +19,14 @@ var zigzag = func() (order [64]uint8) {
 
 // readBlock reads what the scan holds of the block in column x and row y.
 func (s *scan) readBlock(c *component, x, y int) {
-	if c.blocks == nil {
+	if c.blocks == nil { // a baseline scan, or a DC scan that is skimmed
 		var b block
 		s.readDC(&b, c)
 		s.readAC(&b, c.ac, 1)
 		s.emptyRun = 0
-		c.render(&b, x, y)
+		if c.samples != nil {
+			c.render(&b, x, y)
+		}
 		return
 	}
 	switch b := &c.blocks[y*c.stride+x]; {

@@ -17,10 +17,11 @@ type component struct {
 	across, down  int     // blocks that hold pixels
 	stride        int     // blocks in a row, with those that fill the last unit
 	blocks        []block // kept between the scans of a progressive image
-	samples       []byte
+	samples       []byte  // nil unless pixels are wanted
 
-	quant *[64]int32 // as it stood at the first scan; nil until then
-	final uint64     // a bit for each coefficient that has all its precision
+	quant  *[64]int32 // as it stood at the first scan; nil until then
+	final  uint64     // a bit for each coefficient that has all its precision
+	passes [64]uint8  // the scans that each coefficient has been in
 
 	dc, ac    *huffman // these and the next belong to the current scan
 	predictor int32
@@ -28,7 +29,7 @@ type component struct {
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
-func (d *decoder) readFrame(body []byte, checkSize func(width, height int) error) error {
+func (d *decoder) readFrame(body []byte) error {
 	if d.components != nil || len(body) < 6 || len(body) != 6+3*int(body[5]) {
 		return errors.New("the frame header is damaged or repeated")
 	}
@@ -40,9 +41,6 @@ func (d *decoder) readFrame(body []byte, checkSize func(width, height int) error
 	}
 	m := &d.image
 	m.Height, m.Width = int(binary.BigEndian.Uint16(body[1:])), int(binary.BigEndian.Uint16(body[3:]))
-	if err := checkSize(m.Width, m.Height); err != nil {
-		return err
-	}
 	for field := range slices.Chunk(body[6:], 3) {
 		c := component{id: field[0], h: int(field[1] >> 4), v: int(field[1] & 15), quantSlot: field[2]}
 		if min(c.h, c.v) < 1 || max(c.h, c.v) > 4 || c.quantSlot > 3 {
@@ -55,8 +53,11 @@ func (d *decoder) readFrame(body []byte, checkSize func(width, height int) error
 	for i := range d.components {
 		c := &d.components[i]
 		c.across, c.down, c.stride = ceilDiv(m.Width*c.h, 8*m.MaxH), ceilDiv(m.Height*c.v, 8*m.MaxV), unitsAcross*c.h
-		if c.across*c.down/8 > len(d.data) { // a block takes at least one bit
+		if d.goal != sizeOnly && c.across*c.down/8 > len(d.data) { // a block takes at least one bit
 			return errCutShort
+		}
+		if d.goal != pixels {
+			continue
 		}
 		c.samples = make([]byte, c.stride*unitsDown*c.v*64)
 		if d.progressive {

@@ -57,7 +57,17 @@ const (
 
 var errCutShort = errors.New("the file is cut short")
 
+// A goal is how much of a file is wanted.
+type goal int
+
+const (
+	sizeOnly goal = iota
+	faultsOnly
+	pixels
+)
+
 type decoder struct {
+	goal goal
 	data []byte
 	at   int // the next unread byte
 
@@ -74,24 +84,43 @@ type decoder struct {
 	transform   byte // Adobe's: 0 for RGB or CMYK
 }
 
-// Decode decodes a file. It calls checkSize before it allocates the image.
-func Decode(data []byte, checkSize func(width, height int) error) (*Image, error) {
-	d := decoder{data: data, huffman: standardTables()}
-	for {
+// Size returns the size that a file claims, which the caller must check before it calls [Decode].
+func Size(data []byte) (width, height int, err error) {
+	d := decoder{data: data, goal: sizeOnly}
+	err = d.read()
+	return d.image.Width, d.image.Height, err
+}
+
+// Skim finds most of the faults that [Decode] would, without allocating the image, and in a time
+// that depends only on the size of the file. Of a scan that adds to earlier ones it reads just the header.
+func Skim(data []byte) error { return (&decoder{data: data, goal: faultsOnly}).read() }
+
+// Decode decodes a file.
+func Decode(data []byte) (*Image, error) {
+	d := decoder{data: data, goal: pixels}
+	if err := d.read(); err != nil {
+		return nil, err
+	}
+	return d.finish(), nil
+}
+
+func (d *decoder) read() error {
+	for d.huffman = standardTables(); d.goal != sizeOnly || d.components == nil; {
 		marker, body, err := d.nextSegment()
 		start := d.at - len(body)
 		switch {
 		case marker == endOfImage && d.scanned(), err != nil && d.complete():
-			return d.finish(), nil
+			return nil
 		case marker == endOfImage:
 			err = errors.New("the image ends before its pixels")
 		case err == nil:
-			err = d.readSegment(marker, body, checkSize)
+			err = d.readSegment(marker, body)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("offset %d: %w", start, err)
+			return fmt.Errorf("offset %d: %w", start, err)
 		}
 	}
+	return nil
 }
 
 // nextMarker passes over anything that is not a marker. It returns 0 at the end of the file.
@@ -122,11 +151,11 @@ func (d *decoder) nextSegment() (marker byte, body []byte, err error) {
 	return marker, rest[2:size], nil
 }
 
-func (d *decoder) readSegment(marker byte, body []byte, checkSize func(width, height int) error) error {
+func (d *decoder) readSegment(marker byte, body []byte) error {
 	switch {
 	case marker >= baselineFrame && marker <= progressiveFrame:
 		d.progressive = marker == progressiveFrame
-		return d.readFrame(body, checkSize)
+		return d.readFrame(body)
 	case marker == huffmanTables:
 		return readHuffmanTables(&d.huffman, body)
 	case marker > progressiveFrame && marker <= lastFrame:

@@ -7,8 +7,11 @@ import (
 	"slices"
 )
 
-// maxScans bounds the work that a small file can ask for. Encoders write about ten.
-const maxScans = 256
+// These bound the work that a small file can ask for, since a few bytes can code a scan of any size.
+const (
+	maxScans  = 256 // encoders write about ten
+	maxPasses = 14  // over one coefficient: a first that leaves out at most 13 bits, and one for each of those
+)
 
 // A scan codes the coefficients first to last, in zigzag order, of some components.
 type scan struct {
@@ -24,7 +27,7 @@ var errBadScan = errors.New("a scan header is damaged")
 
 func (d *decoder) readScan(header []byte) error {
 	if d.scans++; d.scans > maxScans {
-		return fmt.Errorf("there are more than %d scans", maxScans)
+		return fmt.Errorf("it exceeds the limit of %d scans", maxScans)
 	}
 	if len(header) < 6 || len(header) != 4+2*int(header[0]) {
 		return errBadScan
@@ -42,6 +45,9 @@ func (d *decoder) readScan(header []byte) error {
 			return err
 		}
 	}
+	if d.goal == faultsOnly && (s.first > 0 || s.refining) {
+		return nil // nextSegment passes over its data
+	}
 	return d.readUnits(&s)
 }
 
@@ -57,6 +63,11 @@ func (d *decoder) addComponent(s *scan, id, dcSlot, acSlot byte) error {
 		c.dc, c.ac, c.predictor = d.huffman[0][dcSlot&3], d.huffman[1][acSlot&3], 0
 		if c.quant == nil || (c.dc == nil && s.first == 0 && !s.refining) || (c.ac == nil && s.last > 0) {
 			return fmt.Errorf("component %d needs a table that the file does not define", id)
+		}
+		for k := s.first; k <= s.last; k++ {
+			if c.passes[k]++; c.passes[k] > maxPasses {
+				return fmt.Errorf("it exceeds the limit of %d scans for one coefficient", maxPasses)
+			}
 		}
 		if s.shift == 0 {
 			c.final |= math.MaxUint64 >> (63 - s.last) & (math.MaxUint64 << s.first)
