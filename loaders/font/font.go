@@ -3,10 +3,8 @@
 package font
 
 import (
-	"encoding/binary"
+	"cmp"
 	"errors"
-
-	"golang.org/x/image/font/sfnt"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders"
@@ -15,7 +13,7 @@ import (
 // Loader reads a font file as one Font. A collection is described by its first font.
 var Loader = &loaders.Loader{
 	Name:       "font",
-	Version:    1,
+	Version:    2,
 	Extensions: []string{".ttf", ".otf", ".ttc", ".otc"},
 	Sniff:      isFont,
 	Load:       load,
@@ -26,45 +24,18 @@ func load(src *loaders.Source) ([]*asset.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	profile := tables["maxp"]
+	profile := tables.find("maxp")
 	if len(profile) < 6 {
 		return nil, errors.New("the font has no \"maxp\" table to count its glyphs")
 	}
-	d, font := asset.FontType.New()
-	font.Glyphs = uint32(binary.BigEndian.Uint16(profile[4:]))
-	font.Data = d.AddPart(src.Data)
-	// sfnt refuses some fonts that other rasterisers draw, such as variable ones in CFF2.
-	family, style, err := readNames(src.Data)
-	if err != nil {
-		src.Warnf("the font is kept without its family and style: %w", err)
+	names := tables.find("name")
+	family := cmp.Or(findName(names, typographicFamilyName), findName(names, familyName))
+	style := cmp.Or(findName(names, typographicStyleName), findName(names, styleName))
+	if family == "" {
+		src.Warnf("the font is kept without its family: its \"name\" table is missing, damaged or in an old encoding")
 	}
+	d, font := asset.FontType.New()
+	font.Glyphs, font.Data = uint32(be.Uint16(profile[4:])), d.AddPart(src.Data)
 	font.Family, font.Style = asset.AppendText(&d.Tables, family), asset.AppendText(&d.Tables, style)
 	return []*asset.Draft{d.As(src.Dep)}, nil
-}
-
-func readNames(data []byte) (family, style string, err error) {
-	defer func() {
-		if recover() != nil { // sfnt indexes past the end of some damaged tables
-			err = errors.New("a table is damaged")
-		}
-	}()
-	collection, err := sfnt.ParseCollection(data)
-	if err != nil {
-		return "", "", err
-	}
-	face, err := collection.Font(0)
-	if err != nil {
-		return "", "", err
-	}
-	return name(face, sfnt.NameIDTypographicFamily, sfnt.NameIDFamily), name(face, sfnt.NameIDTypographicSubfamily, sfnt.NameIDSubfamily), nil
-}
-
-// name returns the first of the names that the font has.
-func name(face *sfnt.Font, ids ...sfnt.NameID) string {
-	for _, id := range ids {
-		if text, err := face.Name(nil, id); err == nil && text != "" {
-			return text
-		}
-	}
-	return ""
 }

@@ -3,7 +3,9 @@ package font
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/loadtest"
+	"github.com/quarry/quarry/internal/testenv"
 	"github.com/quarry/quarry/loaders"
 )
 
@@ -44,21 +47,84 @@ func TestFacts(t *testing.T) {
 	}
 }
 
-func TestFontThatSfntRefuses(t *testing.T) {
-	loaded := loadtest.Load(t, loadtest.Files{"a.otf": bare}.Project(Loader), "a.otf")
-	assert.EqualValues(t, 7, asset.FontType.Record(loaded.Drafts[0]).Glyphs)
-	assert.ErrorContains(t, loaded.Warnings[0], "kept without its family and style")
+func words(values ...int) (s string) {
+	for _, v := range values {
+		s += string(be.AppendUint16(nil, uint16(v)))
+	}
+	return s
 }
 
-func TestFontThatSfntPanicsOn(t *testing.T) {
-	// The first table becomes a GPOS whose script asks for a feature from an empty list.
-	file := bytes.Clone(gomonobold.TTF)
-	copy(file[headerSize:], "GPOS")
-	copy(file[be.Uint32(file[headerSize+8:]):], "\x00\x01\x00\x00\x00\x0a\x00\x1e\x00\x00"+
-		"\x00\x01latn\x00\x08"+"\x00\x04\x00\x00"+"\x00\x00\xff\xff\x00\x01\x00\x00"+"\x00\x00")
-	loaded := loadtest.Load(t, loadtest.Files{"a.ttf": file}.Project(Loader), "a.ttf")
-	require.Len(t, loaded.Warnings, 1)
-	assert.ErrorContains(t, loaded.Warnings[0], "a table is damaged")
+// withTable returns a font of seven glyphs that has one more table.
+func withTable(tag, table string) []byte {
+	return []byte("OTTO" + words(2, 32, 1, 0) + "maxp...." + words(0, 44, 0, 6) + tag + "...." + words(0, 50, 0, len(table)) + words(0, 0x5000, 7) + table)
+}
+
+type nameRecord struct {
+	platform, encoding, language, id int
+	text                             string
+}
+
+func named(records ...nameRecord) []byte {
+	table, texts := words(0, len(records), namesHeaderSize+nameRecordSize*len(records)), ""
+	for _, r := range records {
+		table, texts = table+words(r.platform, r.encoding, r.language, r.id, len(r.text), len(texts)), texts+r.text
+	}
+	return withTable("name", table+texts)
+}
+
+var (
+	macName      = nameRecord{1, 0, 0, familyName, "Caf\x8e"}
+	japaneseName = nameRecord{3, 1, 0x411, familyName, words('明', '朝')}
+	englishName  = nameRecord{3, 1, 0x409, familyName, words('M', 0xd83d, 0xdddd)}
+)
+
+func TestNames(t *testing.T) {
+	for want, file := range map[string][]byte{
+		"Café": named(macName, englishName),
+		"M🗝":   named(japaneseName, englishName),
+		"明朝":   named(nameRecord{1, 1, 11, familyName, "\x96\xbe"}, japaneseName),
+		"T":    named(englishName, nameRecord{0, 3, 0, typographicFamilyName, words('T')}),
+	} {
+		loaded := loadtest.Load(t, loadtest.Files{"a.otf": file}.Project(Loader), "a.otf")
+		assert.Equal(t, want, asset.FontType.Record(loaded.Drafts[0]).Family.Text(loaded.Drafts[0].Tables))
+		assert.Empty(t, loaded.Warnings)
+	}
+}
+
+func TestFontWithoutNames(t *testing.T) {
+	for _, file := range [][]byte{bare, withTable("name", words(0, 9, 0)), withTable("name", words(0, 1, 18, 3, 1, 0x409, familyName, 4, 0, 'a'))} {
+		loaded := loadtest.Load(t, loadtest.Files{"a.otf": file}.Project(Loader), "a.otf")
+		assert.EqualValues(t, 7, asset.FontType.Record(loaded.Drafts[0]).Glyphs)
+		assert.ErrorContains(t, loaded.Warnings[0], "kept without its family")
+	}
+}
+
+// kerningBomb has 500 features that each name one lookup, of 500 subtables that are all the same one.
+// A reader of kerning, such as package sfnt, makes a quarter of a million of them.
+func kerningBomb() []byte {
+	const n = 500
+	scripts := words(1) + "latn" + words(8, 4, 0, 0, 0xffff, n) + strings.Repeat(words(0), n)
+	features := words(1) + "kern" + words(8, 0, 1, 0)
+	lookups := words(1, 4, 2, 0, n) + strings.Repeat(words(6+2*n), n) + words(1, 10, 0, 0, 0) + words(1, 100) + strings.Repeat(words(0), 100)
+	table := words(1, 0, 10, 10+len(scripts), 10+len(scripts)+len(features)) + scripts + features + lookups
+	file := slices.Concat(gomonobold.TTF, []byte(table))
+	copy(file[headerSize:], "GPOS...."+words(len(gomonobold.TTF)>>16, len(gomonobold.TTF), 0, len(table)))
+	return file
+}
+
+func TestTablesThatMultiplyCostLittle(t *testing.T) {
+	sharing := func(fonts int) []byte {
+		const tables = 1000
+		return []byte("ttcf" + words(1, 0, 0, fonts) + strings.Repeat(words(0, headerSize+4*fonts), fonts) +
+			"OTTO" + words(tables, 0, 0, 0) + strings.Repeat("maxp...."+words(0, 0, 0, 6), tables))
+	}
+	for _, file := range [][]byte{kerningBomb(), sharing(1024)} {
+		var err error
+		assert.Less(t, testenv.Allocated(func() { _, err = load(&loaders.Source{Data: file}) }), int64(1<<18))
+		assert.NoError(t, err)
+	}
+	_, err := load(&loaders.Source{Data: sharing(1025)})
+	assert.ErrorContains(t, err, "1025 fonts exceeds the limit of 1024")
 }
 
 func TestOtherFiles(t *testing.T) {
@@ -83,12 +149,20 @@ func TestEveryTruncation(t *testing.T) {
 func FuzzLoad(f *testing.F) {
 	f.Add(bare)
 	f.Add(collection(bare))
-	f.Add(gomonobold.TTF)
+	f.Add(named(japaneseName, macName, nameRecord{0, 3, 0, styleName, words('B')}))
+	f.Add(collection(named(englishName)))
 	registry := asset.NewRegistry()
 	f.Fuzz(func(t *testing.T, file []byte) {
-		Loader.Sniff(file)
-		if drafts, err := load(&loaders.Source{Data: file}); err == nil {
+		var drafts []*asset.Draft
+		var err error
+		spent := testenv.Allocated(func() {
+			Loader.Sniff(file)
+			drafts, err = load(&loaders.Source{Data: file})
+		})
+		require.LessOrEqual(t, spent, int64(1<<18+64*len(file)))
+		if err == nil {
 			require.NoError(t, registry.Check(drafts[0]))
+			require.True(t, utf8.ValidString(asset.FontType.Record(drafts[0]).Family.Text(drafts[0].Tables)))
 		}
 	})
 }

@@ -37,42 +37,51 @@ func isFont(head []byte) bool {
 		!bytes.ContainsFunc(firstTag, func(r rune) bool { return r < ' ' || r > '~' })
 }
 
+// A directory lists the tables of one font, all of which lie within the file.
+type directory struct{ file, entries []byte }
+
+// find returns a table, or nil.
+func (d directory) find(tag string) []byte {
+	for entry := range slices.Chunk(d.entries, entrySize) {
+		if string(entry[:4]) == tag {
+			return d.file[be.Uint32(entry[8:]):][:be.Uint32(entry[12:])]
+		}
+	}
+	return nil
+}
+
 // readTables returns the tables of the first font, once it has checked that those of all fonts are there.
-func readTables(data []byte) (map[string][]byte, error) {
+func readTables(data []byte) (first directory, err error) {
 	if !isCollection(data) {
 		return readDirectory(data, 0)
 	}
-	const mostFonts = 1024
+	const mostFonts = 1024 // they may share one long directory, which is checked for each
 	count := int(be.Uint32(data[8:]))
-	if count < 1 || count > min(mostFonts, (len(data)-headerSize)/4) {
-		return nil, fmt.Errorf("offset 8: a collection of %d bytes cannot hold %d fonts", len(data), count)
+	switch {
+	case count < 1 || count > (len(data)-headerSize)/4:
+		return first, fmt.Errorf("offset 8: a collection of %d bytes cannot hold %d fonts", len(data), count)
+	case count > mostFonts:
+		return first, fmt.Errorf("offset 8: a collection of %d fonts exceeds the limit of %d", count, mostFonts)
 	}
-	var tables map[string][]byte
-	for i := count - 1; i >= 0; i-- {
-		var err error
-		if tables, err = readDirectory(data, int64(be.Uint32(data[headerSize+4*i:]))); err != nil {
-			return nil, err
-		}
+	for i := count - 1; i >= 0 && err == nil; i-- {
+		first, err = readDirectory(data, int64(be.Uint32(data[headerSize+4*i:])))
 	}
-	return tables, nil
+	return first, err
 }
 
-func readDirectory(data []byte, at int64) (map[string][]byte, error) {
-	directory := data[min(at, int64(len(data))):]
-	if !isDirectory(directory) {
-		return nil, fmt.Errorf("offset %d: not a TrueType or OpenType font: it starts with %q", at, directory[:min(len(directory), 4)])
+func readDirectory(data []byte, at int64) (directory, error) {
+	head := data[min(at, int64(len(data))):]
+	if !isDirectory(head) {
+		return directory{}, fmt.Errorf("offset %d: not a TrueType or OpenType font: it starts with %q", at, head[:min(len(head), 4)])
 	}
-	entries, size := directory[headerSize:], int(be.Uint16(directory[4:]))*entrySize
+	entries, size := head[headerSize:], int(be.Uint16(head[4:]))*entrySize
 	if size > len(entries) {
-		return nil, fmt.Errorf("offset %d: the file is cut short in its list of tables", len(data))
+		return directory{}, fmt.Errorf("offset %d: the file is cut short in its list of tables", len(data))
 	}
-	tables := map[string][]byte{}
 	for entry := range slices.Chunk(entries[:size], entrySize) {
-		offset, length := int64(be.Uint32(entry[8:])), int64(be.Uint32(entry[12:]))
-		if offset+length > int64(len(data)) {
-			return nil, fmt.Errorf("offset %d: the file is cut short in its %q table", len(data), entry[:4])
+		if int64(be.Uint32(entry[8:]))+int64(be.Uint32(entry[12:])) > int64(len(data)) {
+			return directory{}, fmt.Errorf("offset %d: the file is cut short in its %q table", len(data), entry[:4])
 		}
-		tables[string(entry[:4])] = data[offset:][:length]
 	}
-	return tables, nil
+	return directory{data, entries[:size]}, nil
 }
