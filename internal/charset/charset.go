@@ -42,10 +42,26 @@ func Narrow(data []byte) (text []byte, intact bool) {
 	return bytes.TrimPrefix(text, []byte("\ufeff")), intact
 }
 
+// MendedSize returns the length of what [Mend] would return.
+func MendedSize(text []byte) int {
+	total := len(text)
+	if utf8.Valid(text) {
+		return total
+	}
+	for len(text) > 0 {
+		_, size := utf8.DecodeRune(text)
+		if size == 1 {
+			total += utf8.RuneLen(Western(text[0])) - 1
+		}
+		text = text[size:]
+	}
+	return total
+}
+
 // Mend reads the bytes that are not UTF-8 as Windows-1252. What is UTF-8 stays,
 // since a file that has been through two editors may hold both.
 func Mend(text []byte) []byte {
-	mended := make([]byte, 0, len(text))
+	mended := make([]byte, 0, MendedSize(text))
 	for len(text) > 0 {
 		r, size := utf8.DecodeRune(text)
 		if size == 1 {

@@ -17,7 +17,7 @@ import (
 // as a Shader. A shader depends on the files that it includes.
 var Loader = &loaders.Loader{
 	Name:    "code",
-	Version: 1,
+	Version: 2,
 	Extensions: slices.Concat(
 		slices.Sorted(maps.Keys(scriptLanguages)), slices.Sorted(maps.Keys(shaderLanguages)), bytecodeExtensions),
 	Sniff: func(head []byte) bool {

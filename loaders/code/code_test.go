@@ -1,16 +1,20 @@
 package code
 
 import (
+	"bytes"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/loadtest"
+	"github.com/quarry/quarry/internal/testenv"
 	"github.com/quarry/quarry/loaders"
 )
 
@@ -86,21 +90,65 @@ func TestOtherFilesAreNotSniffed(t *testing.T) {
 	}
 }
 
-func FuzzLoad(f *testing.F) {
-	for file := range bytecodes {
-		f.Add(file, true)
+func TestLimits(t *testing.T) {
+	files := tree{"a.glsl": `#include "b.h"`, "b.h": `#include "c.h"`, "c.h": `#include "d.h"`, "d.h": "", "a.lua": strings.Repeat("\x80", 1<<20)}
+	for _, c := range []struct {
+		name    string
+		limits  asset.Limits
+		message string
+	}{
+		{"a.glsl", asset.Limits{Depth: 2}, "c.h:1: #include: the nesting of includes: 3 exceeds the Depth limit of 2"},
+		{"a.glsl", asset.Limits{Bytes: 41}, "b.h:1: #include: the size of the shader with its includes: 42 exceeds the Bytes limit"},
+		{"a.lua", asset.Limits{Bytes: 2 << 20}, "3145728 exceeds the Bytes limit"},
+	} {
+		project := files.project()
+		project.Limits = c.limits
+		var err error
+		assert.Less(t, testenv.Allocated(func() { _, _, err = project.Load(c.name) }), int64(2<<20))
+		assert.ErrorContains(t, err, c.message)
 	}
-	f.Add(commented, false)
-	f.Add("\xff\xfe#\x00", false)
-	registry := asset.NewRegistry()
-	f.Fuzz(func(t *testing.T, file string, compiled bool) {
-		name := "a.glsl"
-		if compiled {
-			name = "a.cso"
+}
+
+// fuzzLoad returns the drafts of a file, if it loads.
+func fuzzLoad(t *testing.T, files tree, name string) (drafts []*asset.Draft) {
+	project := files.project()
+	spent := testenv.Allocated(func() { drafts, _, _ = project.Load(name) })
+	require.LessOrEqual(t, spent, int64(4<<20+4096*len(files[name]))) // seeking an include takes kilobytes
+	seen := map[asset.Dep]bool{}
+	for _, d := range drafts {
+		require.NoError(t, registry.Check(d))
+		require.False(t, seen[d.Dep()] || slices.Contains(d.Deps, d.Dep()), "%s is there twice, or depends on itself", d.Name)
+		seen[d.Dep()] = true
+	}
+	return drafts
+}
+
+var registry = asset.NewRegistry()
+
+func FuzzBytecode(f *testing.F) {
+	for file := range bytecodes {
+		f.Add(file)
+	}
+	f.Add(spirv(binary.BigEndian, 5))
+	f.Fuzz(func(t *testing.T, file string) {
+		for _, d := range fuzzLoad(t, tree{"a.cso": file}, "a.cso") {
+			require.Len(t, d.Parts[0], len(file))
 		}
-		drafts, _, _ := tree{name: file, "yes.h": `#include "a.glsl"`}.project().Load(name)
-		for _, d := range drafts {
-			require.NoError(t, registry.Check(d))
+	})
+}
+
+func FuzzText(f *testing.F) {
+	for _, text := range []string{
+		commented, "#version 300 es\r\n#pragma shader_stage(vertex)\r#include <../b.glsl>\n#include MACRO", "#!/usr/bin/env lua\ncaf\xe9",
+		encoded(le, utf16.Encode([]rune(byteOrderMark+"#include \"/lib/a.glsl\" 🗝"))), encoded(binary.BigEndian, []rune("#if 0\n#elif 1")),
+	} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, file string) {
+		for _, d := range fuzzLoad(t, tree{"lib/a.glsl": file, "yes.h": `#include "lib/a.glsl"`, "b.glsl": `#include "yes.h"`}, "lib/a.glsl") {
+			if text := d.Parts[0]; !isSPIRV(text) && !isDXBC(text) {
+				require.True(t, utf8.Valid(text) && !bytes.ContainsAny(text, "\r\x00"), "%q", text)
+			}
 		}
 	})
 }

@@ -15,6 +15,7 @@ import (
 type shaderFile struct {
 	asset.Dep
 	text                 []byte
+	depth                int64 // the fewest includes that lead to it from the source
 	includes, includedBy []*shaderFile
 
 	cyclic bool      // it leads back to the source
@@ -60,21 +61,39 @@ func (f *shaderFile) markCyclic() {
 
 // readIncludes reads and links every file that root leads to.
 func readIncludes(root *shaderFile, src *loaders.Source) error {
-	known := map[string]*shaderFile{root.Name: root}
+	known, size := map[string]*shaderFile{root.Name: root}, int64(len(root.text))
+	read := func(dep asset.Dep, depth int64) (*shaderFile, error) {
+		if err := src.Limits.CheckDepth(depth); err != nil {
+			return nil, fmt.Errorf("the nesting of includes: %w", err)
+		}
+		data, err := src.ReadFile(dep)
+		if err != nil {
+			return nil, err
+		}
+		size += int64(len(data))
+		if err := src.Limits.CheckBytes(size); err != nil {
+			return nil, fmt.Errorf("the size of the shader with its includes: %w", err)
+		}
+		text, err := readText(src, dep.Name, data)
+		return &shaderFile{Dep: dep, text: text, depth: depth}, err
+	}
 	for queue := []*shaderFile{root}; len(queue) > 0; queue = queue[1:] {
-		f := queue[0]
+		f, warned := queue[0], false
 		for _, d := range directives(f.text) {
 			if d.name != "include" {
 				continue
 			}
 			written, ok := d.path()
 			if !ok {
-				src.Warnf("line %d of %v includes %q, which is not a path, so it is not a dependency", d.line, f.Dep, d.argument)
+				if !warned {
+					src.Warnf("line %d of %v includes %.80q, which is not a path: no such line is a dependency", d.line, f.Dep, d.argument)
+				}
+				warned = true
 				continue
 			}
 			dep, err := locate(src, f.Name, written)
 			if err == nil && known[dep.Name] == nil {
-				known[dep.Name], err = readShaderFile(src, dep)
+				known[dep.Name], err = read(dep, f.depth+1)
 				queue = append(queue, known[dep.Name])
 			}
 			if err != nil {
@@ -85,15 +104,6 @@ func readIncludes(root *shaderFile, src *loaders.Source) error {
 		}
 	}
 	return nil
-}
-
-func readShaderFile(src *loaders.Source, dep asset.Dep) (*shaderFile, error) {
-	data, err := src.ReadFile(dep)
-	if err != nil {
-		return nil, err
-	}
-	text, err := readText(src, dep.Name, data)
-	return &shaderFile{Dep: dep, text: text}, err
 }
 
 // locate seeks an include from the folder of the file that names it, then from

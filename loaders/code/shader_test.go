@@ -93,7 +93,9 @@ func TestMissingIncludes(t *testing.T) {
 	refused(t, files, "a.frag", "a.frag:4: #include: gone.glsl does not exist under the project root")
 	refused(t, files, "b.frag", "b.frag: a.frag:4: #include: gone.glsl")
 	refused(t, files, "c.glsl", "c.glsl:1: #include: lib/c.glsl: file does not exist")
-	assert.ErrorContains(t, loadOne(t, "a.hlsl", "\n#include CONFIG").Warnings[0], `line 2 of a.hlsl includes "CONFIG"`)
+	if warnings := loadOne(t, "a.hlsl", "\n#include CONFIG\n#include MORE").Warnings; assert.Len(t, warnings, 1) {
+		assert.ErrorContains(t, warnings[0], `line 2 of a.hlsl includes "CONFIG"`)
+	}
 }
 
 func TestHeadersBecomeParts(t *testing.T) {

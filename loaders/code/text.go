@@ -10,11 +10,14 @@ import (
 	"github.com/quarry/quarry/loaders"
 )
 
-// readText returns the data of the named file as UTF-8 with LF line ends.
+// readText returns the data of the named file as UTF-8 with LF line ends, in its own memory if it is that already.
 func readText(src *loaders.Source, file string, data []byte) ([]byte, error) {
 	text, intact := charset.Narrow(data)
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	for _, end := range [...][]byte{[]byte("\r\n"), []byte("\r")} {
+		if bytes.Contains(text, end) {
+			text = bytes.ReplaceAll(text, end, []byte("\n"))
+		}
+	}
 	fail := func(at int, cause string) error {
 		return &loaders.Error{File: file, Line: lineAt(text, at), Err: errors.New(cause)}
 	}
@@ -24,6 +27,9 @@ func readText(src *loaders.Source, file string, data []byte) ([]byte, error) {
 	if !intact {
 		return nil, fail(max(bytes.IndexRune(text, utf8.RuneError), 0), "the UTF-16 or UTF-32 text is damaged or cut short")
 	}
+	if err := src.Limits.CheckBytes(int64(charset.MendedSize(text))); err != nil {
+		return nil, fmt.Errorf("the size of the text: %w", err)
+	}
 	if !utf8.Valid(text) {
 		what := "it"
 		if file != src.Name {
@@ -31,9 +37,6 @@ func readText(src *loaders.Source, file string, data []byte) ([]byte, error) {
 		}
 		src.Warnf("%s is not UTF-8, so it is read as Windows-1252: if that is wrong, save it as UTF-8", what)
 		text = charset.Mend(text)
-	}
-	if err := src.Limits.CheckBytes(int64(len(text))); err != nil {
-		return nil, fmt.Errorf("the size of the text: %w", err)
 	}
 	return text, nil
 }
