@@ -60,6 +60,39 @@ func randomBlock(seed, sequences int) Block {
 	return s.Block
 }
 
+// byTheFormat decodes a block of a known size a byte at a time, as the format's document describes it.
+// That lets a decoder take a block that ends in a match, which no encoder may write.
+func byTheFormat(src []byte, size int) (dst []byte, ok bool) {
+	ok = true
+	next := func() (b int) {
+		if ok = ok && len(src) > 0; ok {
+			b, src = int(src[0]), src[1:]
+		}
+		return b
+	}
+	count := func(n int) int {
+		for more := n == 15; more; {
+			b := next()
+			n, more = n+b, b == 255
+		}
+		return n
+	}
+	for ok && len(src) > 0 {
+		token := next()
+		for n := count(token >> 4); n > 0 && ok; n-- {
+			dst = append(dst, byte(next()))
+		}
+		if len(src) == 0 && token&15 == 0 {
+			break
+		}
+		offset, length := next()|next()<<8, 4+count(token&15)
+		for ok = ok && offset > 0 && offset <= len(dst) && len(dst)+length <= size; ok && length > 0; length-- {
+			dst = append(dst, dst[len(dst)-offset])
+		}
+	}
+	return dst, ok && len(dst) == size
+}
+
 // requireAsTheLibrary decodes blocks that may be damaged, against a page that faults on one side.
 func requireAsTheLibrary(t *testing.T, atEnd bool, blocks ...Block) (sound bool) {
 	sound = true
@@ -69,6 +102,9 @@ func requireAsTheLibrary(t *testing.T, atEnd bool, blocks ...Block) (sound bool)
 		ours = append(ours, Block{testenv.Guarded(t, want, atEnd), testenv.Guarded(t, b.Src, atEnd)})
 		n, err := lz4.UncompressBlock(b.Src, want)
 		theirs, sound = append(theirs, Block{want, b.Src}), sound && err == nil && n == len(want)
+		if plain, ok := byTheFormat(b.Src, len(want)); ok || sound {
+			require.True(t, ok && err == nil && bytes.Equal(plain, want[:n]), "the library and the format disagree")
+		}
 	}
 	require.Equal(t, sound, Decode(ours...))
 	for i := 0; sound && i < len(blocks); i++ {
@@ -168,7 +204,9 @@ func FuzzDecode(f *testing.F) {
 		if n, err := lz4.UncompressBlock(src, room); err == nil {
 			room = room[:n]
 		}
-		requireAsTheLibrary(t, atEnd, Block{room, src}, other)
+		if requireAsTheLibrary(t, atEnd, Block{room, src}, other) {
+			requireAsTheLibrary(t, !atEnd, other, Block{room, src})
+		}
 	})
 }
 

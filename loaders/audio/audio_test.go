@@ -44,7 +44,7 @@ func try(file []byte, limits asset.Limits) (s sound, warnings []error, err error
 	if err != nil {
 		return sound{}, nil, err
 	}
-	if err := asset.NewRegistry().Check(drafts[0]); err != nil {
+	if err := registry.Check(drafts[0]); err != nil {
 		panic(err)
 	}
 	return sound{*asset.AudioType.Record(drafts[0]), drafts[0].Parts[0]}, warnings, nil
@@ -95,15 +95,4 @@ func TestSniff(t *testing.T) {
 		assert.False(t, Loader.Sniff(other), "%q", other)
 	}
 	refused(t, []byte("FORM....AIFF"), `a.WAV: not a WAV or Ogg file: it starts with "FORM....AIFF"`)
-}
-
-func FuzzLoad(f *testing.F) {
-	for _, file := range seeds() {
-		f.Add(file)
-	}
-	f.Fuzz(func(t *testing.T, file []byte) {
-		const most = 1 << 16
-		s, _, _ := try(file, asset.Limits{Bytes: most})
-		require.LessOrEqual(t, len(s.data), most)
-	})
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/loadtest"
+	"github.com/quarry/quarry/internal/testenv"
 	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/internal/ogg"
 	"github.com/quarry/quarry/loaders/internal/ogg/oggtest"
 )
 
@@ -133,15 +135,41 @@ func TestEveryTruncation(t *testing.T) {
 	}
 }
 
-func FuzzLoad(f *testing.F) {
+func TestDeepNestingIsNotFollowed(t *testing.T) {
+	const depth = 1 << 18
+	for _, file := range []string{
+		brands + frames + strings.Repeat(be(4, 0)+"moov"+be(4, 0)+"trak", depth),
+		webM[:strings.Index(webM, be(4, idSegment))] + be(4, idSegment) + "\xff" + element(be(4, idCluster)) + strings.Repeat(be(4, idTracks)+"\xff\xae\xff", depth),
+	} {
+		src := &loaders.Source{Data: []byte(file)}
+		var err error
+		assert.Less(t, testenv.Allocated(func() { _, err = load(src) }), int64(1<<16))
+		assert.ErrorIs(t, err, errNoTrack)
+	}
+}
+
+func fuzzContainer(f *testing.F, is func([]byte) bool) {
 	for file := range samples {
-		f.Add([]byte(file))
+		if is([]byte(file)) {
+			f.Add([]byte(file))
+		}
 	}
 	registry := asset.NewRegistry()
 	f.Fuzz(func(t *testing.T, file []byte) {
-		Loader.Sniff(file)
-		if drafts, err := load(&loaders.Source{Data: file}); err == nil {
+		src := &loaders.Source{Data: oggtest.Repaired(file)}
+		var drafts []*asset.Draft
+		var err error
+		spent := testenv.Allocated(func() {
+			Loader.Sniff(file)
+			drafts, err = load(src)
+		})
+		require.LessOrEqual(t, spent, int64(1<<18+32*len(file)))
+		if err == nil {
 			require.NoError(t, registry.Check(drafts[0]))
 		}
 	})
 }
+
+func FuzzMP4(f *testing.F)      { fuzzContainer(f, isMP4) }
+func FuzzMatroska(f *testing.F) { fuzzContainer(f, isMatroska) }
+func FuzzTheora(f *testing.F)   { fuzzContainer(f, ogg.Is) }

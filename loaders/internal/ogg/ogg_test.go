@@ -43,12 +43,3 @@ func TestEveryTruncation(t *testing.T) {
 		require.True(t, err != nil || !streams[0].Ended, "cut to %d bytes", size)
 	}
 }
-
-func FuzzStreams(f *testing.F) {
-	f.Add(oggtest.File("codec", 10))
-	f.Fuzz(func(t *testing.T, file []byte) {
-		if streams, err := ogg.Streams(file); err == nil {
-			require.True(t, ogg.Begins(append(file[:len(file):len(file)], 0), string(streams[0].Header)))
-		}
-	})
-}

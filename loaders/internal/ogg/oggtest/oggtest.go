@@ -30,3 +30,21 @@ func Stream(serial uint32, header string, granule int64) [][]byte {
 
 // File returns a file of one [Stream].
 func File(header string, granule int64) []byte { return slices.Concat(Stream(1, header, granule)...) }
+
+// Repaired returns a copy of a file in which each of the whole pages at the start has the right checksum.
+func Repaired(file []byte) []byte {
+	const headerSize = 27
+	file = slices.Clone(file)
+	for rest := file; ogg.Is(rest) && len(rest) >= headerSize; {
+		size := headerSize + int(rest[headerSize-1])
+		for _, segment := range rest[headerSize:min(size, len(rest))] {
+			size += int(segment)
+		}
+		if size > len(rest) {
+			break
+		}
+		binary.LittleEndian.PutUint32(rest[22:], ogg.Checksum(rest[:size]))
+		rest = rest[size:]
+	}
+	return file
+}
