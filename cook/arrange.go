@@ -92,7 +92,7 @@ func (b *build) arrange(out string, assets []pak.Entry, base pakset.Stack) error
 
 // openBase returns the indexes of the paks to patch, or nil if the build is no patch.
 func (b *build) openBase(out string) (pakset.Stack, error) {
-	paks, err := pakset.Open(b.options.PatchOf, pak.Options{NoMap: true, Limits: b.options.Limits})
+	paks, err := pakset.Open(b.options.PatchOf, pak.Options{Limits: b.options.Limits})
 	if err != nil || paks == nil {
 		return nil, err
 	}

@@ -59,16 +59,3 @@ func ExampleMesh() {
 	fmt.Println(cooked.Levels[0].Stream(asset.Normal, 0).Values[:3], err)
 	// Output: [0 1 0] <nil>
 }
-
-func ExampleNewSession() {
-	assets := scratch("oak.material", `(material (roughness 0.5))`)
-	defer os.RemoveAll(assets)
-
-	session, err := cook.NewSession(assets, cook.Options{}, func(c cook.Cooked) { fmt.Println(c.File, len(c.Assets), c.Err) })
-	if err != nil {
-		log.Panic(err)
-	}
-	defer session.Close()
-	session.Want(asset.Named("oak.material"))
-	// Output: oak.material 1 <nil>
-}

@@ -37,7 +37,7 @@ func newFaultReader(b *build, index *pak.Reader) faultReader {
 func (r faultReader) absentees() (faults []db.Fault) {
 	for e := range r.index.Entries("") {
 		for _, dep := range e.Deps() {
-			if _, present := r.index.Find(dep.ID); !present && !dep.ID.IsZero() {
+			if _, present := r.index.FindID(dep.ID); !present && !dep.ID.IsZero() {
 				faults = append(faults, db.Fault{Err: &db.ChainError{Chain: []asset.Dep{e.Dep(), dep}, Err: db.ErrNotFound}})
 			}
 		}
@@ -115,7 +115,7 @@ func (r faultReader) inScene(e *scenegraph.SceneError) *blame {
 // subjectsOf guesses which strings of a scene's text an error concerns, the best first.
 func (r faultReader) subjectsOf(e *scenegraph.SceneError) (subjects []string) {
 	var deps []asset.Dep
-	if scene, ok := r.index.Find(e.Scene.ID); ok {
+	if scene, ok := r.index.FindID(e.Scene.ID); ok {
 		deps = scene.Deps()
 	}
 	if lookup, ok := errors.AsType[*scenegraph.LookupError](e.Err); ok {

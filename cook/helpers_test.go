@@ -91,7 +91,7 @@ func (b built) names() (list []string) {
 
 func (b built) entry(name string) pak.Entry {
 	b.t.Helper()
-	e, ok := b.Lookup(name)
+	e, ok := b.Find(name)
 	require.True(b.t, ok, "%s is not among %v", name, b.names())
 	return e
 }

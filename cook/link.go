@@ -9,9 +9,9 @@ import (
 	"github.com/quarry/quarry/cook/internal/tree"
 	"github.com/quarry/quarry/cook/internal/wire"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/texts"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/loaders/scenetext"
-	"github.com/quarry/quarry/scenegraph/text"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
@@ -112,7 +112,7 @@ func (b *build) isText(dep asset.Dep) bool {
 func (b *build) locate(file string, literals []string) (line, column int) {
 	data, _ := b.tree.ReadFile(file)
 	for _, literal := range literals {
-		if line, column = text.Locate(data, literal); line > 0 {
+		if line, column = texts.Locate(data, literal); line > 0 {
 			break
 		}
 	}

@@ -72,7 +72,7 @@ func (b *build) closePaks() {
 // topPak returns the source of the pak whose copy of an asset counts, or nil.
 func (b *build) topPak(id handle.ID) *source {
 	for _, p := range slices.Backward(b.paks) {
-		if _, ok := p.Find(id); ok {
+		if _, ok := p.FindID(id); ok {
 			return p.source
 		}
 		if p.Removes(id) {

@@ -147,7 +147,7 @@ func (d *DB) Collect() {
 }
 
 func (d *DB) cacheIfIdle(e *entry) {
-	if e.header.Refs == 0 && !e.cached.listed() && e.header.State() == Ready && !e.runtime() {
+	if e.header.Refs == 0 && !e.cached.listed() && e.state() == Ready && !e.runtime() {
 		d.idle.push(&e.cached, e)
 		if e.wanted != e.current { // its reload failed, and only its users had a claim to the old data
 			d.unloads = append(d.unloads, e)
@@ -167,7 +167,7 @@ func (d *DB) unload(e *entry) {
 	d.uncache(e)
 	d.releaseBlobs(e.blobs)
 	e.blobs, e.parts, e.err, e.dropped = nil, nil, nil, false
-	if e.header.State() == Ready {
+	if e.state() == Ready {
 		e.wasEvicted = true
 		d.emit(AssetEvicted, e)
 	}
@@ -230,7 +230,7 @@ func (d *DB) sweep() {
 			if b.mount == nil {
 				d.memory.Free(b.data)
 			} else if b.data != nil {
-				b.mount.reader.Discard(b.part)
+				b.mount.mapping.Discard(b.part.Offset, b.part.Stored)
 			}
 		}
 		for _, m := range l.mounts {

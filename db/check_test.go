@@ -80,7 +80,7 @@ func (c *checker) states() {
 	var states [Evicted + 1]int
 	var cached, queued int
 	for _, e := range c.live {
-		state, used := e.header.State(), e.header.Refs > 0
+		state, used := e.state(), e.header.Refs > 0
 		if !e.hidden {
 			states[state]++
 		}
@@ -177,7 +177,7 @@ func (c *checker) data() {
 }
 
 // Mapping returns the mapping of the topmost pak.
-func (d *DB) Mapping() []byte { return d.mounts[len(d.mounts)-1].reader.Mapping() }
+func (d *DB) Mapping() []byte { return d.mounts[len(d.mounts)-1].mapping.Bytes() }
 
 // Allocated returns the bytes of bulk data that have not gone back to the allocator.
 func (d *DB) Allocated() int { return d.memory.Used() }

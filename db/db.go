@@ -29,8 +29,9 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/pool"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/jobs"
-	"github.com/quarry/quarry/pool"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/scenegraph"
 	"github.com/quarry/quarry/scenegraph/anim"
@@ -106,8 +107,9 @@ func Open(o Options) (*DB, error) {
 	d.placeholders = make([]atomic.Uint64, 2*(1+len(d.registry.Types())))
 	d.directory = newDirectory()
 	d.blobs, d.metrics.Budget = map[blobKey]*blob{}, cmp.Or(o.Budget, DefaultBudget)
-	d.graph = scenegraph.New(scenegraph.Config{Store: d.store, Assets: host{d}, Jobs: d.jobs, Limits: o.Limits})
-	d.animator = d.newAnimator()
+	h := wiring.Host{Store: d.store, Assets: host{d}, Jobs: d.jobs, Limits: o.Limits}
+	d.graph = wiring.NewGraph(h).(*scenegraph.Graph)
+	d.animator = wiring.NewAnimator(h, d.graph).(*anim.Animator)
 	d.startStreaming()
 	d.setFirstProfile()
 	return d, nil
@@ -147,7 +149,7 @@ func (d *DB) Close() error {
 	}
 	d.jobs.Close()
 	d.entries.Store(new([]*entry))
-	d.graph.Close()
+	wiring.GraphOf(d.graph).Close()
 	d.store.Close()
 	d.memory.Close()
 	d.scratch.Close()
@@ -159,6 +161,10 @@ func (d *DB) Close() error {
 
 // Scene returns the scene graph.
 func (d *DB) Scene() *scenegraph.Graph { return d.graph }
+
+// Animator returns what plays clips on the scene's instances. Tell it how much time
+// has passed, and the next Update poses them before it updates the graph.
+func (d *DB) Animator() *anim.Animator { return d.animator }
 
 // Jobs returns the scheduler, which an engine may share.
 func (d *DB) Jobs() *jobs.Scheduler { return d.jobs }

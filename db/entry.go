@@ -6,8 +6,9 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/pool"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/jobs"
-	"github.com/quarry/quarry/pool"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
@@ -63,6 +64,8 @@ type version struct {
 	deps     []*entry    // nil for a gap
 	props    asset.Props // of an asset made at run time
 }
+
+func (e *entry) state() State { return State(e.header.State()) }
 
 func (e *entry) runtime() bool { return e.current.mount == nil }
 
@@ -157,7 +160,7 @@ func (d *DB) want(e *entry, v *version, broken error) {
 		d.drop(old)
 	}
 	d.cancel(e)
-	if v != nil && v != e.current && (e.header.Refs == 0 || e.header.State() != Ready) {
+	if v != nil && v != e.current && (e.header.Refs == 0 || e.state() != Ready) {
 		d.unload(e) // nobody is using the old data, so nothing need wait for the new
 		d.adopt(e)
 	}
@@ -165,7 +168,7 @@ func (d *DB) want(e *entry, v *version, broken error) {
 	case e.header.Refs > 0:
 		d.hold(e)
 		d.start(e)
-	case v == nil || e.header.State() == Failed:
+	case v == nil || e.state() == Failed:
 		d.unload(e)
 		d.mayFree(e)
 	}
@@ -197,7 +200,7 @@ func (d *DB) refit() {
 	}
 	d.mu.Unlock()
 	if len(reloaded) > 0 {
-		d.graph.Reloaded(func(h handle.Handle) bool { return reloaded[h] })
+		wiring.GraphOf(d.graph).Reloaded(func(h handle.Handle) bool { return reloaded[h] })
 	}
 }
 
@@ -223,7 +226,7 @@ func (d *DB) freeUnneeded() {
 		d.unload(e)
 		d.drop(e.current)
 		d.forget(e)
-		d.metrics.States[e.header.State()]--
+		d.metrics.States[e.state()]--
 		(*d.entries.Load())[e.header.Item], d.spare = nil, append(d.spare, e.header.Item)
 		d.store.Assets.Free(e.header)
 		e.header = nil
@@ -242,9 +245,9 @@ func (d *DB) forget(e *entry) {
 }
 
 func (d *DB) setState(e *entry, s State) {
-	d.metrics.States[e.header.State()]--
+	d.metrics.States[e.state()]--
 	d.metrics.States[s]++
-	e.header.SetState(s)
+	e.header.SetState(uint32(s))
 	d.touch(e)
 }
 

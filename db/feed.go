@@ -79,7 +79,7 @@ func (g *GPU) followUploads() {
 func (g *GPU) follow(r *resident) bool {
 	e := r.entry
 	if r.upload == nil {
-		loading := e.header.State() == Loading
+		loading := e.state() == Loading
 		if r.waited++; loading && r.waited == previewAfter {
 			g.beginPreview(r)
 		}
@@ -187,7 +187,7 @@ func (g *GPU) reread(r *resident, parts []asset.Part) {
 	l.version.mount, l.version.source = r.mount, r.source
 	for _, p := range parts {
 		if int(p) > len(stored) {
-			g.fail(r, r.source.Wrap(fmt.Errorf("its layout needs part %d, and it has %d", p, len(stored))))
+			g.fail(r, about(r.source, fmt.Errorf("its layout needs part %d, and it has %d", p, len(stored))))
 			return
 		}
 		l.parts = append(l.parts, stored[p-1])

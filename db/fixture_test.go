@@ -186,7 +186,7 @@ func liesIn(part, whole []byte) bool {
 
 // partsOf returns where each asset's first part lies in a pak.
 func partsOf(t *testing.T, path string) map[string]pak.Part {
-	r, err := pak.Open(path, pak.Options{NoMap: true})
+	r, err := pak.Open(path, pak.Options{})
 	require.NoError(t, err)
 	defer r.Close()
 	parts := map[string]pak.Part{}

@@ -9,7 +9,6 @@ import (
 	"github.com/quarry/quarry/gpu"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/governor"
-	"github.com/quarry/quarry/pool"
 )
 
 // GPUOptions configure a GPU. The zero value is ready for use.
@@ -36,7 +35,7 @@ type GPU struct {
 	db      *DB
 	options GPUOptions
 	queue   *gpu.Queue
-	meshes  pool.View[asset.Mesh]
+	meshes  Pool[asset.Mesh]
 	err     error
 	frame   uint64
 

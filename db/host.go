@@ -33,7 +33,7 @@ func (d host) OpenScene(h handle.Handle) (asset.SceneColumns, func(), error) {
 	e := d.entry(h)
 	d.acquire(e, jobs.Normal)
 	d.loadNow(e)
-	if e.header.State() != Ready || e.wanted != e.current {
+	if e.state() != Ready || e.wanted != e.current {
 		err := e.err
 		d.release(e)
 		return asset.SceneColumns{}, nil, err

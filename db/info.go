@@ -41,7 +41,7 @@ func (d *DB) Info(h handle.Handle) (info Info, ok bool) {
 
 func (e *entry) describe() Info {
 	info := Info{
-		ID: e.ID, Name: e.Name, Type: e.current.typeName, Handle: e.handle, State: e.header.State(),
+		ID: e.ID, Name: e.Name, Type: e.current.typeName, Handle: e.handle, State: e.state(),
 		Err: cmp.Or(e.err, e.broken), Refs: int(e.header.Refs), Revision: e.header.Revision, DownloadBytes: e.downloadBytes(),
 	}
 	if !e.runtime() {

@@ -72,13 +72,13 @@ var errCancelled = errors.New("the load was cancelled")
 
 // start loads an asset that has references, unless its wanted version is there already.
 func (d *DB) start(e *entry) {
-	if e.header.State() != Ready || e.wanted != e.current {
+	if e.state() != Ready || e.wanted != e.current {
 		d.reload(e)
 	}
 }
 
 func (d *DB) reload(e *entry) {
-	ready := e.header.State() == Ready
+	ready := e.state() == Ready
 	switch {
 	case e.header.Refs == 0 || e.load != nil || (ready && e.runtime()):
 	case e.wanted == nil:
@@ -105,7 +105,7 @@ func (d *DB) cancel(e *entry) {
 	}
 	e.load = nil
 	d.stop(l)
-	if e.header.State() == Loading {
+	if e.state() == Loading {
 		e.err = nil // of the try before this one
 		d.setState(e, e.absent())
 	}
@@ -157,18 +157,18 @@ func (d *DB) begin(l *load) {
 func (d *DB) read(l *load, lane string) (err error) {
 	defer d.trace(lane, "read", l)()
 	defer recoverAs(&err)
-	reader := l.version.mount.reader
+	m := l.version.mount
 	for _, i := range l.fresh {
 		p, b := l.parts[i], l.blobs[i]
 		stored, arena := &b.data, &d.memory
 		if p.Codec != pak.Raw {
 			stored, arena = &l.packed[i], &d.scratch
-		} else if reader.InPlace(p) {
-			b.mount, b.part = l.version.mount, p
+		} else if m.inPlace(p) {
+			b.mount, b.part = m, p
 		}
-		if mapsPart(reader, p) {
+		if m.maps(p) {
 			if err = d.throttle(l, p.Stored); err == nil {
-				*stored, err = reader.Map(p)
+				*stored, err = m.mapping.Use(p.Offset, p.Stored)
 			}
 		} else if *stored, err = arena.Dirty(int(p.Stored)); err == nil {
 			err = d.readStored(*stored, l, p)
@@ -178,13 +178,6 @@ func (d *DB) read(l *load, lane string) (err error) {
 		}
 	}
 	return nil
-}
-
-// mapsPart reports whether a part's stored bytes are taken from the mapping. To copy a small
-// part that is soon done with costs less than to map and unmap its pages.
-func mapsPart(r *pak.Reader, p pak.Part) bool {
-	const small = 64 << 10
-	return r.InPlace(p) || r.Mapping() != nil && p.Stored >= small
 }
 
 // readStored reads a part's stored bytes, in pieces if the rate is capped.
@@ -263,12 +256,12 @@ func recoverAs(err *error) {
 
 // dropPacked gives back the memory of a load's compressed bytes.
 func (d *DB) dropPacked(l *load) {
-	reader := l.version.mount.reader
+	m := l.version.mount
 	for i, packed := range l.packed {
-		if !mapsPart(reader, l.parts[i]) {
+		if !m.maps(l.parts[i]) {
 			d.scratch.Free(packed)
 		} else if packed != nil {
-			reader.Discard(l.parts[i])
+			m.mapping.Discard(l.parts[i].Offset, l.parts[i].Stored)
 		}
 	}
 }
@@ -289,7 +282,7 @@ func (d *DB) finish(l *load, err error) {
 	d.bytesInFlight -= l.size
 	d.wakeReaders()
 	clear(l.packed)
-	l.finished, l.err = true, l.version.source.Wrap(err)
+	l.finished, l.err = true, about(l.version.source, err)
 	if l.over != nil {
 		close(l.over)
 	}
@@ -318,7 +311,7 @@ func (d *DB) publish(e *entry) {
 	} else {
 		d.releaseBlobs(e.blobs)
 		e.blobs, e.parts, e.spareParts, e.dropped = l.blobs, dataOf(e.spareParts, l.blobs), nil, false
-		if e.wanted == e.current && e.header.State() == Ready {
+		if e.wanted == e.current && e.state() == Ready {
 			e.header.Revision++
 		}
 		d.adopt(e)
@@ -339,7 +332,7 @@ func (d *DB) publishAll() {
 
 func (d *DB) succeed(e *entry) {
 	d.renew(e)
-	if e.err = nil; e.header.State() == Ready {
+	if e.err = nil; e.state() == Ready {
 		d.emit(AssetReloaded, e)
 		return
 	}
@@ -349,7 +342,7 @@ func (d *DB) succeed(e *entry) {
 
 // fail leaves an asset that is Ready as it is, but for the error.
 func (d *DB) fail(e *entry, err error) {
-	if e.err = err; e.header.State() != Ready {
+	if e.err = err; e.state() != Ready {
 		d.setState(e, Failed)
 	}
 	d.emit(AssetFailed, e)

@@ -6,28 +6,43 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
-	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/internal/pool"
 )
 
 // State is how far an asset's bulk data is from being usable.
-type State = pool.State
+type State uint32
 
 // The states.
 const (
-	NotLoaded = pool.NotLoaded
-	Loading   = pool.Loading
-	Ready     = pool.Ready
-	Failed    = pool.Failed
-	Evicted   = pool.Evicted
+	NotLoaded State = iota // found, and never asked for
+	Loading
+	Ready // usable, at some level of detail
+	Failed
+	Evicted // it was Ready, and loads again when it is next asked for
 )
+
+// String returns the state in lower case, as in "not loaded".
+func (s State) String() string {
+	if s > Evicted {
+		return fmt.Sprintf("State(%d)", uint32(s))
+	}
+	return [...]string{"not loaded", "loading", "ready", "failed", "evicted"}[s]
+}
+
+// A Pool looks up the records of one type. It is one word, and meant to be copied. Make one with [View].
+type Pool[T any] struct{ view pool.View[T] }
+
+// Get returns the record that h leads to, or nil if h is zero, stale or of another type.
+// The record is read-only, and valid until the next Update.
+func (p Pool[T]) Get(h handle.Handle) *T { return p.view.Get(h) }
 
 // View returns the fastest way from handles to the records of one type. Keep it
 // for as long as the database is open. The type must be in the database's registry.
-func View[T any](d *DB, t asset.Type[T]) pool.View[T] {
+func View[T any](d *DB, t asset.Type[T]) Pool[T] {
 	if info := d.registry.Info(t.ID()); info == nil || info.Name != t.Name() {
 		panic(fmt.Sprintf("db: the type %s is not in Options.Registry", t.Name()))
 	}
-	return pool.ViewOf[T](d.store, t.ID())
+	return Pool[T]{pool.ViewOf[T](d.store, t.ID())}
 }
 
 // Get returns an asset's record, in any state, or nil if h is stale or of another type.
@@ -45,7 +60,7 @@ func (d *DB) Record(h handle.Handle) []byte {
 // State returns an asset's state; for a stale handle that is NotLoaded. It is safe
 // at any time.
 func (d *DB) State(h handle.Handle) (s State) {
-	d.with(h, func(e *entry) { s = e.header.State() })
+	d.with(h, func(e *entry) { s = e.state() })
 	return s
 }
 
@@ -113,7 +128,7 @@ func (d *DB) Draft(h handle.Handle) (*asset.Draft, error) {
 		return nil, err
 	}
 	e := d.entry(h)
-	if state := e.header.State(); state != Ready {
+	if state := e.state(); state != Ready {
 		return nil, fmt.Errorf("%v is %v", e.Dep, state)
 	}
 	if e.dropped {
@@ -145,8 +160,8 @@ func (d *DB) Usable(h handle.Handle) handle.Handle {
 	if header == nil {
 		return 0
 	}
-	state := header.State()
-	if state == Ready {
+	state := State(header.State())
+	if state == Ready || isNode(header.Type) {
 		return h
 	}
 	slot := &d.placeholders[2*int(header.Type)]

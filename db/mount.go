@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/quarry/quarry/internal/mapped"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/serialize/pak"
 )
@@ -17,14 +18,33 @@ import (
 // A mount is an open pak. It stays open after being unmounted, for as long as a
 // load reads it or data is used in its mapping.
 type mount struct {
-	reader *pak.Reader
-	closer io.Closer // what it reads from, if that is ours to close
-	path   string    // "" unless it was mounted by path
-	users  int
+	reader  *pak.Reader
+	mapping *mapped.File // nil if its parts are read
+	closer  io.Closer    // what it reads from, if that is ours to close
+	path    string       // "" unless it was mounted by path
+	users   int
+}
+
+// inPlace reports whether a part can be used where it lies in the mapping.
+func (m *mount) inPlace(p pak.Part) bool { return m.mapping != nil && p.Codec == pak.Raw }
+
+// maps reports whether a part's stored bytes are taken from the mapping. To copy a small
+// part that is soon done with costs less than to map and unmap its pages.
+func (m *mount) maps(p pak.Part) bool {
+	const small = 64 << 10
+	return m.inPlace(p) || m.mapping != nil && p.Stored >= small
+}
+
+// about puts the names of a pak and of its asset before an error, unless that is nil.
+func about(e pak.Entry, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %v: %w", names.Printable(e.Pak().Name()), e.Dep(), err)
 }
 
 func (m *mount) close() error {
-	err := m.reader.Close()
+	err := m.mapping.Close()
 	if m.closer != nil {
 		err = errors.Join(err, m.closer.Close())
 	}
@@ -35,11 +55,27 @@ func (m *mount) close() error {
 // before. Assets that it changes are reloaded under the same handles, and each
 // that is in use keeps its old data until the new has arrived.
 func (d *DB) Mount(path string) error {
-	r, err := pak.Open(path, d.pakOptions())
+	m, err := d.openPath(path)
 	if err != nil {
 		return err
 	}
-	return d.mount(&mount{reader: r, path: path})
+	return d.mount(m)
+}
+
+func (d *DB) openPath(path string) (*mount, error) {
+	f, size, err := mapped.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	m := &mount{closer: f, path: path}
+	if m.reader, err = pak.NewReader(f, size, path, d.pakOptions()); err != nil {
+		f.Close()
+		return nil, err
+	}
+	if !d.options.NoMap {
+		m.mapping = mapped.Map(f, size)
+	}
+	return m, nil
 }
 
 // MountReader is Mount for a pak of the given size that source reads. Name is what
@@ -117,9 +153,7 @@ func (d *DB) readFile(f fs.File, name string) (*pak.Reader, error) {
 	return pak.NewReader(source, info.Size(), name, d.pakOptions())
 }
 
-func (d *DB) pakOptions() pak.Options {
-	return pak.Options{NoMap: d.options.NoMap, Limits: d.options.Limits}
-}
+func (d *DB) pakOptions() pak.Options { return pak.Options{Limits: d.options.Limits} }
 
 func (d *DB) mount(m *mount) error {
 	err := d.remount(func(mounts []*mount) ([]*mount, error) { return append(mounts, m), nil })
@@ -161,11 +195,10 @@ func (d *DB) ReloadAll() error {
 	err := d.remount(func(mounts []*mount) ([]*mount, error) {
 		for i, m := range mounts {
 			if m.path != "" {
-				r, err := pak.Open(m.path, d.pakOptions())
-				if err != nil {
+				var err error
+				if mounts[i], err = d.openPath(m.path); err != nil {
 					return nil, err
 				}
-				mounts[i] = &mount{reader: r, path: m.path}
 				opened = append(opened, mounts[i])
 			}
 		}

@@ -6,29 +6,17 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
-// An Overlay is a changing set of assets that lies over every mount. Package editor makes
-// one of a source folder. The database never closes the paks of its entries.
-//
-// All its methods but Update are called on any goroutine, with the database locked, so
-// they must not call it.
-type Overlay interface {
-	// Demand is told of an asset that is about to be sought, and may take the time to
-	// get it. The error is why it could not.
-	Demand(asset.Dep) error
-	// Lookup demands an asset by name, and returns its ID, even if it could not be got.
-	Lookup(name string) (asset.Dep, bool)
-	Find(handle.ID) (pak.Entry, bool)
-	// Entries returns the assets in a folder and below it, and may take the time to get them.
-	Entries(folder string) []pak.Entry
-	// Update is called at the start of each of the database's.
-	Update()
-}
+func init() { wiring.DBOf = func(d any) wiring.DB { return wired{d.(*DB)} } }
+
+// wired has the methods that only an editor calls.
+type wired struct{ *DB }
 
 // SetOverlay replaces the database's overlay, with the effect of a mount. Nil is none.
-func (d *DB) SetOverlay(o Overlay) error {
+func (d wired) SetOverlay(o wiring.Overlay) error {
 	return d.remount(func(mounts []*mount) ([]*mount, error) {
 		d.overlay = o
 		return mounts, nil
@@ -36,13 +24,13 @@ func (d *DB) SetOverlay(o Overlay) error {
 }
 
 // Overlay returns what SetOverlay was last given.
-func (d *DB) Overlay() Overlay { return d.overlay }
+func (d wired) Overlay() wiring.Overlay { return d.overlay }
 
 // Refresh tells the database which assets its overlay has gained, lost or replaced. It
 // waits for the new data of those that are in use, so that they all change at once,
 // and returns the ones whose handles now lead to new content, and why others that have
 // handles cannot be used. Only the owner may call it.
-func (d *DB) Refresh(ids []handle.ID) (changed []handle.Handle, failures map[asset.Dep]error) {
+func (d wired) Refresh(ids []handle.ID) (changed []handle.Handle, failures map[asset.Dep]error) {
 	if !d.lock() {
 		return nil, nil
 	}
@@ -112,7 +100,7 @@ func (d *DB) demand(dep asset.Dep) error {
 
 // overlaid is locate within the overlay. Its mounts have a user for ever.
 func (d *DB) overlaid(id handle.ID) (*mount, pak.Entry) {
-	source, ok := d.overlay.Find(id)
+	source, ok := d.overlay.FindID(id)
 	if !ok {
 		return nil, pak.Entry{}
 	}
@@ -122,28 +110,9 @@ func (d *DB) overlaid(id handle.ID) (*mount, pak.Entry) {
 	return &mount{reader: source.Pak(), users: 1}, source
 }
 
-// Settle waits for every asset that has references, and makes each Ready or Failed. Only
-// the owner may call it.
-func (d *DB) Settle() {
-	if !d.lock() {
-		return
-	}
-	defer d.refit()
-	defer d.mu.Unlock()
-	d.publishAll()
-	if d.metrics.Queued+d.inFlight == 0 {
-		return
-	}
-	for _, e := range *d.entries.Load() {
-		if e != nil {
-			d.loadNow(e)
-		}
-	}
-}
-
 // WithDependents returns some assets and all that depend on them at any remove, once each,
 // and each after those that it depends on. It looks at every asset that has a handle.
-func (d *DB) WithDependents(assets []handle.Handle) (ordered []handle.Handle) {
+func (d wired) WithDependents(assets []handle.Handle) (ordered []handle.Handle) {
 	if !d.lock() {
 		return nil
 	}

@@ -64,7 +64,7 @@ func (d *DB) acquire(e *entry, p jobs.Priority) {
 	e.priority = clampPriority(p)
 	d.uncache(e)
 	d.touch(e)
-	if e.header.State() != Ready {
+	if e.state() != Ready {
 		d.metrics.Misses++
 	} else if !e.runtime() {
 		d.metrics.Hits++

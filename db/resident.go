@@ -77,7 +77,7 @@ func (g *GPU) syncTouched() {
 func (g *GPU) sync(e *entry) {
 	r, state, active := e.resident, NotLoaded, false
 	if e.header != nil {
-		state, active = e.header.State(), e.header.Refs > 0
+		state, active = e.state(), e.header.Refs > 0
 	}
 	if cached := r != nil && r.upload != nil && r.version == e.current && e.cached.listed(); !active && !cached {
 		g.dismiss(e)

@@ -10,6 +10,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/scenegraph"
 	"github.com/quarry/quarry/serialize/pak"
 )
@@ -20,7 +21,7 @@ type directory struct {
 	open   map[*mount]bool
 	epoch  uint64 // rises whenever the mounts change
 
-	overlay Overlay // nil in a shipped game; only the owner sets it
+	overlay wiring.Overlay // nil in a shipped game; only the owner sets it
 
 	byID     map[handle.ID]*entry
 	made     map[string]*entry // the assets made at run time that have names, by folded name
@@ -113,7 +114,7 @@ func (d *DB) notFound(name string) error {
 			shorter = names.Join(shorter, label)
 		}
 		for _, m := range d.mounts {
-			if e, has := m.reader.Lookup(shorter); has && !d.renamed(e) {
+			if e, has := m.reader.Find(shorter); has && !d.renamed(e) {
 				if top, _ := d.locate(e.Dep().ID); top != nil {
 					return fmt.Errorf("%w: did you mean %v?", ErrNotFound, e.Dep())
 				}
@@ -131,12 +132,12 @@ func (d *DB) lookup(name string) (asset.Dep, bool) {
 		}
 	}
 	if d.overlay != nil {
-		if dep, ok := d.overlay.Lookup(name); ok {
+		if dep, ok := d.overlay.Find(name); ok {
 			return dep, true
 		}
 	}
 	for _, m := range slices.Backward(d.mounts) {
-		if e, ok := m.reader.Lookup(name); ok && !d.renamed(e) {
+		if e, ok := m.reader.Find(name); ok && !d.renamed(e) {
 			return e.Dep(), true
 		}
 	}
@@ -158,7 +159,7 @@ func (d *DB) locate(id handle.ID) (*mount, pak.Entry) {
 		}
 	}
 	for _, m := range slices.Backward(d.mounts) {
-		if e, ok := m.reader.Find(id); ok {
+		if e, ok := m.reader.FindID(id); ok {
 			return m, e
 		}
 		if m.reader.Removes(id) {
@@ -225,7 +226,7 @@ func (d *DB) refresh(e *entry, v *version, err error) bool {
 		d.want(e, nil, err)
 	case d.typeOf(v) != e.info:
 		d.forget(e)
-		d.want(e, nil, needs(e.Dep, v.source.Wrap(fmt.Errorf("it was a %s, and is now a %s", e.info.Name, v.typeName))))
+		d.want(e, nil, needs(e.Dep, about(v.source, fmt.Errorf("it was a %s, and is now a %s", e.info.Name, v.typeName))))
 		return false
 	case v.same(e.wanted):
 		moved := e.wanted.mount != v.mount
@@ -256,11 +257,12 @@ func (d *DB) typeOf(v *version) *asset.TypeInfo {
 
 func (d *DB) fromPak(m *mount, source pak.Entry) (*version, error) {
 	v := &version{mount: m, source: source, typeName: source.Type(), number: source.Version(), record: source.Record(), shape: source.Shape()}
-	if err := source.CheckSize(); err != nil {
-		return nil, err
+	_, size := source.Sizes()
+	if err := d.options.Limits.CheckBytes(size); err != nil {
+		return nil, about(source, fmt.Errorf("its size: %w", err))
 	}
 	if err := d.checkRecord(v); err != nil {
-		return nil, source.Wrap(err)
+		return nil, about(source, err)
 	}
 	return v, d.link(v, source.Dep(), source.Deps())
 }
@@ -286,7 +288,7 @@ func (d *DB) link(v *version, self asset.Dep, deps []asset.Dep) error {
 		if err != nil {
 			return err
 		}
-		if err := d.graph.CheckTypes(d.typeOf(v).ID, e.info.ID, self.String); err != nil {
+		if err := wiring.GraphOf(d.graph).CheckTypes(d.typeOf(v).ID, e.info.ID, self.String); err != nil {
 			if v.mount != nil {
 				err = fmt.Errorf("%s: %w", names.Printable(v.mount.reader.Name()), err)
 			}

@@ -108,7 +108,7 @@ func (d *DB) currentDrafts(saved []*asset.Draft) (drafts []*asset.Draft, err err
 }
 
 func (d *DB) readSave(path string) (main *asset.Draft, others []*asset.Draft, err error) {
-	r, err := pak.Open(path, pak.Options{NoMap: true, Limits: d.options.Limits})
+	r, err := pak.Open(path, pak.Options{Limits: d.options.Limits})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -122,7 +122,7 @@ func (d *DB) readSave(path string) (main *asset.Draft, others []*asset.Draft, er
 			return nil, nil, err
 		}
 		if err := d.registry.Check(draft); err != nil {
-			return nil, nil, e.Wrap(err)
+			return nil, nil, about(e, err)
 		}
 		switch file, label := names.Split(draft.Name); {
 		case file == savedGame && label == "":

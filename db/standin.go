@@ -54,7 +54,7 @@ func (s *standIns) cost(q *gpu.Queue) (bytes int64) {
 
 // of returns the placeholder of an asset that cannot be drawn, which may be nil, and why.
 func (s *standIns) of(e *entry) (*gpu.Upload, Showing) {
-	if e == nil || e.header.State() == Failed || e.resident != nil && e.resident.err != nil {
+	if e == nil || e.state() == Failed || e.resident != nil && e.resident.err != nil {
 		return s[1].upload, ShowingFailure
 	}
 	return s[0].upload, ShowingLoading

@@ -88,7 +88,7 @@ func (d *DB) Peek(h handle.Handle, p asset.Part) (record, part []byte, err error
 		part, err = where.Decode(part)
 	}
 	if err != nil {
-		return nil, nil, source.Wrap(err)
+		return nil, nil, about(source, err)
 	}
 	return record, part, nil
 }

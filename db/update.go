@@ -110,3 +110,22 @@ func (d *DB) emit(kind EventKind, e *entry) {
 		d.chores.Store(true)
 	}
 }
+
+// Settle waits for every asset that has references, and makes each Ready or Failed. Only
+// the owner may call it.
+func (d *DB) Settle() {
+	if !d.lock() {
+		return
+	}
+	defer d.refit()
+	defer d.mu.Unlock()
+	d.publishAll()
+	if d.metrics.Queued+d.inFlight == 0 {
+		return
+	}
+	for _, e := range *d.entries.Load() {
+		if e != nil {
+			d.loadNow(e)
+		}
+	}
+}

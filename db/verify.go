@@ -7,6 +7,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/wiring"
 )
 
 // Verify checks every byte of the mounted paks, and then does what CheckLinks does.
@@ -60,5 +61,5 @@ func (d *DB) checkLinks(info Info) error {
 	if err != nil || info.Type != asset.SceneType.Name() {
 		return err
 	}
-	return d.graph.Try(h)
+	return wiring.GraphOf(d.graph).Try(h)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/quarry/quarry/editor/internal/source"
 	"github.com/quarry/quarry/editor/internal/stock"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/wiring"
 )
 
 // A sheetEdit is one document's share of a step.
@@ -133,8 +134,8 @@ func (e *Editor) vet(edits []sheetEdit, failures overlay.Failures) error {
 			continue
 		}
 		h, err := e.db.FindID(id)
-		if info, _ := e.db.Info(h); err == nil && info.Type == asset.SceneType.Name() && !g.Spawned(h) {
-			err = g.Try(h)
+		if info, _ := e.db.Info(h); err == nil && info.Type == asset.SceneType.Name() && !wiring.GraphOf(g).Spawned(h) {
+			err = wiring.GraphOf(g).Try(h)
 		}
 		if err != nil {
 			return err

@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/editor/internal/document"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/wiring"
 )
 
 // A sheet is an open document, with its standing in the editor.
@@ -162,7 +162,7 @@ func (e *Editor) sortedSheets() []*sheet {
 // project is an editor as its documents see it.
 type project struct{ *Editor }
 
-func (p project) Read(files document.Files) ([]*asset.Draft, []cook.SourceFile, error) {
+func (p project) Read(files document.Files) ([]*asset.Draft, []wiring.SourceFile, error) {
 	return p.source.Read(files[0].Path, files.ByPath())
 }
 
@@ -170,7 +170,7 @@ func (p project) TypeOf(dep asset.Dep) string {
 	if p.overlay.Demand(dep) != nil {
 		return ""
 	}
-	if e, ok := p.overlay.Find(dep.ID); ok {
+	if e, ok := p.overlay.FindID(dep.ID); ok {
 		return e.Type()
 	}
 	return ""

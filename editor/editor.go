@@ -23,6 +23,7 @@ import (
 	"github.com/quarry/quarry/editor/internal/overlay"
 	"github.com/quarry/quarry/editor/internal/source"
 	"github.com/quarry/quarry/editor/internal/stock"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
@@ -76,7 +77,7 @@ var errOverlaid = errors.New("the database has a source folder or a live link al
 // one of its assets is first sought, and the seeker waits for that. Listing a folder cooks
 // all of it. Close the editor before the database.
 func Mount(d *db.DB, path string, o Options) (_ *Editor, err error) {
-	if d.Overlay() != nil {
+	if wiring.DBOf(d).Overlay() != nil {
 		return nil, errOverlaid
 	}
 	o.Cook.Registry = cmp.Or(o.Cook.Registry, d.Registry())
@@ -88,7 +89,7 @@ func Mount(d *db.DB, path string, o Options) (_ *Editor, err error) {
 	if e.source, err = source.Open(path, o.Cook, o.Poll, e.receive); err != nil {
 		return nil, err
 	}
-	if err := d.SetOverlay(e.overlay); err != nil {
+	if err := wiring.DBOf(d).SetOverlay(e.overlay); err != nil {
 		e.source.Close()
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/editor/internal/overlay"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/wiring"
 )
 
 // An EventKind is something that happened to an asset or a file.
@@ -141,10 +142,10 @@ func (f *feed) show(accept func(overlay.Failures) bool) {
 }
 
 func (f *feed) detach() error {
-	if f.db.Overlay() != db.Overlay(f.overlay) {
+	if wiring.DBOf(f.db).Overlay() != wiring.Overlay(f.overlay) {
 		return nil
 	}
-	if err := f.db.SetOverlay(nil); !errors.Is(err, db.ErrClosed) {
+	if err := wiring.DBOf(f.db).SetOverlay(nil); !errors.Is(err, db.ErrClosed) {
 		return err
 	}
 	return nil
@@ -160,7 +161,7 @@ func (f *feed) publish() {
 		for _, h := range f.changed {
 			kinds[h] = Changed
 		}
-		for _, h := range f.db.WithDependents(f.changed) {
+		for _, h := range wiring.DBOf(f.db).WithDependents(f.changed) {
 			if kinds[h] == 0 {
 				kinds[h] = Affected
 			}

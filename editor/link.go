@@ -13,6 +13,7 @@ import (
 	"github.com/quarry/quarry/editor/internal/overlay"
 	"github.com/quarry/quarry/editor/internal/source"
 	"github.com/quarry/quarry/editor/internal/stock"
+	"github.com/quarry/quarry/internal/wiring"
 )
 
 // ErrNoHub is the cause when nothing serves a project.
@@ -39,7 +40,7 @@ type FollowOptions struct {
 // If the hub ends, the database keeps what it has, Problems says so, and the next hub
 // brings it up to date. Close the follower before the database.
 func Follow(d *db.DB, path string, o FollowOptions) (*Follower, error) {
-	if d.Overlay() != nil {
+	if wiring.DBOf(d).Overlay() != nil {
 		return nil, errOverlaid
 	}
 	f := &Follower{feed: newFeed(d, o.Blocking)}
@@ -51,7 +52,7 @@ func Follow(d *db.DB, path string, o FollowOptions) (*Follower, error) {
 	err := f.client.Err()
 	if err == nil {
 		_ = f.client.Ask(link.WantFrame(asset.Dep{})) // its answer follows all that has been pushed
-		err = d.SetOverlay(f.overlay)
+		err = wiring.DBOf(d).SetOverlay(f.overlay)
 	}
 	if err != nil {
 		f.client.Close()

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/editor/internal/document"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/wiring"
 )
 
 // filesTouched compares the documents with some files that may have changed.
@@ -24,7 +24,7 @@ func (e *Editor) filesTouched(paths []string) {
 	}
 	for _, s := range e.sortedSheets() {
 		// What has kept it from being read may be another file, and so may be what it has become.
-		if !s.conflict && !slices.ContainsFunc(s.doc.Base().Files, func(f cook.SourceFile) bool { return touched[names.FoldPath(f.Path)] }) {
+		if !s.conflict && !slices.ContainsFunc(s.doc.Base().Files, func(f wiring.SourceFile) bool { return touched[names.FoldPath(f.Path)] }) {
 			continue
 		}
 		if e.gone(s) {

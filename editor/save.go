@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/editor/internal/document"
 	"github.com/quarry/quarry/internal/atomicfile"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/wiring"
 )
 
 // ErrConflict is the cause when a file has changed under unsaved edits.
@@ -128,9 +128,9 @@ func (e *Editor) checkOut(s *sheet, files document.Files, force bool) (old docum
 	return old, err
 }
 
-func differs(a, b cook.SourceFile) bool { return a.Path != b.Path || !bytes.Equal(a.Data, b.Data) }
+func differs(a, b wiring.SourceFile) bool { return a.Path != b.Path || !bytes.Equal(a.Data, b.Data) }
 
-func (e *Editor) put(file, old cook.SourceFile) error {
+func (e *Editor) put(file, old wiring.SourceFile) error {
 	if !differs(file, old) {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/serialize/sexpr"
 )
 
@@ -45,7 +46,7 @@ func readProfile(r *sexpr.Reader) (p Profile) {
 			}
 			name, known := r.Word(), false
 			if p, known = Builtin(name); !known {
-				r.Failf("there is no built-in profile %q: %s", name, sexpr.Suggest(name, Names()))
+				r.Failf("there is no built-in profile %q: %s", name, names.Suggest(name, Names()))
 			}
 		case "locked":
 			p.Locked = r.Bool()

@@ -14,7 +14,7 @@ import (
 // at a cost that does not depend on its size. Every instance follows, later ones too,
 // except in what an outer scene overrides. It ignores keys that the scene does not have.
 // The amendments last until Unamend, and the scene's own data is unchanged.
-func (g *Graph) Amend(scene handle.Handle, locals map[asset.Key]simd.Transform) {
+func (g wired) Amend(scene handle.Handle, locals map[asset.Key]simd.Transform) {
 	if g.amended == nil {
 		g.amended = map[handle.Handle]map[asset.Key]simd.Transform{}
 	}
@@ -27,7 +27,7 @@ func (g *Graph) Amend(scene handle.Handle, locals map[asset.Key]simd.Transform) 
 
 // Unamend undoes every Amend of a scene. If the scene has been replaced, its instances
 // stay as they are, for Reload to take them straight to the new version.
-func (g *Graph) Unamend(scene handle.Handle) {
+func (g wired) Unamend(scene handle.Handle) {
 	header := g.store.Header(scene)
 	g.relocate(scene, g.amended[scene], func(t *template, row uint32, _ simd.Transform) simd.Transform {
 		if header == nil || t.key.revision != header.Revision {

@@ -11,6 +11,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/internal/dbtest"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -65,7 +66,7 @@ func anyPrefabs(t *testing.T, d *db.DB, random *rand.Rand) (sound []string) {
 		require.NoError(t, err)
 		h, err := d.Create(draft.As(asset.Named(name)))
 		require.NoError(t, err)
-		if d.Scene().Try(h) == nil {
+		if wiring.GraphOf(d.Scene()).Try(h) == nil {
 			sound = append(sound, name)
 		} else {
 			d.Release(h)

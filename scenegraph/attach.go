@@ -40,7 +40,7 @@ func (g *Graph) attach(n *node, h handle.Handle, asRoot bool) (handle.Handle, er
 	if asRoot {
 		above = 0
 	}
-	if err := g.CheckTypes(above, t, func() string { return g.Path(n.self) }); err != nil {
+	if err := (wired{g}).CheckTypes(above, t, func() string { return g.Path(n.self) }); err != nil {
 		return 0, err
 	}
 	if t == meshType {

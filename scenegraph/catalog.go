@@ -9,8 +9,8 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/pool"
 	"github.com/quarry/quarry/internal/raw"
-	"github.com/quarry/quarry/pool"
 )
 
 // catalog is the part of a Graph that holds what few nodes have, and finds them by it.

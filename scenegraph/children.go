@@ -5,7 +5,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
-	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/internal/pool"
 )
 
 // Type returns the type of a node or an asset, or zero if h is stale.

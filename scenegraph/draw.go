@@ -11,8 +11,8 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
+	"github.com/quarry/quarry/internal/pool"
 	"github.com/quarry/quarry/internal/raw"
-	"github.com/quarry/quarry/pool"
 	"github.com/quarry/quarry/simd"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/pool"
 	"github.com/quarry/quarry/internal/raw"
-	"github.com/quarry/quarry/pool"
 	"github.com/quarry/quarry/simd"
 )
 

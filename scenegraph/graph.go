@@ -17,9 +17,10 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
+	"github.com/quarry/quarry/internal/pool"
 	"github.com/quarry/quarry/internal/vmem"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/jobs"
-	"github.com/quarry/quarry/pool"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -27,34 +28,11 @@ import (
 // zero, no longer valid, or of the wrong type.
 var ErrStale = errors.New("the handle is stale, or of the wrong type")
 
-// Assets is what a graph needs from the database that owns it.
-type Assets interface {
-	// Resolve returns the handle of an asset whose record, and whose dependencies'
-	// records, have been checked.
-	Resolve(asset.Dep) (handle.Handle, error)
-	// Identify is the inverse of Resolve.
-	Identify(handle.Handle) asset.Dep
-	Acquire(handle.Handle) bool
-	Release(handle.Handle)
-	Tables(handle.Handle) []byte
-	// OpenScene acquires a scene and waits for its nodes, which stay valid, also
-	// through a reload, until done releases it.
-	OpenScene(handle.Handle) (columns asset.SceneColumns, done func(), err error)
-}
-
-// Config is what a database hands to its graph.
-type Config struct {
-	Store  *pool.Store
-	Assets Assets
-	Jobs   *jobs.Scheduler
-	Limits asset.Limits
-}
-
-// A Graph is a tree of transforms under one root.
+// A Graph is a tree of transforms under one root. Each database has one, which ends with it.
 type Graph struct {
 	store  *pool.Store
 	slab   *pool.Slab
-	assets Assets
+	assets wiring.Assets
 	jobs   *jobs.Scheduler
 	limits asset.Limits
 	arena  vmem.Arena
@@ -74,7 +52,7 @@ type Graph struct {
 
 	rules    []Rule
 	allowed  [][]bool // the default rules, by parent type and child type
-	animator Animator
+	animator wiring.Animator
 	scratch  []handle.Handle // for collect
 
 	changed atomic.Bool // whether the next Update has anything to do
@@ -104,8 +82,15 @@ var (
 	meshType         = asset.MeshType.ID()
 )
 
-// New returns a graph that has only its root. Programs get theirs from a database.
-func New(c Config) *Graph {
+func init() {
+	wiring.NewGraph = func(h wiring.Host) any { return newGraph(h) }
+	wiring.GraphOf = func(g any) wiring.Graph { return wired{g.(*Graph)} }
+}
+
+// wired has the methods that only Quarry's own packages call.
+type wired struct{ *Graph }
+
+func newGraph(c wiring.Host) *Graph {
 	g := &Graph{
 		store: c.Store, slab: &c.Store.Nodes.Slab, assets: c.Assets, jobs: c.Jobs, limits: c.Limits,
 		nodes:         pool.ViewOf[node](c.Store, transformType),
@@ -128,9 +113,9 @@ func New(c Config) *Graph {
 }
 
 // Close frees the graph's memory, without releasing its assets. Its database calls it.
-func (g *Graph) Close() {
+func (g wired) Close() {
 	g.arena.Close()
-	*g = Graph{}
+	*g.Graph = Graph{}
 }
 
 // Root returns the transform that all others descend from. It cannot be

@@ -2,7 +2,7 @@ package scenegraph
 
 import (
 	"github.com/quarry/quarry/handle"
-	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/internal/pool"
 )
 
 // groupTable is the part of a Graph that numbers looks, so that culling can sort draws by counting.

@@ -1,13 +1,13 @@
 package scenegraph
 
 import (
-	"iter"
 	"strconv"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/pool"
 	"github.com/quarry/quarry/internal/raw"
-	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -182,7 +182,7 @@ func (g *Graph) Instance(h handle.Handle) (root, scene handle.Handle) {
 // neither a reload nor an unmount affects it. Instances of the same rows give the same
 // pointer. It is read-only, and lasts until done is called, once and as an edit.
 // For a node made at run time both results are nil.
-func (g *Graph) Source(h handle.Handle) (columns *asset.SceneColumns, done func()) {
+func (g wired) Source(h handle.Handle) (columns *asset.SceneColumns, done func()) {
 	if !g.Has(h) || g.store.Live(h).Origin == 0 {
 		return nil, nil
 	}
@@ -225,18 +225,5 @@ func (g *Graph) rowID(instance, row uint32) handle.ID {
 	return id.Derive(string(raw.Of(&in.template.Keys[row])))
 }
 
-// An Animator keeps the animation state of instances. The graph tells it what
-// scenes ask to play, and asks it what to save.
-type Animator interface {
-	// Resume replaces what an instance is playing.
-	Resume(root handle.Handle, p asset.Playing) error
-	// Playing is the inverse of Resume.
-	Playing(root handle.Handle) asset.Playing
-	// Driven yields the properties of nodes that an instance's clips overwrite.
-	Driven(root handle.Handle) iter.Seq2[handle.Handle, asset.Target]
-	// Reloaded says that an instance may have other nodes, and another scene.
-	Reloaded(root handle.Handle)
-}
-
 // SetAnimator connects the graph to its animator. The database calls it.
-func (g *Graph) SetAnimator(a Animator) { g.animator = a }
+func (g wired) SetAnimator(a wiring.Animator) { g.animator = a }

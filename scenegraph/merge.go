@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/handle"
-	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/internal/pool"
 )
 
 // A merge is the changes that reloading makes to one instance and those within it.

@@ -14,6 +14,7 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/dbtest"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/scenegraph"
 	"github.com/quarry/quarry/simd"
 )
@@ -77,7 +78,7 @@ func TestAReloadedInstanceIsAsIfSpawned(t *testing.T) {
 func TestARefusedReloadChangesNothing(t *testing.T) {
 	eachPatch(t, func(t *testing.T, d *db.DB, top handle.Handle, _ string, random *rand.Rand, patch func()) {
 		g := d.Scene()
-		for n := random.IntN(6); n > 0 && g.Try(dbtest.Find(t, d, "desk.prefab")) == nil && g.Try(dbtest.Find(t, d, "lamp.prefab")) == nil; n-- {
+		for n := random.IntN(6); n > 0 && wiring.GraphOf(g).Try(dbtest.Find(t, d, "desk.prefab")) == nil && wiring.GraphOf(g).Try(dbtest.Find(t, d, "lamp.prefab")) == nil; n-- {
 			meddle(t, d, top, random)
 		}
 		want, nodes := dump(d, top, true), slices.Collect(g.Walk(top))
@@ -96,10 +97,10 @@ func TestAmendmentsAreAsIfReloaded(t *testing.T) {
 	g, top, inner := d.Scene(), dbtest.Spawn(t, d, "outer.scene"), dbtest.Find(t, d, "inner.prefab")
 	before, local := dump(d, top, false), simd.At(5, 0, 0)
 	local.Scale.X = 2
-	g.Amend(inner, map[asset.Key]simd.Transform{1: local, 2: local, 77: local})
+	wiring.GraphOf(g).Amend(inner, map[asset.Key]simd.Transform{1: local, 2: local, 77: local})
 	amended := dump(d, top, false)
 	assert.Equal(t, amended, dump(d, dbtest.Spawn(t, d, "outer.scene"), false))
-	g.Unamend(inner)
+	wiring.GraphOf(g).Unamend(inner)
 	assert.Equal(t, before, dump(d, top, false))
 
 	putText(t, d, "inner.prefab", `(prefab (transform "a" (key 1) (position 5 0 0) (scale 2 1 1) (transform "b" (key 2) (position 5 0 0) (scale 2 1 1))))`)

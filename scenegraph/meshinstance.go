@@ -8,7 +8,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
-	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/internal/pool"
 )
 
 // meshInstance is the graph's view of an asset.MeshInstance. Its children are its
@@ -212,7 +212,7 @@ func (g *Graph) SetWeights(instance handle.Handle, weights []float32) {
 
 // Reloaded refits the instances of the meshes and skins for which changed is true.
 // The database calls it after replacing their records.
-func (g *Graph) Reloaded(changed func(handle.Handle) bool) {
+func (g wired) Reloaded(changed func(handle.Handle) bool) {
 	var refitted []*meshInstance
 	for h := range g.store.All(meshInstanceType) {
 		m := g.meshInstances.Slot(h.Payload())

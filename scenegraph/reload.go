@@ -240,6 +240,6 @@ func (r *reloader) toLimbo(m *merge, h handle.Handle) {
 }
 
 // Spawned reports whether a scene has instances, of its own or as a prefab.
-func (g *Graph) Spawned(scene handle.Handle) bool {
+func (g wired) Spawned(scene handle.Handle) bool {
 	return slices.ContainsFunc(g.instances, func(in instance) bool { return in.template != nil && in.template.key.scene == scene })
 }

@@ -79,7 +79,7 @@ func defaultRules(registry *asset.Registry) [][]bool {
 
 // CheckTypes applies the default rules to an edge between two types, of which a
 // zero parent is the root. Path is what a refusal calls the parent.
-func (g *Graph) CheckTypes(parent, child asset.TypeID, path func() string) error {
+func (g wired) CheckTypes(parent, child asset.TypeID, path func() string) error {
 	if g.allowed[parent][child] {
 		return nil
 	}

@@ -27,7 +27,7 @@ func (g *Graph) Spawn(parent, scene handle.Handle) (handle.Handle, error) {
 }
 
 // Try returns the error that spawning a scene under the root would, and leaves no trace of it.
-func (g *Graph) Try(scene handle.Handle) error {
+func (g wired) Try(scene handle.Handle) error {
 	root, err := g.spawnChecked(g.root, scene)
 	if err == nil {
 		g.destroy(root)

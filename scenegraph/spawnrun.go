@@ -2,7 +2,7 @@ package scenegraph
 
 import (
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/pool"
+	"github.com/quarry/quarry/internal/pool"
 )
 
 // Most rows of a large scene are plain: a transform under another of the same scene.

@@ -13,7 +13,6 @@ import (
 	"github.com/quarry/quarry/bench/internal/stage"
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/handle"
-	"github.com/quarry/quarry/pool"
 )
 
 func runtimeContests() []contest {
@@ -60,7 +59,7 @@ func lookupMatch() (*match, error) {
 }
 
 //go:noinline
-func sumByHandle(lights pool.View[asset.Light], handles []handle.Handle) (sum asset.LightKind) {
+func sumByHandle(lights db.Pool[asset.Light], handles []handle.Handle) (sum asset.LightKind) {
 	for _, h := range handles {
 		if light := lights.Get(h); light != nil {
 			sum += light.Kind

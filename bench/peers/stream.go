@@ -89,7 +89,7 @@ func streamMatch(decode blockDecoder) (*match, error) {
 
 // readBlocks lists every distinct block, so that neither side decodes shared data twice.
 func (r *streamRace) readBlocks() error {
-	reader, err := pak.Open(r.path, pak.Options{NoMap: true})
+	reader, err := pak.Open(r.path, pak.Options{})
 	if err != nil {
 		return err
 	}

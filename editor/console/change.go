@@ -14,7 +14,6 @@ import (
 	"github.com/quarry/quarry/editor"
 	"github.com/quarry/quarry/internal/facts"
 	"github.com/quarry/quarry/internal/names"
-	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // factors are what set can set. A base colour's alpha may be left out.
@@ -35,7 +34,7 @@ func setFactor(e *editor.Editor, w io.Writer, args []string) error {
 	case !strings.EqualFold(path.Ext(name), ".material"):
 		return fmt.Errorf("%s is not a .material file", names.Printable(name))
 	case most == 0:
-		return fmt.Errorf("there is no factor %q: %s", factor, sexpr.Suggest(factor, factorNames()))
+		return fmt.Errorf("there is no factor %q: %s", factor, names.Suggest(factor, factorNames()))
 	case len(numbers) > most || len(numbers) < min(most, 3):
 		return fmt.Errorf("%s takes %s", factor, count(min(most, 3), "number"))
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/editor"
 	"github.com/quarry/quarry/handle"
-	"github.com/quarry/quarry/serialize/sexpr"
+	"github.com/quarry/quarry/internal/names"
 )
 
 // Options configure a console. The zero value is ready for use.
@@ -118,7 +118,7 @@ func (c *Console) lookup(words []string) (Command, []string, error) {
 			}
 		}
 	}
-	return Command{}, nil, fmt.Errorf("there is no command %q: %s", words[0], sexpr.Suggest(words[0], c.names()))
+	return Command{}, nil, fmt.Errorf("there is no command %q: %s", words[0], names.Suggest(words[0], c.names()))
 }
 
 func (c *Console) names() (names []string) {

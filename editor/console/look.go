@@ -16,7 +16,6 @@ import (
 	"github.com/quarry/quarry/internal/facts"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/profile"
-	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // lookCommands change nothing.
@@ -102,12 +101,12 @@ func (c *Console) filterOf(words []string) (folder string, fits func(db.Info) bo
 		switch key, value, keyed := strings.Cut(lower, ":"); {
 		case keyed && key == "type":
 			if !slices.Contains(c.typeNames(), value) {
-				return "", nil, fmt.Errorf("there is no type %q: %s", value, sexpr.Suggest(value, c.typeNames()))
+				return "", nil, fmt.Errorf("there is no type %q: %s", value, names.Suggest(value, c.typeNames()))
 			}
 			tests = append(tests, func(a db.Info) bool { return strings.EqualFold(a.Type, value) })
 		case keyed && key == "state":
 			if !slices.Contains(states, value) {
-				return "", nil, fmt.Errorf("there is no state %q: %s", value, sexpr.Suggest(value, states))
+				return "", nil, fmt.Errorf("there is no state %q: %s", value, names.Suggest(value, states))
 			}
 			tests = append(tests, func(a db.Info) bool { return hasState(a, value) })
 		case strings.HasSuffix(lower, "/") && folder == "":

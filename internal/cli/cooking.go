@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/cook"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/profile"
-	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // cookFlags are what build and check have in common.
@@ -47,7 +47,7 @@ func findProfile(nameOrFile string) (profile.Profile, error) {
 	data, err := os.ReadFile(nameOrFile)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(nameOrFile, `./\`):
-		return profile.Profile{}, usageError{fmt.Errorf("--profile: there is no profile %q: %s", nameOrFile, sexpr.Suggest(nameOrFile, profile.Names()))}
+		return profile.Profile{}, usageError{fmt.Errorf("--profile: there is no profile %q: %s", nameOrFile, names.Suggest(nameOrFile, profile.Names()))}
 	case err != nil:
 		return profile.Profile{}, about(nameOrFile, err)
 	}

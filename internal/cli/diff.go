@@ -45,7 +45,7 @@ type difference struct {
 }
 
 func (c *diffCommand) Run(in *invocation) error {
-	paks, err := pakset.Open(append([]string{c.A, c.B}, c.Base...), pak.Options{NoMap: true})
+	paks, err := pakset.Open(append([]string{c.A, c.B}, c.Base...), pak.Options{})
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ type typeSummary struct {
 func (t *typeSummary) add(info db.Info, paks []*pak.Reader) {
 	t.Assets++
 	for _, r := range paks {
-		entry, ok := r.Find(info.ID)
+		entry, ok := r.FindID(info.ID)
 		if !ok {
 			continue
 		}

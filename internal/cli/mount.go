@@ -52,7 +52,7 @@ func (in *invocation) mount(o db.Options, paks []string) (*db.DB, error) {
 
 // readIndex returns a closed reader of a pak, which can tell all but its bulk data.
 func readIndex(path string) (*pak.Reader, error) {
-	r, err := pak.Open(path, pak.Options{NoMap: true})
+	r, err := pak.Open(path, pak.Options{})
 	if err != nil {
 		return nil, err
 	}

@@ -76,7 +76,7 @@ func (p planner) beyond(r *round, scene handle.Handle) *round {
 
 func (p planner) partsOf(h handle.Handle) []pak.Part {
 	if info, _ := p.d.Info(h); p.indexes[info.Pak] != nil {
-		if e, ok := p.indexes[info.Pak].Find(info.ID); ok {
+		if e, ok := p.indexes[info.Pak].FindID(info.ID); ok {
 			return e.Parts()
 		}
 	}

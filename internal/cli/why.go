@@ -46,7 +46,7 @@ func (c *whyCommand) Run(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	paks, err := pakset.Open(c.paths(), pak.Options{NoMap: true})
+	paks, err := pakset.Open(c.paths(), pak.Options{})
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/quarry/quarry/serialize/sexpr"
+	"github.com/quarry/quarry/internal/names"
 )
 
 // Advice returns the end of a message about a name that is none of the known assets'.
@@ -14,5 +14,5 @@ func Advice(name string, known []string) string {
 			return fmt.Sprintf("did you mean %q?", full)
 		}
 	}
-	return sexpr.Suggest(name, known)
+	return names.Suggest(name, known)
 }

@@ -43,7 +43,7 @@ func LoadOrder(r *pak.Reader, isRoot func(asset.Dep) bool) (order []pak.Entry) {
 		}
 		placed[e], order = true, append(order, e)
 		for _, dep := range slices.Backward(e.Deps()) {
-			if needed, found := r.Find(dep.ID); found {
+			if needed, found := r.FindID(dep.ID); found {
 				pending = append(pending, needed)
 			}
 		}

@@ -53,7 +53,7 @@ func (s Stack) Under(top *pak.Reader) (Stack, error) {
 // Find returns the copy of an asset that counts.
 func (s Stack) Find(id handle.ID) (pak.Entry, bool) {
 	for _, r := range slices.Backward(s) {
-		if e, found := r.Find(id); found || r.Removes(id) {
+		if e, found := r.FindID(id); found || r.Removes(id) {
 			return e, found
 		}
 	}

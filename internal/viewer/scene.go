@@ -10,7 +10,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/handle"
-	"github.com/quarry/quarry/serialize/sexpr"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -84,7 +84,7 @@ func (v *viewer) useCamera(name string) error {
 	}
 	advice := "it has none, so use --eye and --target"
 	if known != nil {
-		advice = sexpr.Suggest(name, known)
+		advice = names.Suggest(name, known)
 	}
 	return fmt.Errorf("%s has no camera %q: %s", v.scene, name, advice)
 }

@@ -17,9 +17,9 @@ import (
 	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/editor"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/pak"
-	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 func findProfile(name string) (profile.Profile, error) {
@@ -34,7 +34,7 @@ func findProfile(name string) (profile.Profile, error) {
 	}
 	text, err := os.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, `./\`) {
-		err = usageError{fmt.Errorf("--profile: there is no profile %q: %s", name, sexpr.Suggest(name, profile.Names()))}
+		err = usageError{fmt.Errorf("--profile: there is no profile %q: %s", name, names.Suggest(name, profile.Names()))}
 	}
 	if err != nil {
 		return profile.Profile{}, err
@@ -130,7 +130,7 @@ func (f *flags) choose(v *viewer, folder, usual string) (scene string, err error
 	case scenes == nil:
 		return "", fmt.Errorf("%s has no scene %q", f.Source, f.Scene)
 	case f.Scene != "":
-		return "", fmt.Errorf("%s has no scene %q: %s", f.Source, f.Scene, sexpr.Suggest(f.Scene, scenes))
+		return "", fmt.Errorf("%s has no scene %q: %s", f.Source, f.Scene, names.Suggest(f.Scene, scenes))
 	}
 	// A level is likelier to be meant than one of the models in it.
 	scene = scenes[max(slices.IndexFunc(scenes, func(name string) bool { return strings.HasSuffix(name, ".scene") }), 0)]
@@ -142,7 +142,7 @@ func (f *flags) choose(v *viewer, folder, usual string) (scene string, err error
 
 // mainAsset returns the name of the one file that a pak was built from, or "".
 func mainAsset(path string) string {
-	r, err := pak.Open(path, pak.Options{NoMap: true})
+	r, err := pak.Open(path, pak.Options{})
 	if err != nil {
 		return ""
 	}

@@ -52,7 +52,7 @@ func isBlend(data []byte) bool {
 
 // readPak returns what the add-on has written, the source's own scene first.
 func readPak(path string, src *loaders.Source) ([]*asset.Draft, error) {
-	r, err := pak.Open(path, pak.Options{NoMap: true, Limits: src.Limits})
+	r, err := pak.Open(path, pak.Options{Limits: src.Limits})
 	if err != nil {
 		return nil, fmt.Errorf("what Blender exported cannot be read: %w", err)
 	}

@@ -11,32 +11,17 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/pool"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/jobs"
-	"github.com/quarry/quarry/pool"
 	"github.com/quarry/quarry/scenegraph"
 )
 
-// Assets is what an animator needs from the database that owns it.
-type Assets interface {
-	scenegraph.Assets
-	// Parts returns nil unless the asset is ready.
-	Parts(handle.Handle) [][]byte
-	Dep(handle.Handle, asset.Ref) handle.Handle
-	Revision(handle.Handle) uint32
-}
-
-// Config is what a database hands to its animator.
-type Config struct {
-	Graph  *scenegraph.Graph
-	Store  *pool.Store
-	Assets Assets
-	Jobs   *jobs.Scheduler
-}
-
-// An Animator keeps the clock, and a [Player] for each instance that has one.
+// An Animator keeps the clock, and a [Player] for each instance that has one. Each database
+// has one animator, which ends with it.
 type Animator struct {
 	graph  *scenegraph.Graph
-	assets Assets
+	assets wiring.Assets
 	jobs   *jobs.Scheduler
 
 	animations pool.View[asset.Animation]
@@ -68,10 +53,16 @@ func (a *Animator) versionOf(h handle.Handle) version { return version{h, a.asse
 // batchSize is the number of players that one job poses.
 const batchSize = 64
 
-// New returns the animator of a graph. Programs get theirs from a database.
-func New(c Config) *Animator {
+func init() {
+	wiring.NewAnimator = func(h wiring.Host, g any) any { return newAnimator(h, g.(*scenegraph.Graph)) }
+}
+
+// wired has the methods that only the graph calls.
+type wired struct{ *Animator }
+
+func newAnimator(c wiring.Host, g *scenegraph.Graph) *Animator {
 	a := &Animator{
-		graph: c.Graph, assets: c.Assets, jobs: c.Jobs,
+		graph: g, assets: c.Assets, jobs: c.Jobs,
 		animations: pool.ViewOf[asset.Animation](c.Store, asset.AnimationType.ID()),
 		graphs:     pool.ViewOf[asset.AnimationGraph](c.Store, asset.AnimationGraphType.ID()),
 		meshes:     pool.ViewOf[asset.Mesh](c.Store, asset.MeshType.ID()),
@@ -80,7 +71,7 @@ func New(c Config) *Animator {
 	}
 	a.master = jobs.Job{Name: "animate", Run: a.submitBatches, Priority: jobs.Critical, Fence: &a.fence}
 	a.sub = jobs.Job{Name: "pose", Run: a.poseBatch, Fence: &a.fence}
-	c.Graph.SetAnimator(a)
+	wiring.GraphOf(g).SetAnimator(wired{a})
 	return a
 }
 

@@ -118,7 +118,7 @@ func (p *Player) resumeMachine(playing *asset.Playing) error {
 
 // Driven yields the properties that the player of the instance with the given
 // root has posed, and that a saved game therefore need not hold.
-func (a *Animator) Driven(root handle.Handle) iter.Seq2[handle.Handle, asset.Target] {
+func (a wired) Driven(root handle.Handle) iter.Seq2[handle.Handle, asset.Target] {
 	return func(yield func(handle.Handle, asset.Target) bool) {
 		p := a.byRoot[root]
 		if p == nil {

@@ -5,7 +5,7 @@ import "github.com/quarry/quarry/handle"
 // Reloaded has the player of an instance, if it has one, go on with the new version of its
 // scene. Tracks keep their times, but a [Track] from before is stale, and one whose clip
 // is gone ends. The graph calls it.
-func (a *Animator) Reloaded(root handle.Handle) {
+func (a wired) Reloaded(root handle.Handle) {
 	p := a.byRoot[root]
 	if p == nil {
 		return

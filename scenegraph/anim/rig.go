@@ -8,9 +8,10 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/scenegraph"
-	"github.com/quarry/quarry/serialize/sexpr"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -67,7 +68,7 @@ type rig struct {
 
 // openRig returns the rig for an instance, for release to let go of.
 func (a *Animator) openRig(root handle.Handle) *rig {
-	columns, done := a.graph.Source(root)
+	columns, done := wiring.GraphOf(a.graph).Source(root)
 	r := a.rigs[columns]
 	if r != nil {
 		done()
@@ -203,7 +204,7 @@ func (r *rig) clipNames() (names []string) {
 func unknown(kind, name string, known []string, owner asset.Dep) error {
 	hint := fmt.Sprintf("%v has none", owner)
 	if len(known) > 0 {
-		hint = sexpr.Suggest(name, known)
+		hint = names.Suggest(name, known)
 	}
 	return &scenegraph.LookupError{Kind: kind, Name: strings.Clone(name), Hint: hint}
 }

@@ -63,8 +63,3 @@ func ExampleFormat() {
 	//   )
 	// )
 }
-
-func ExampleLocate() {
-	fmt.Println(text.Locate([]byte("(prefab \"Knight.glb\"\n  (at \"Sword\" (hidden)))"), "Sword"))
-	// Output: 2 7
-}

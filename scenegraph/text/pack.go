@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/binary"
 	"errors"
@@ -12,6 +11,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/internal/texts"
 	"github.com/quarry/quarry/serialize/sexpr"
 	"github.com/quarry/quarry/simd"
 )
@@ -23,7 +23,7 @@ import (
 //	12  checksum uint32   CRC-32 (IEEE) of all that follows
 //	16  entries of 48 bytes, in order of key: a key, and ten float32s
 const (
-	packMagic    = "QUARRYTP"
+	packMagic    = texts.PackMagic
 	packVersion  = 1
 	packHeadSize = 16
 )
@@ -82,13 +82,10 @@ func namesakes(nodes []asset.Node, counts func(row int) bool) []bool {
 	return marked
 }
 
-// IsPack reports whether a file starts as a transform pack does.
-func IsPack(data []byte) bool { return bytes.HasPrefix(data, []byte(packMagic)) }
-
 func checksumOf(pack []byte) uint32 { return binary.LittleEndian.Uint32(pack[12:]) }
 
 func unpackTransforms(pack []byte) ([]packEntry, error) {
-	if len(pack) < packHeadSize || !IsPack(pack) {
+	if len(pack) < packHeadSize || !texts.IsPack(pack) {
 		return nil, errors.New("is not a transform pack")
 	}
 	if version := binary.LittleEndian.Uint32(pack[8:]); version != packVersion {

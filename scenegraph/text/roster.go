@@ -3,6 +3,7 @@ package text
 import (
 	"fmt"
 
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/serialize/sexpr"
 )
 
@@ -40,7 +41,7 @@ func (r *roster) define(p *parser, number int) string {
 func (r *roster) find(p *parser, m mention) uint32 {
 	number, ok := r.numbers[m.name]
 	if !ok && p.Err() == nil {
-		p.FailAt(m.pos, fmt.Errorf("no %s is called %q: %s", r.what, m.name, sexpr.Suggest(m.name, r.names)))
+		p.FailAt(m.pos, fmt.Errorf("no %s is called %q: %s", r.what, m.name, names.Suggest(m.name, r.names)))
 	}
 	return number
 }

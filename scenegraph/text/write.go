@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/texts"
 	"github.com/quarry/quarry/serialize/sexpr"
 )
 
@@ -59,8 +60,8 @@ func Write(out io.Writer, d *asset.Draft, o WriteOptions) error {
 // deliver sends a finished text, and its transform pack if it has one, to their destinations.
 func (o *WriteOptions) deliver(out io.Writer, text, pack []byte) (err error) {
 	if len(o.Previous) > 0 {
-		if text, err = KeepComments(text, o.Previous); err != nil {
-			return err
+		if text, err = texts.KeepComments(text, o.Previous, texts.Style); err != nil {
+			return fmt.Errorf("keeping comments: %w", err)
 		}
 	}
 	if pack != nil {
@@ -78,7 +79,7 @@ type printer struct {
 	explicit bool
 }
 
-func newPrinter(out io.Writer) printer { return printer{Writer: sexpr.NewWriter(out, style)} }
+func newPrinter(out io.Writer) printer { return printer{Writer: sexpr.NewWriter(out, texts.Style)} }
 
 var builtin = asset.NewRegistry()
 

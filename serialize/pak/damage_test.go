@@ -26,8 +26,8 @@ func use(file []byte) error {
 		e.Shape()
 	}
 	for e := range r.Entries("") {
-		r.Find(e.Dep().ID)
-		r.Lookup(e.Dep().Name)
+		r.FindID(e.Dep().ID)
+		r.Find(e.Dep().Name)
 		r.Removes(e.Dep().ID)
 	}
 	return r.Verify(asset.NewRegistry())
@@ -95,7 +95,7 @@ func TestRepairedChecksumsHideNothing(t *testing.T) {
 			}
 			r := mustRead(t, file)
 			for _, want := range small() {
-				e, found := r.Find(want.ID)
+				e, found := r.FindID(want.ID)
 				require.True(t, found, "byte %d", i)
 				got, err := e.Draft()
 				require.NoError(t, err)

@@ -54,7 +54,7 @@ func (e Entry) Deps() []asset.Dep {
 func (e Entry) Props() (asset.Props, error) {
 	var props asset.Props
 	if err := props.UnmarshalBinary(e.stored.props.In(e.reader.index)); err != nil {
-		return nil, e.Wrap(corrupt("%v", err))
+		return nil, e.wrap(corrupt("%v", err))
 	}
 	return props, nil
 }
@@ -76,19 +76,19 @@ func (e Entry) Shape() asset.Shape {
 	return shape
 }
 
-// Wrap puts the names of the pak and of the asset before an error, unless that is nil.
-func (e Entry) Wrap(err error) error {
+// wrap puts the names of the pak and of the asset before an error, unless that is nil.
+func (e Entry) wrap(err error) error {
 	if err == nil {
 		return nil
 	}
 	return fmt.Errorf("%s: %v: %w", names.Printable(e.reader.name), e.Dep(), err)
 }
 
-// CheckSize returns an error if the asset's decoded size is over the reader's limit.
-func (e Entry) CheckSize() error {
+// checkSize returns an error if the asset's decoded size is over the reader's limit.
+func (e Entry) checkSize() error {
 	_, size := e.Sizes()
 	if err := e.reader.limits.CheckBytes(size); err != nil {
-		return e.Wrap(fmt.Errorf("its size: %w", err))
+		return e.wrap(fmt.Errorf("its size: %w", err))
 	}
 	return nil
 }
@@ -105,7 +105,7 @@ func (e Entry) Head() (*asset.Draft, error) {
 
 // Encoded reads a copy of the asset and checks its parts, without decoding them.
 func (e Entry) Encoded() (*Encoded, error) {
-	if err := e.CheckSize(); err != nil {
+	if err := e.checkSize(); err != nil {
 		return nil, err
 	}
 	head, err := e.Head()
@@ -119,7 +119,7 @@ func (e Entry) Encoded() (*Encoded, error) {
 			err = p.Check(stored)
 		}
 		if err != nil {
-			return nil, e.Wrap(err)
+			return nil, e.wrap(err)
 		}
 		encoded.Stored = append(encoded.Stored, stored)
 	}
@@ -133,5 +133,5 @@ func (e Entry) Draft() (*asset.Draft, error) {
 		return nil, err
 	}
 	d, err := encoded.Decode()
-	return d, e.Wrap(err)
+	return d, e.wrap(err)
 }

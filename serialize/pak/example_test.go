@@ -31,7 +31,7 @@ func Example() {
 	check(err)
 	defer r.Close()
 	check(r.Verify(asset.NewRegistry()))
-	entry, _ := r.Lookup("story/intro.txt")
+	entry, _ := r.Find("story/intro.txt")
 	loaded, err := entry.Draft()
 	check(err)
 	fmt.Printf("%s %v: %s\n", entry.Type(), entry.Dep(), loaded.Parts[0])

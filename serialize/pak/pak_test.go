@@ -90,33 +90,22 @@ func mustRead(t testing.TB, file []byte) *Reader {
 
 func TestRoundTrip(t *testing.T) {
 	for _, codec := range []Codec{Raw, LZ4} {
-		for _, noMap := range []bool{false, true} {
-			path, drafts := filepath.Join(t.TempDir(), "game.pak"), large()
-			require.NoError(t, WriteFile(path, codec, drafts...))
-			r, err := Open(path, Options{NoMap: noMap})
+		path, drafts := filepath.Join(t.TempDir(), "game.pak"), large()
+		require.NoError(t, WriteFile(path, codec, drafts...))
+		r, err := Open(path, Options{})
+		require.NoError(t, err)
+		require.NoError(t, r.Verify(asset.NewRegistry()))
+		require.Equal(t, len(drafts), r.Len())
+		for _, want := range drafts {
+			e, found := r.FindID(want.ID)
+			require.True(t, found)
+			got, err := e.Draft()
 			require.NoError(t, err)
-			require.NoError(t, r.Verify(asset.NewRegistry()))
-			require.Equal(t, len(drafts), r.Len())
-			for _, want := range drafts {
-				e, found := r.Find(want.ID)
-				require.True(t, found)
-				got, err := e.Draft()
-				require.NoError(t, err)
-				require.Equal(t, describe(want), describe(got))
-				for i, p := range e.Parts() {
-					require.False(t, noMap && r.InPlace(p))
-					if r.InPlace(p) {
-						mapped, err := r.Map(p)
-						require.NoError(t, err)
-						r.Discard(p)
-						require.True(t, bytes.Equal(want.Parts[i], mapped))
-					}
-				}
-			}
-			main, _ := r.Main()
-			require.NoError(t, errors.Join(r.Close(), r.Close()))
-			require.Equal(t, drafts[0].Dep(), main.Dep(), "the index outlives the file")
+			require.Equal(t, describe(want), describe(got))
 		}
+		main, _ := r.Main()
+		require.NoError(t, errors.Join(r.Close(), r.Close()))
+		require.Equal(t, drafts[0].Dep(), main.Dep(), "the index outlives the file")
 	}
 }
 
@@ -190,7 +179,7 @@ func TestIdenticalDataIsStoredOnce(t *testing.T) {
 func TestLookups(t *testing.T) {
 	r := mustRead(t, patch(t, Raw, small()...))
 	for name, want := range map[string]bool{`DOCS\STRASSE.TXT`: true, "box.GLB#mesh/Top": true, "Box.glb#mesh/top": false, "docs": false, "": false, "zz": false} {
-		_, found := r.Lookup(name)
+		_, found := r.Find(name)
 		require.Equal(t, want, found, name)
 	}
 	var inDocs []string

@@ -10,18 +10,16 @@ import (
 	"slices"
 	"sort"
 	"strings"
-	"sync/atomic"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/mapped"
 	"github.com/quarry/quarry/internal/names"
 )
 
 // Options say how a pak is read. The zero value is the default.
 type Options struct {
-	// NoMap reads bulk data into memory instead of mapping it. Use it for a file
-	// that another program may rewrite in place, which Quarry never does.
-	NoMap  bool
+	// Limits bound the index, and the decoded size of each asset.
 	Limits asset.Limits
 }
 
@@ -29,12 +27,10 @@ type Options struct {
 // concurrent use. The index is read into the Go heap, so names, records and
 // tables stay valid after Close, and no change to the file can alter them.
 type Reader struct {
-	name    string
-	limits  asset.Limits
-	source  io.ReaderAt
-	file    *os.File       // if the reader opened it
-	mapping []byte         // nil if the pak is not mapped
-	ends    []atomic.Int32 // for each folio of the mapping, how many ends of mapped parts lie in it
+	name   string
+	limits asset.Limits
+	source io.ReaderAt
+	file   *os.File // if the reader opened it
 
 	header  header
 	index   []byte
@@ -43,36 +39,19 @@ type Reader struct {
 	byName  []uint32
 }
 
-// Open opens the pak at path and maps it, where the OS can.
+// Open opens the pak at path, and checks its index. Close it when done. A reader copies
+// what it reads: it is a database that maps paks.
 func Open(path string, o Options) (*Reader, error) {
-	f, err := os.Open(path)
+	f, size, err := mapped.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	r, err := openFile(f, o)
+	r, err := NewReader(f, size, path, o)
 	if err != nil {
 		f.Close()
 		return nil, err
 	}
-	return r, nil
-}
-
-func openFile(f *os.File, o Options) (*Reader, error) {
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.IsDir() {
-		return nil, fmt.Errorf("%s: not a pak, but a folder: build it first", names.Printable(f.Name()))
-	}
-	r, err := NewReader(f, info.Size(), f.Name(), o)
-	if err != nil {
-		return nil, err
-	}
-	if r.file = f; !o.NoMap {
-		r.mapping = mapFile(f, info.Size())
-		r.ends = make([]atomic.Int32, len(r.mapping)/folio+1)
-	}
+	r.file = f
 	return r, nil
 }
 
@@ -86,13 +65,13 @@ func NewReader(source io.ReaderAt, size int64, name string, o Options) (*Reader,
 	return r, nil
 }
 
-// Close unmaps and closes the file. Data that was used in place becomes invalid.
+// Close closes the file that Open opened, after which no part can be read. Closing again does nothing.
 func (r *Reader) Close() error {
 	if r.file == nil {
 		return nil
 	}
-	err := errors.Join(unmap(r.mapping), r.file.Close())
-	r.file, r.mapping = nil, nil
+	err := r.file.Close()
+	r.file = nil
 	return err
 }
 
@@ -107,9 +86,6 @@ func (r *Reader) Hash() Hash { return r.header.hash }
 
 // Len returns the number of assets.
 func (r *Reader) Len() int { return len(r.entries) }
-
-// Mapping returns the mapped file, or nil if it is not mapped.
-func (r *Reader) Mapping() []byte { return r.mapping }
 
 // A Base is the pak that a patch was made against.
 type Base struct {
@@ -139,8 +115,8 @@ func (r *Reader) Main() (Entry, bool) {
 	return Entry{r, &r.entries[r.header.main-1]}, true
 }
 
-// Find returns the asset with the given ID.
-func (r *Reader) Find(id handle.ID) (Entry, bool) {
+// FindID returns the asset with the given ID.
+func (r *Reader) FindID(id handle.ID) (Entry, bool) {
 	i, found := sort.Find(len(r.entries), func(i int) int { return id.Compare(r.entries[i].id) })
 	if !found {
 		return Entry{}, false
@@ -148,9 +124,9 @@ func (r *Reader) Find(id handle.ID) (Entry, bool) {
 	return Entry{r, &r.entries[i]}, true
 }
 
-// Lookup returns the asset with the given name, whose path may be in any case
+// Find returns the asset with the given name, whose path may be in any case
 // and have either kind of slash.
-func (r *Reader) Lookup(name string) (Entry, bool) {
+func (r *Reader) Find(name string) (Entry, bool) {
 	i, found := r.search(names.Fold(name))
 	if !found {
 		return Entry{}, false

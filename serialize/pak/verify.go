@@ -37,14 +37,14 @@ func (e Entry) verify(registry *asset.Registry) error {
 	}
 	switch hash, _ := Encode(d, Raw).Hash(); { // the record and the properties have passed the reader
 	case hash != e.Hash() || !slices.Equal(d.Record, unlinked(d.Record)):
-		return e.Wrap(corrupt("the asset does not match its hash"))
+		return e.wrap(corrupt("the asset does not match its hash"))
 	case e.reader.text(e.stored.folded) != names.Fold(d.Name):
-		return e.Wrap(corrupt("the asset is filed under another name"))
+		return e.wrap(corrupt("the asset is filed under another name"))
 	}
 	if hash, _ := (&Encoded{Head: *d, Parts: e.Parts()}).Hash(); hash != e.Hash() {
-		return e.Wrap(corrupt("a part does not match its hash"))
+		return e.wrap(corrupt("a part does not match its hash"))
 	}
-	return e.Wrap(registry.Check(d))
+	return e.wrap(registry.Check(d))
 }
 
 // verifyPadding checks that whatever lies between the parts is zero.

@@ -3,7 +3,6 @@ package sexpr
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/quarry/quarry/internal/names"
@@ -25,13 +24,6 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // A Pos is a place in the text of one [Reader].
 type Pos int
-
-// lineAndColumn counts LF, CRLF and CR alike as ends of lines.
-func lineAndColumn(text string, p Pos) (line, column int) {
-	before := text[:p]
-	line = 1 + strings.Count(before, "\n") + strings.Count(before, "\r") - strings.Count(before, "\r\n")
-	return line, 1 + utf8.RuneCountInString(before[strings.LastIndexAny(before, "\r\n")+1:])
-}
 
 // excerpt quotes the start of s for a message.
 func excerpt(s string) string {

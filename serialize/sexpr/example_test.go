@@ -62,24 +62,3 @@ func ExampleFormat() {
 	//   (scale 0.5) ; half size
 	// )
 }
-
-func ExampleLocate() {
-	fmt.Println(sexpr.Locate([]byte("(scene\n  (script \"Scripts\\Door.lua\"))"), "scripts/door.lua"))
-	// Output: 2 11
-}
-
-func ExampleKeepComments() {
-	previous := "(meta\n  (scale 1) ; the artist works in metres\n)\n"
-	out, _ := sexpr.KeepComments([]byte("(meta\n  (linear)\n  (scale 2)\n)\n"), []byte(previous), nil)
-	fmt.Print(string(out))
-	// Output:
-	// (meta
-	//   (linear)
-	//   (scale 2) ; the artist works in metres
-	// )
-}
-
-func ExampleSuggest() {
-	fmt.Println(sexpr.Suggest("desktpo", []string{"editor", "desktop", "low"}))
-	// Output: did you mean "desktop"?
-}

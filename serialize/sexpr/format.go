@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/token"
 )
 
 // Format returns a file in canonical form: UTF-8 with LF, keywords in lower case,
@@ -12,68 +12,55 @@ import (
 // keeps every form and every comment, in order, and a blank line next to a
 // comment. Its error is an [*Error].
 func Format(file string, data []byte, style Style) ([]byte, error) {
-	r := NewReader(file, data, asset.Limits{Depth: deepest})
-	tokens := r.tokens()
-	if r.err != nil {
-		return nil, r.err
+	_, tokens, err := scan(file, data)
+	if err != nil {
+		return nil, err
 	}
 	return layOut(tokens, style)
 }
 
-func layOut(tokens []token, style Style) ([]byte, error) {
+func layOut(tokens []token.Token, style Style) ([]byte, error) {
 	var out bytes.Buffer
 	w := NewWriter(&out, style)
 	for i := range tokens {
 		t := &tokens[i]
-		if t.kind == End && t.breaks == 0 && w.innermost().broken {
+		if t.Kind == token.End && t.Breaks == 0 && w.innermost().broken {
 			hoistComment(tokens[i:])
 		}
-		if i > 0 && t.breaks > 1 && t.kind != End && (t.kind == comment || (w.line == inComment && tokens[i-1].breaks > 0)) {
+		if i > 0 && t.Breaks > 1 && t.Kind != token.End && (t.Kind == token.Comment || (w.line == inComment && tokens[i-1].Breaks > 0)) {
 			w.put("\n")
 		}
 		verbatim := w.innermost().verbatim
 		switch {
-		case t.kind == Form:
-			w.parenthesis(keywordOf(tokens[i:]))
-		case t.kind == End:
+		case t.Kind == token.Form:
+			w.parenthesis(token.Keyword(tokens[i:]))
+		case t.Kind == token.End:
 			w.Close()
-		case t.kind == comment:
-			w.comment(t.text, t.breaks > 0)
-		case t.kind == String:
-			w.Text(t.text)
-		case t.kind != Word && !verbatim:
-			w.Word(string(appendCanonical(nil, t.text)))
-		case isIdentifier(t.text) && (!verbatim || !w.open[len(w.open)-2].verbatim && w.line == inParenthesis):
-			w.Word(strings.ToLower(t.text))
+		case t.Kind == token.Comment:
+			w.comment(t.Text, t.Breaks > 0)
+		case t.Kind == token.String:
+			w.Text(t.Text)
+		case t.Kind != token.Word && !verbatim:
+			w.Word(string(appendCanonical(nil, t.Text)))
+		case isIdentifier(t.Text) && (!verbatim || !w.open[len(w.open)-2].verbatim && w.line == inParenthesis):
+			w.Word(strings.ToLower(t.Text))
 		default:
-			w.Word(t.text)
+			w.Word(t.Text)
 		}
 	}
 	err := w.Flush()
 	return out.Bytes(), err
 }
 
-// keywordOf returns the keyword, in lower case, of the form that tokens start with.
-func keywordOf(tokens []token) string {
-	for _, t := range tokens[1:] {
-		if t.kind == Word || t.kind == String {
-			return strings.ToLower(t.text)
-		} else if t.kind != comment {
-			break
-		}
-	}
-	return ""
-}
-
 // hoistComment is given tokens that start with a ) which is about to leave its
 // line. If a comment ends that line, it is moved to the front, and so stays there.
-func hoistComment(tokens []token) {
+func hoistComment(tokens []token.Token) {
 	for i, t := range tokens {
 		switch {
-		case t.breaks == 0 && t.kind == comment:
+		case t.Breaks == 0 && t.Kind == token.Comment:
 			tokens[0], tokens[i] = t, tokens[0]
-		case t.breaks == 0 && t.kind == End:
-			tokens[i].breaks = 1 // so that the run is searched only once
+		case t.Breaks == 0 && t.Kind == token.End:
+			tokens[i].Breaks = 1 // so that the run is searched only once
 			continue
 		}
 		return

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/quarry/quarry/internal/texts"
 	"github.com/quarry/quarry/serialize/sexpr"
 )
 
@@ -78,21 +79,11 @@ func TestNoCommentIsLost(t *testing.T) {
 		text, other := anyText(t), strings.ReplaceAll(anyText(t), "; note", "")
 		require.Equal(t, strings.Count(text, "; note"), strings.Count(checkFormat(t, text), "; note"))
 
-		merged, err := sexpr.KeepComments([]byte(checkFormat(t, other)), []byte(text), nil)
+		merged, err := texts.KeepComments([]byte(checkFormat(t, other)), []byte(text), nil)
 		require.NoError(t, err)
 		require.Equal(t, strings.Count(text, "; note"), strings.Count(string(merged), "; note"))
 		require.Equal(t, string(merged), checkFormat(t, string(merged)))
 	})
-}
-
-func TestLocate(t *testing.T) {
-	data := []byte("(a ; \"Sword\"\n  (é \"sword\") (b \"Sword\" \"A\\b.glb#mesh/Top\"))")
-	for literal, want := range map[string][2]int{
-		"Sword": {2, 18}, "SWORD": {2, 6}, "a/B.glb#mesh/Top": {2, 26}, "a/b.glb#mesh/top": {}, "a": {},
-	} {
-		line, column := sexpr.Locate(data, literal)
-		assert.Equal(t, want, [2]int{line, column}, literal)
-	}
 }
 
 func FuzzFormat(f *testing.F) {

@@ -3,6 +3,8 @@ package sexpr
 import (
 	"iter"
 	"strings"
+
+	"github.com/quarry/quarry/internal/names"
 )
 
 // Forms reads the forms that make up the rest of the open form, or of the file,
@@ -88,7 +90,7 @@ func (r *Reader) unusualKeyword(k *Keywords) int {
 	if word == "" {
 		r.expected("a keyword", "")
 	} else if i < 0 {
-		r.Failf("unknown keyword %s in %s: %s", excerpt(word), r.within(), Suggest(word, k.words))
+		r.Failf("unknown keyword %s in %s: %s", excerpt(word), r.within(), names.Suggest(word, k.words))
 	}
 	return i
 }

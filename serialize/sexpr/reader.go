@@ -7,6 +7,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/token"
 )
 
 // A Reader goes through one file from start to end. Range over [Reader.Forms]
@@ -38,7 +39,7 @@ type openForm struct {
 // is in use. They may be UTF-8, UTF-16, UTF-32 or Windows-1252. The file's name
 // is for errors, and limits bound its nesting.
 func NewReader(file string, data []byte, limits asset.Limits) *Reader {
-	text, err := decode(data)
+	text, err := token.Decode(data)
 	r := &Reader{file: file, text: text, limits: limits}
 	r.FailAt(Pos(len(text)), err)
 	return r
@@ -56,7 +57,7 @@ func (r *Reader) Failf(format string, args ...any) { r.failAt(r.last, format, ar
 // FailAt records an error at an earlier place. It does nothing if err is nil.
 func (r *Reader) FailAt(p Pos, err error) {
 	if err != nil && r.err == nil {
-		line, column := lineAndColumn(r.text, p)
+		line, column := token.Place(r.text, int(p))
 		r.err = &Error{r.file, line, column, err}
 		r.text, r.at = "", 0 // every read now finds the end
 	}
@@ -138,7 +139,7 @@ func (r *Reader) Choice(k *Keywords) int {
 	word := r.Word()
 	i := k.index(word)
 	if i < 0 {
-		r.Failf("unknown word %s in %s: %s", excerpt(word), r.within(), Suggest(word, k.words))
+		r.Failf("unknown word %s in %s: %s", excerpt(word), r.within(), names.Suggest(word, k.words))
 	}
 	return max(i, 0)
 }

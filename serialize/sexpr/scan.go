@@ -5,8 +5,9 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/quarry/quarry/internal/token"
 )
 
 // endsWord marks the ASCII characters that cannot be part of a word.
@@ -19,11 +20,6 @@ var endsWord = func() (table [256]bool) {
 	}
 	return table
 }()
-
-// isSpace includes what arrives unseen with pasted text, and the DOS end-of-file mark.
-func isSpace(c rune) bool {
-	return unicode.IsSpace(c) || c == '\uFEFF' || c == '\u200B' || c == '\x1A'
-}
 
 const curlyQuotes = "“”„"
 
@@ -81,7 +77,7 @@ func (r *Reader) peekPastComments() byte {
 }
 
 func (r *Reader) skipSpace() {
-	r.at = len(r.text) - len(strings.TrimLeftFunc(r.text[r.at:], isSpace))
+	r.at = len(r.text) - len(strings.TrimLeftFunc(r.text[r.at:], token.IsSpace))
 }
 
 func (r *Reader) scanComment() string {
@@ -100,7 +96,7 @@ func (r *Reader) word() string {
 		if c := rest[i]; endsWord[c] {
 			return rest[:i]
 		} else if c >= utf8.RuneSelf {
-			if c, _ := utf8.DecodeRuneInString(rest[i:]); isSpace(c) || strings.ContainsRune(curlyQuotes, c) {
+			if c, _ := utf8.DecodeRuneInString(rest[i:]); token.IsSpace(c) || strings.ContainsRune(curlyQuotes, c) {
 				return rest[:i]
 			}
 		}

@@ -9,7 +9,6 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/profile"
-	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 func labelOf(name string) string {
@@ -45,7 +44,7 @@ func checkParts(job Job, drafts []*asset.Draft) error {
 func Lacks(file, kind, name string, has []string) error {
 	advice := "it has none"
 	if len(has) > 0 {
-		advice = sexpr.Suggest(name, has)
+		advice = names.Suggest(name, has)
 	}
 	return fmt.Errorf("%s has no %s %q: %s", names.Printable(file), kind, name, advice)
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/quarry/quarry/cook/internal/tree"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
-	"github.com/quarry/quarry/serialize/sexpr"
+	"github.com/quarry/quarry/internal/texts"
 )
 
 // A Request asks for a move. Its paths are relative to the root.
@@ -191,7 +191,7 @@ func (p *Plan) pin(before *tree.Tree, sources []*survey.File) error {
 		if tree.IsForeignSidecar(e.new) {
 			return fmt.Errorf("%s is Unity's, so it cannot keep the ID: remove it if Unity does not use this folder", names.Printable(sidecar.name))
 		}
-		if e.new, err = sexpr.Insert(sidecar.name, e.new, "meta", form); err != nil {
+		if e.new, err = texts.Insert(sidecar.name, e.new, "meta", form); err != nil {
 			return err
 		}
 		p.edits[sidecar.name], p.Pinned = e, append(p.Pinned, p.after(sidecar.name))

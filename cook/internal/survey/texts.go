@@ -8,8 +8,8 @@ import (
 	"github.com/quarry/quarry/cook/internal/tree"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/texts"
 	"github.com/quarry/quarry/loaders/scenetext"
-	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // IsText reports whether a file's name is that of one of Quarry's texts that can hold references.
@@ -31,7 +31,7 @@ func Redirect(file string, text []byte, change func(file string) string) ([]byte
 	if tree.IsForeignSidecar(text) {
 		return text, nil
 	}
-	return sexpr.Rewrite(file, text, func(l sexpr.Literal) string {
+	return texts.Rewrite(file, text, func(l texts.Literal) string {
 		inner := len(l.Forms) - 1
 		index, refers := referring[l.Forms[inner]]
 		if !refers || index != l.Index || inner > 0 && l.Forms[inner-1] == "props" {

@@ -10,6 +10,7 @@ import (
 	"github.com/quarry/quarry/cook/internal/convert"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/texts"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/sexpr"
@@ -134,6 +135,6 @@ func (p *parser) remap() {
 }
 
 func (p *parser) mention(literal string) convert.Mention {
-	line, column := sexpr.Locate(p.data, literal)
+	line, column := texts.Locate(p.data, literal)
 	return convert.Mention{File: p.name, Line: line, Column: column, Required: p.syntax.ofFile}
 }

@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/internal/wiring"
 )
 
 // Files are the contents of a document on a disk: its own file, and then any side file that it writes.
-type Files []cook.SourceFile
+type Files []wiring.SourceFile
 
 // ByPath returns the contents, none of which is nil.
 func (f Files) ByPath() map[string][]byte {
@@ -27,13 +27,13 @@ func (f Files) ByPath() map[string][]byte {
 
 // Equal reports whether two versions have the same bytes.
 func (f Files) Equal(other Files) bool {
-	return slices.EqualFunc(f, other, func(a, b cook.SourceFile) bool { return a.Path == b.Path && bytes.Equal(a.Data, b.Data) })
+	return slices.EqualFunc(f, other, func(a, b wiring.SourceFile) bool { return a.Path == b.Path && bytes.Equal(a.Data, b.Data) })
 }
 
 // A Project is what a document needs of the other files.
 type Project interface {
 	// Read loads the first of some files, with those contents, and also returns all that it has read.
-	Read(Files) (drafts []*asset.Draft, read []cook.SourceFile, err error)
+	Read(Files) (drafts []*asset.Draft, read []wiring.SourceFile, err error)
 	// TypeOf returns the name of an asset's type, or "".
 	TypeOf(asset.Dep) string
 }

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/cook"
+	"github.com/quarry/quarry/internal/wiring"
 )
 
 // A File is any source, edited as its bytes.
 type File struct {
-	saved   cook.SourceFile
+	saved   wiring.SourceFile
 	before  []byte // as of the last End
 	data    []byte
 	own     bool // whether nothing else has seen data, so that it may be written in place

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/texts"
 	"github.com/quarry/quarry/scenegraph/text"
-	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // longestPatched is the length of text beyond which it is taken to be a program's, and written afresh.
@@ -15,7 +15,7 @@ const longestPatched = 4 << 20
 // patch makes in a previous text the changes from one canonical text to another, and reports
 // whether the result, in place of the first of the files, has the same canonical text as that.
 func patch(files Files, previous, before, after []byte, canonical func(Files) ([]byte, error)) ([]byte, bool) {
-	patched, err := text.Patch(files[0].Path, previous, before, after)
+	patched, err := texts.Patch(files[0].Path, previous, before, after)
 	if err != nil {
 		return nil, false
 	}
@@ -54,5 +54,5 @@ func reviseAsset(files Files, before, after *asset.Draft, project Project) ([]by
 	}
 	var out bytes.Buffer
 	err := text.Write(&out, after, text.WriteOptions{Previous: files[0].Data})
-	return sexpr.SavedLike(out.Bytes(), files[0].Data), err
+	return texts.SavedLike(out.Bytes(), files[0].Data), err
 }

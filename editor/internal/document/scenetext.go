@@ -7,11 +7,11 @@ import (
 	"strconv"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/texts"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/scenegraph/text"
-	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // openScene reads the base's first file. If it has no second, a transform pack is read from the disk.
@@ -25,7 +25,7 @@ func openScene(base Base, project Project) (*Scene, error) {
 		return nil, fmt.Errorf("%v: %w", drafts[0].Dep(), err)
 	}
 	base.Files = base.Files[:1:1]
-	if i := slices.IndexFunc(files, func(f cook.SourceFile) bool { return text.IsPack(f.Data) }); i >= 0 {
+	if i := slices.IndexFunc(files, func(f wiring.SourceFile) bool { return texts.IsPack(f.Data) }); i >= 0 {
 		base.Files = append(base.Files, files[i])
 	}
 	s := &Scene{clips: data.Clips, original: base.Files, project: project, sinceEnd: mark{}, sinceSaved: mark{}, sinceRead: mark{}}
@@ -171,7 +171,7 @@ func (s *Scene) Final() (Files, error) {
 			}
 		}
 	}
-	commented, err := text.KeepComments(after[0].Data, previous)
-	after[0].Data = sexpr.SavedLike(commented, previous)
+	commented, err := texts.KeepComments(after[0].Data, previous, texts.Style)
+	after[0].Data = texts.SavedLike(commented, previous)
 	return after, err
 }

@@ -36,7 +36,7 @@ const (
 	Moved               // the moves of this program that no cooked scene has yet
 )
 
-// An Overlay is a [db.Overlay].
+// An Overlay is a [wiring.Overlay].
 type Overlay struct {
 	db       *db.DB
 	supplier Supplier
@@ -88,8 +88,8 @@ func (o *Overlay) Unlist(assets []pak.Entry) {
 	}
 }
 
-// Find is [db.Overlay]'s.
-func (o *Overlay) Find(id handle.ID) (pak.Entry, bool) {
+// FindID is [wiring.Overlay]'s.
+func (o *Overlay) FindID(id handle.ID) (pak.Entry, bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.find(id)
@@ -132,9 +132,9 @@ func (o *Overlay) called(folded string) (pak.Entry, bool) {
 	return pak.Entry{}, false
 }
 
-// Demand is [db.Overlay]'s.
+// Demand is [wiring.Overlay]'s.
 func (o *Overlay) Demand(dep asset.Dep) error {
-	if _, ok := o.Find(dep.ID); ok {
+	if _, ok := o.FindID(dep.ID); ok {
 		return nil
 	}
 	if err := o.supplier.Want(dep); !errors.Is(err, fs.ErrNotExist) {
@@ -143,8 +143,8 @@ func (o *Overlay) Demand(dep asset.Dep) error {
 	return nil
 }
 
-// Lookup is [db.Overlay]'s.
-func (o *Overlay) Lookup(name string) (asset.Dep, bool) {
+// Find is [wiring.Overlay]'s.
+func (o *Overlay) Find(name string) (asset.Dep, bool) {
 	if dep, ok := o.named(name); ok {
 		return dep, true
 	}
@@ -158,7 +158,7 @@ func (o *Overlay) Lookup(name string) (asset.Dep, bool) {
 	return asset.Named(name), err != nil && !errors.Is(err, fs.ErrNotExist)
 }
 
-// Entries is [db.Overlay]'s.
+// Entries is [wiring.Overlay]'s.
 func (o *Overlay) Entries(folder string) []pak.Entry {
 	o.supplier.WantFolder(folder)
 	o.mu.Lock()
@@ -177,5 +177,5 @@ func (o *Overlay) Entries(folder string) []pak.Entry {
 	return slices.Collect(maps.Values(found))
 }
 
-// Update is [db.Overlay]'s.
+// Update is [wiring.Overlay]'s.
 func (o *Overlay) Update() { o.update() }

@@ -9,6 +9,7 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/editor/internal/stock"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/scenegraph"
 )
 
@@ -24,15 +25,15 @@ func (o *Overlay) Waiting() bool { return o.waiting.Load() }
 func (o *Overlay) Show(accept func(Failures) bool) (changed []handle.Handle, failures Failures) {
 	ids, moves, restarted := o.take()
 	if failures = (Failures{}); len(ids) > 0 {
-		changed, failures = o.db.Refresh(append(ids, o.failing...))
+		changed, failures = wiring.DBOf(o.db).Refresh(append(ids, o.failing...))
 	}
 	g := o.db.Scene()
 	for _, id := range slices.SortedFunc(maps.Keys(moves), handle.ID.Compare) {
 		if scene, _ := o.db.FindID(id); scene != 0 {
 			if restarted[id] {
-				g.Unamend(scene)
+				wiring.GraphOf(g).Unamend(scene)
 			}
-			if g.Amend(scene, moves[id]); !slices.Contains(changed, scene) {
+			if wiring.GraphOf(g).Amend(scene, moves[id]); !slices.Contains(changed, scene) {
 				changed = append(changed, scene)
 			}
 		}

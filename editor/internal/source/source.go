@@ -19,6 +19,7 @@ import (
 	"github.com/quarry/quarry/editor/internal/watch"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/pak"
 )
@@ -60,7 +61,7 @@ type Source struct {
 	delivering sync.RWMutex // held from when files are stored until they have been delivered
 
 	cooking sync.Mutex // guards the session and all below it
-	session *cook.Session
+	session wiring.Session
 	closed  bool
 	heldUp  map[string]bool // what changed while paused
 	err     error
@@ -77,7 +78,7 @@ type Source struct {
 func Open(path string, o cook.Options, poll time.Duration, deliver func(Batch)) (s *Source, err error) {
 	o.Profile = cmp.Or(o.Profile, new(profile.Editor()))
 	s = &Source{limits: o.Limits, deliver: deliver, heldUp: map[string]bool{}, files: map[string]*File{}, holders: map[handle.ID]*File{}}
-	if s.session, err = cook.NewSession(path, o, s.receive); err != nil {
+	if s.session, err = wiring.NewSession(path, o, s.receive); err != nil {
 		return nil, err
 	}
 	var cache string
@@ -223,7 +224,7 @@ func (s *Source) Substitute(contents map[string][]byte) Batch {
 }
 
 // Read is the session's, with some contents in place of the substitutes and the disk's.
-func (s *Source) Read(file string, contents map[string][]byte) ([]*asset.Draft, []cook.SourceFile, error) {
+func (s *Source) Read(file string, contents map[string][]byte) ([]*asset.Draft, []wiring.SourceFile, error) {
 	return s.session.Read(file, s.substitutesWith(contents))
 }
 
@@ -231,7 +232,7 @@ func (s *Source) Read(file string, contents map[string][]byte) ([]*asset.Draft, 
 func (s *Source) FileWith(id handle.ID, files []string) string { return s.session.FileWith(id, files) }
 
 // ReadFile is the session's.
-func (s *Source) ReadFile(file string) (cook.SourceFile, bool, error) {
+func (s *Source) ReadFile(file string) (wiring.SourceFile, bool, error) {
 	return s.session.ReadFile(file)
 }
 
@@ -268,7 +269,7 @@ func (s *Source) cook(work func(*Batch)) (b Batch) {
 	return b
 }
 
-func (s *Source) receive(c cook.Cooked) {
+func (s *Source) receive(c wiring.Cooked) {
 	f := &File{Name: c.File, Unsaved: c.Unsaved, Warnings: c.Warnings, Err: c.Err, Missing: c.Missing}
 	if f.Err == nil {
 		f.Assets, f.Err = s.pack(c)
@@ -278,7 +279,7 @@ func (s *Source) receive(c cook.Cooked) {
 	s.fresh = append(s.fresh, f)
 }
 
-func (s *Source) pack(c cook.Cooked) ([]pak.Entry, error) {
+func (s *Source) pack(c wiring.Cooked) ([]pak.Entry, error) {
 	data, err := stock.Pack(c.Assets)
 	if err != nil {
 		return nil, err

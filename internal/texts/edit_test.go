@@ -1,4 +1,4 @@
-package sexpr_test
+package texts_test
 
 import (
 	"fmt"
@@ -11,11 +11,11 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 
-	"github.com/quarry/quarry/serialize/sexpr"
+	"github.com/quarry/quarry/internal/texts"
 )
 
 func ExampleRewrite() {
-	text, _ := sexpr.Rewrite("a.scene", []byte(`(Transform "a"  (prefab "a")) ; "a"`), func(l sexpr.Literal) string {
+	text, _ := texts.Rewrite("a.scene", []byte(`(Transform "a"  (prefab "a")) ; "a"`), func(l texts.Literal) string {
 		if l.Forms[len(l.Forms)-1] == "prefab" {
 			return "b"
 		}
@@ -26,7 +26,7 @@ func ExampleRewrite() {
 }
 
 func ExampleInsert() {
-	text, _ := sexpr.Insert("a.meta", []byte("(meta (mesh)) ; kept"), "meta", "(compression none)")
+	text, _ := texts.Insert("a.meta", []byte("(meta (mesh)) ; kept"), "meta", "(compression none)")
 	fmt.Println(string(text))
 	// Output: (meta (compression none) (mesh)) ; kept
 }
@@ -47,11 +47,11 @@ func TestEditsKeepTheEncoding(t *testing.T) {
 			if value == "木" && e == charmap.Windows1252 {
 				spelled = `#"\u6728"`
 			}
-			edited, err := sexpr.Rewrite("f", encode(text), func(l sexpr.Literal) string { return []string{value, l.Value}[l.Index] })
+			edited, err := texts.Rewrite("f", encode(text), func(l texts.Literal) string { return []string{value, l.Value}[l.Index] })
 			require.NoError(t, err)
 			require.Equal(t, encode(strings.Replace(text, "“old”", spelled, 1)), edited, "%v %q", e, value)
 		}
-		edited, err := sexpr.Insert("f", encode(text+"; end"), "meta", "(id 1)")
+		edited, err := texts.Insert("f", encode(text+"; end"), "meta", "(id 1)")
 		require.NoError(t, err)
 		require.Equal(t, encode(text+"; end\r\n(id 1)\r\n"), edited, e)
 	}
@@ -59,9 +59,9 @@ func TestEditsKeepTheEncoding(t *testing.T) {
 
 func TestEditsRefuseBadSyntax(t *testing.T) {
 	for _, text := range []string{`(a "b"`, `(a "b)`, `"a"`, `)`, `(`, "(a \x01)"} {
-		_, err := sexpr.Rewrite("f", []byte(text), func(sexpr.Literal) string { return "" })
+		_, err := texts.Rewrite("f", []byte(text), func(texts.Literal) string { return "" })
 		require.ErrorContains(t, err, "f:1:", text)
-		_, err = sexpr.Insert("f", []byte(text), "a", "(b)")
+		_, err = texts.Insert("f", []byte(text), "a", "(b)")
 		require.ErrorContains(t, err, "f:1:", text)
 	}
 }

@@ -1,16 +1,17 @@
-package sexpr
+package texts
 
 import (
 	"slices"
 
-	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/token"
+	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // KeepComments returns a newly written text with the comments of the previous
 // one that it replaces. A comment follows its form, which is known by its keyword
 // and its first string. If that form is gone, the comment stays with the nearest
-// one around it, so none is lost. The error is an [*Error] in either text.
-func KeepComments(text, previous []byte, style Style) ([]byte, error) {
+// one around it, so none is lost. The error is an [*sexpr.Error] in either text.
+func KeepComments(text, previous []byte, style sexpr.Style) ([]byte, error) {
 	fresh, err := outlineOf("the new text", text)
 	if err != nil {
 		return nil, err
@@ -20,25 +21,25 @@ func KeepComments(text, previous []byte, style Style) ([]byte, error) {
 		return nil, err
 	}
 	twins := old.twinsIn(fresh)
-	trailing, leading := map[int][]token{}, map[int][]token{} // by the first form on their line, and by the token that they precede
+	trailing, leading := map[int][]token.Token{}, map[int][]token.Token{} // by the first form on their line, and by the token that they precede
 	for _, n := range old.notes {
 		t, form := old.tokens[n.token], n.form
 		for twins[form] < 0 {
 			form = old.forms[form].parent
 		}
 		switch twin := fresh.forms[twins[form]]; {
-		case t.breaks == 0:
+		case t.Breaks == 0:
 			trailing[twin.open] = append(trailing[twin.open], t)
 		case n.precedes && form == n.form:
 			leading[twin.open] = append(leading[twin.open], t)
-			fresh.tokens[twin.open].breaks = old.tokens[old.forms[form].open].breaks
+			fresh.tokens[twin.open].Breaks = old.tokens[old.forms[form].open].Breaks
 		default:
 			leading[twin.close] = append(leading[twin.close], t)
 		}
 	}
-	var merged, waiting []token // waiting for the end of the line
+	var merged, waiting []token.Token // waiting for the end of the line
 	for i, t := range fresh.tokens {
-		if t.breaks > 0 || leading[i] != nil {
+		if t.Breaks > 0 || leading[i] != nil {
 			merged, waiting = append(append(merged, waiting...), leading[i]...), nil
 		}
 		merged, waiting = append(merged, t), append(waiting, trailing[i]...)
@@ -46,12 +47,12 @@ func KeepComments(text, previous []byte, style Style) ([]byte, error) {
 	if len(fresh.tokens) == 0 {
 		waiting = trailing[0]
 	}
-	return layOut(slices.Concat(merged, waiting, leading[len(fresh.tokens)]), style)
+	return token.LayOut(slices.Concat(merged, waiting, leading[len(fresh.tokens)]), style)
 }
 
 // An outline is a file's forms, and what its comments are about. Form 0 is the file itself.
 type outline struct {
-	tokens []token
+	tokens []token.Token
 	forms  []outlineForm
 	notes  []note
 }
@@ -73,33 +74,33 @@ type note struct {
 }
 
 func outlineOf(file string, data []byte) (*outline, error) {
-	r := NewReader(file, data, asset.Limits{Depth: deepest})
-	o := &outline{tokens: r.tokens()}
-	if r.err != nil {
-		return nil, r.err
+	_, tokens, err := token.Scan(file, data)
+	if err != nil {
+		return nil, err
 	}
+	o := &outline{tokens: tokens}
 	o.forms = []outlineForm{{close: len(o.tokens)}}
 	within, onLine := 0, 0 // onLine is the first form to open on this line, or else the one that it starts in
 	for i, t := range o.tokens {
-		if t.breaks > 0 {
+		if t.Breaks > 0 {
 			onLine = within
 		}
 		switch f := &o.forms[within]; {
-		case t.kind == Form:
+		case t.Kind == token.Form:
 			form := len(o.forms)
-			o.forms = append(o.forms, outlineForm{title: title{keyword: keywordOf(o.tokens[i:])}, parent: within, open: i})
-			if within = form; t.breaks > 0 {
+			o.forms = append(o.forms, outlineForm{title: title{keyword: token.Keyword(o.tokens[i:])}, parent: within, open: i})
+			if within = form; t.Breaks > 0 {
 				onLine = form
 			}
-			for n := 1; n <= i && o.tokens[i-n].kind == comment && o.tokens[i-n].breaks > 0; n++ {
+			for n := 1; n <= i && o.tokens[i-n].Kind == token.Comment && o.tokens[i-n].Breaks > 0; n++ {
 				o.notes[len(o.notes)-n] = note{i - n, form, true}
 			}
-		case t.kind == End:
+		case t.Kind == token.End:
 			f.close, within = i, f.parent
-		case t.kind == comment:
+		case t.Kind == token.Comment:
 			o.notes = append(o.notes, note{token: i, form: onLine})
-		case t.kind == String && f.name == "":
-			f.name = t.text
+		case t.Kind == token.String && f.name == "":
+			f.name = t.Text
 		}
 	}
 	return o, nil

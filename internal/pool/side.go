@@ -44,11 +44,11 @@ func (s *Side) Reserve(n int) error {
 	return nil
 }
 
-// NewNode makes a Ready asset with a zero record, for which Reserve has made room.
+// NewNode makes a node with a zero record, for which Reserve has made room.
 // It must not overlap any lookup of that type.
 func (s *Side) NewNode(t asset.TypeID) (*Header, handle.Handle) {
 	header, payload, h := s.take(t)
-	header.handle, header.state, *payload = uint64(h), uint32(Ready), uint64(h)
+	header.handle, *payload = uint64(h), uint64(h)
 	return header, h
 }
 
@@ -66,7 +66,7 @@ func (s *Side) NewNodes(t asset.TypeID, children []uint32) []Header {
 	payload := p.pages.slot(h.Payload(), size)
 	for i := 1; i < len(headers); i++ {
 		header := &headers[i]
-		header.handle, header.state, header.Type, header.Storage = next, uint32(Ready), t, storage
+		header.handle, header.Type, header.Storage = next, t, storage
 		payload = unsafe.Add(payload, size)
 		*(*uint64)(payload) = next
 		next += uint64(handle.Make(1, 1, 0))

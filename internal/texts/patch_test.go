@@ -1,4 +1,4 @@
-package sexpr_test
+package texts_test
 
 import (
 	"testing"
@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/quarry/quarry/serialize/sexpr"
+	"github.com/quarry/quarry/internal/texts"
 )
 
 func TestPatch(t *testing.T) {
@@ -34,7 +34,7 @@ func TestPatch(t *testing.T) {
 			"(a (n ; one\n \"x\" (B 1 ; two\n 2) (euler 9 ; three\n)) (o (only \"the author's\" ; four\n)))", `(a (n "x" (b 1 2) (rotation 1)) (o))`, `(a (n "y" (b 3 4) (rotation 2)))`, "",
 		},
 	} {
-		patched, err := sexpr.Patch("f", []byte(c.file), []byte(c.before), []byte(c.after), map[string]string{"euler": "rotation"})
+		patched, err := texts.Patch("f", []byte(c.file), []byte(c.before), []byte(c.after))
 		require.NoError(t, err, name)
 		if c.want != "" {
 			assert.Equal(t, c.want, string(patched), name)
@@ -44,6 +44,6 @@ func TestPatch(t *testing.T) {
 			assert.Contains(t, string(patched), comment, name)
 		}
 	}
-	_, err := sexpr.Patch("f", []byte("(a"), nil, nil, nil)
+	_, err := texts.Patch("f", []byte("(a"), nil, nil)
 	require.ErrorContains(t, err, "f:1:")
 }

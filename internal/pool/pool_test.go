@@ -13,8 +13,8 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/pool"
 	"github.com/quarry/quarry/internal/vmem"
-	"github.com/quarry/quarry/pool"
 )
 
 // A fixture has two types of the same size, so that only the back link tells them apart.
@@ -111,12 +111,12 @@ func TestReusedSlotsStartClean(t *testing.T) {
 	f := newFixture(t, asset.Limits{})
 	header := f.Header(f.add(t, 0, 9))
 	header.Refs, header.Flags = 3, 1
-	header.SetState(pool.Failed)
+	header.SetState(3)
 	f.Assets.Slab.Append(&header.Children, 5)
 	f.Assets.Free(header)
 	require.Zero(t, f.Assets.Slab.Words())
 	require.Same(t, header, f.Assets.New(f.types[0], make([]byte, 8)), "a record from an older version is short")
-	require.Equal(t, pool.NotLoaded, header.State())
+	require.Zero(t, header.State())
 	require.True(t, header.Refs == 0 && header.Flags == 0 && header.Children == pool.Range{})
 	require.Zero(t, f.views[0].Get(header.Handle()).Bytes)
 }

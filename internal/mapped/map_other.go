@@ -1,6 +1,6 @@
 //go:build !(unix || windows)
 
-package pak
+package mapped
 
 import "os"
 

@@ -1,24 +1,23 @@
-package sexpr
+package texts
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/token"
 )
 
 // Patch makes in a hand-written file the changes that lead from one written text to another,
 // of which the first means what the file does. All else stays as it is: comments, layout,
-// encoding, and the forms that the author chose. Synonyms gives, for a keyword of the file's,
-// the one that the texts have in its place.
+// encoding, and the forms that the author chose.
 //
-// Patch knows only syntax, so read the result to see that it means what it should. The error is an [*Error].
-func Patch(file string, data, before, after []byte, synonyms map[string]string) ([]byte, error) {
+// Patch knows only syntax, so read the result to see that it means what it should. The error is an [*sexpr.Error].
+func Patch(file string, data, before, after []byte) ([]byte, error) {
 	var tops [3]*form
 	for i, text := range [...][]byte{data, before, after} {
 		var err error
-		if tops[i], err = parse(file, text, synonyms); err != nil {
+		if tops[i], err = parse(file, text); err != nil {
 			return nil, err
 		}
 	}
@@ -53,39 +52,33 @@ type form struct {
 }
 
 // parse returns a form without a head that holds the file's.
-func parse(file string, data []byte, synonyms map[string]string) (*form, error) {
-	r := NewReader(file, data, asset.Limits{})
-	text, tokens := r.text, r.tokens()
-	if r.err != nil {
-		return nil, r.err
+func parse(file string, data []byte) (*form, error) {
+	text, tokens, err := token.Scan(file, data)
+	if err != nil {
+		return nil, err
 	}
 	open, starts, at := []*form{{text: text}}, []int{0}, 0 // all before at has been given to a form
 	for i, t := range tokens {
-		f, start := open[len(open)-1], int(t.start)
-		end := len(text)
-		if i+1 < len(tokens) {
-			end = int(tokens[i+1].start)
-		}
-		end = start + len(strings.TrimRightFunc(text[start:end], isSpace))
+		f, start, end := open[len(open)-1], t.Start, t.End
 		switch {
-		case t.kind == Form:
+		case t.Kind == token.Form:
 			inner := &form{lead: text[at:start], head: "(", title: title{keyword: keywordAfter(tokens, i)}}
 			if synonym, ok := synonyms[inner.keyword]; ok {
 				inner.keyword = synonym
 			}
 			f.forms, open, starts = append(f.forms, inner), append(open, inner), append(starts, start)
-		case t.kind == End:
+		case t.Kind == token.End:
 			f.tail, f.text = text[at:end], text[starts[len(starts)-1]:end]
 			open, starts = open[:len(open)-1], starts[:len(starts)-1]
-		case t.kind == comment && t.breaks > 0:
+		case t.Kind == token.Comment && t.Breaks > 0:
 			continue
 		case len(f.forms) > 0:
 			f.forms[len(f.forms)-1].trail += text[at:end]
-		case t.kind == comment:
+		case t.Kind == token.Comment:
 			f.note += text[at:end]
 		default:
-			if f.name == "" && f.head != "(" && (t.kind == String || t.kind == Word) {
-				f.name = names.Fold(t.text)
+			if f.name == "" && f.head != "(" && (t.Kind == token.String || t.Kind == token.Word) {
+				f.name = names.Fold(t.Text)
 			}
 			f.head, f.note = f.head+f.note+text[at:end], ""
 		}
@@ -290,7 +283,7 @@ func (f *form) comments(all []string) []string {
 	for _, text := range [...]string{f.source.lead, f.source.note, f.source.tail, f.source.trail} {
 		for line := range strings.Lines(text) {
 			if i := strings.IndexByte(line, ';'); i >= 0 {
-				all = append(all, strings.TrimRightFunc(line[i:], isSpace))
+				all = append(all, strings.TrimRightFunc(line[i:], token.IsSpace))
 			}
 		}
 	}
@@ -302,19 +295,22 @@ func (f *form) comments(all []string) []string {
 
 // withComments ends a text with the comments that it lacks, such as one between two numbers that were replaced.
 func (p *patcher) withComments(text, source string) string {
-	tokens := func(text string) []token { return NewReader("", []byte(text), asset.Limits{}).tokens() }
+	tokens := func(text string) []token.Token {
+		_, tokens, _ := token.Scan("", []byte(text))
+		return tokens
+	}
 	present := map[string]int{}
 	for _, t := range tokens(text) {
-		if t.kind == comment {
-			present[t.text]++
+		if t.Kind == token.Comment {
+			present[t.Text]++
 		}
 	}
 	for _, t := range tokens(source) {
-		if t.kind != comment {
+		if t.Kind != token.Comment {
 			continue
 		}
-		if present[t.text]--; present[t.text] < 0 {
-			text = strings.TrimSuffix(text, p.lineEnd) + p.lineEnd + t.text + p.lineEnd
+		if present[t.Text]--; present[t.Text] < 0 {
+			text = strings.TrimSuffix(text, p.lineEnd) + p.lineEnd + t.Text + p.lineEnd
 		}
 	}
 	return text

@@ -6,32 +6,12 @@
 package pool
 
 import (
-	"fmt"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 )
-
-// State is how far an asset's bulk data is from being usable.
-type State uint32
-
-// The states.
-const (
-	NotLoaded State = iota
-	Loading
-	Ready
-	Failed
-	Evicted
-)
-
-func (s State) String() string {
-	if s > Evicted {
-		return fmt.Sprintf("State(%d)", uint32(s))
-	}
-	return [...]string{"not loaded", "loading", "ready", "failed", "evicted"}[s]
-}
 
 // A Header is the hot data of an asset or a node, in one aligned cache line.
 // Names and other cold data are wherever Origin and Item lead its owner.
@@ -63,8 +43,8 @@ func (h *Header) Handle() handle.Handle { return handle.Handle(h.handle) }
 // Leading points to the number of gaps with which a node's children begin.
 func (h *Header) Leading() *uint32 { return &h.Revision }
 
-// State returns the asset's state. It is safe at any time.
-func (h *Header) State() State { return State(atomic.LoadUint32(&h.state)) }
+// State returns the asset's db.State, which a node does not have. It is safe at any time.
+func (h *Header) State() uint32 { return atomic.LoadUint32(&h.state) }
 
 // SetState changes the asset's state.
-func (h *Header) SetState(s State) { atomic.StoreUint32(&h.state, uint32(s)) }
+func (h *Header) SetState(s uint32) { atomic.StoreUint32(&h.state, s) }

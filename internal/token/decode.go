@@ -1,4 +1,4 @@
-package sexpr
+package token
 
 import (
 	"errors"
@@ -9,9 +9,9 @@ import (
 	"github.com/quarry/quarry/internal/raw"
 )
 
-// decode returns a file's text as UTF-8, in place if it is that already.
+// Decode returns a file's text as UTF-8, in place if it is that already.
 // With an error, it returns the text that precedes the fault.
-func decode(data []byte) (string, error) {
+func Decode(data []byte) (string, error) {
 	narrow, intact := charset.Narrow(data)
 	text := raw.String(narrow)
 	if !intact {

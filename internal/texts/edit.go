@@ -1,4 +1,4 @@
-package sexpr
+package texts
 
 import (
 	"bytes"
@@ -7,8 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/charset"
+	"github.com/quarry/quarry/internal/token"
+	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // A Literal is one string of a file, and where it stands.
@@ -20,27 +21,24 @@ type Literal struct {
 
 // Rewrite gives each string of a file the value that change returns for it. All other
 // bytes stay as they are, in the file's encoding. Change must not keep the literal's
-// Forms. The error is an [*Error].
+// Forms. The error is an [*sexpr.Error].
 func Rewrite(file string, data []byte, change func(Literal) string) ([]byte, error) {
-	r := NewReader(file, data, asset.Limits{Depth: deepest})
-	text, tokens := r.text, r.tokens()
-	if r.err != nil {
-		return nil, r.err
+	text, tokens, err := token.Scan(file, data)
+	if err != nil {
+		return nil, err
 	}
 	var edits []edit
 	var forms []string
 	var counts []int
 	for i, t := range tokens {
-		switch inner := len(forms) - 1; t.kind {
-		case Form:
+		switch inner := len(forms) - 1; t.Kind {
+		case token.Form:
 			forms, counts = append(forms, keywordAfter(tokens, i)), append(counts, 0)
-		case End:
+		case token.End:
 			forms, counts = forms[:inner], counts[:inner]
-		case String:
-			if value := change(Literal{t.text, forms, counts[inner]}); value != t.text {
-				old := Reader{text: text, at: int(t.start)}
-				old.scanString()
-				edits = append(edits, edit{int(t.start), old.at, quote(value), "#" + strconv.QuoteToASCII(value)})
+		case token.String:
+			if value := change(Literal{t.Text, forms, counts[inner]}); value != t.Text {
+				edits = append(edits, edit{t.Start, t.End, quote(value), "#" + strconv.QuoteToASCII(value)})
 			}
 			counts[inner]++
 		}
@@ -50,22 +48,21 @@ func Rewrite(file string, data []byte, change func(Literal) string) ([]byte, err
 
 // Insert adds a form, which must be ASCII, to a file: first within the outermost form
 // that has the keyword, or else on a line of its own at the end. All other bytes stay
-// as they are, in the file's encoding. The error is an [*Error].
+// as they are, in the file's encoding. The error is an [*sexpr.Error].
 func Insert(file string, data []byte, keyword, form string) ([]byte, error) {
-	r := NewReader(file, data, asset.Limits{Depth: deepest})
-	text, tokens := r.text, r.tokens()
-	if r.err != nil {
-		return nil, r.err
+	text, tokens, err := token.Scan(file, data)
+	if err != nil {
+		return nil, err
 	}
 	depth := 0
 	for i, t := range tokens {
-		switch t.kind {
-		case End:
+		switch t.Kind {
+		case token.End:
 			depth--
-		case Form:
+		case token.Form:
 			if depth++; depth == 1 && keywordAfter(tokens, i) == keyword {
-				word := tokens[i+slices.IndexFunc(tokens[i:], func(t token) bool { return t.kind == Word })]
-				at := int(word.start) + len(word.text)
+				word := tokens[i+slices.IndexFunc(tokens[i:], func(t token.Token) bool { return t.Kind == token.Word })]
+				at := word.End
 				return applyEdits(file, data, text, []edit{{at, at, " " + form, " " + form}})
 			}
 		}
@@ -83,7 +80,7 @@ func Insert(file string, data []byte, keyword, form string) ([]byte, error) {
 // SavedLike returns a newly written text with the line ends, the encoding and the byte-order mark
 // of the file that it replaces. If that encoding cannot hold it, it stays UTF-8.
 func SavedLike(text, previous []byte) []byte {
-	old, err := decode(previous)
+	old, err := token.Decode(previous)
 	if err != nil {
 		return text
 	}
@@ -91,26 +88,26 @@ func SavedLike(text, previous []byte) []byte {
 		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
 	}
 	encoded := encodeLike(previous, old, string(text))
-	if again, err := decode(encoded); err == nil && again == string(text) {
+	if again, err := token.Decode(encoded); err == nil && again == string(text) {
 		return encoded
 	}
 	return text
 }
 
 // keywordAfter returns the keyword of the form that token i opens, or "" if it has none.
-func keywordAfter(tokens []token, i int) string {
-	for i++; tokens[i].kind == comment; {
+func keywordAfter(tokens []token.Token, i int) string {
+	for i++; tokens[i].Kind == token.Comment; {
 		i++
 	}
-	if tokens[i].kind != Word {
+	if tokens[i].Kind != token.Word {
 		return ""
 	}
-	return strings.ToLower(tokens[i].text)
+	return strings.ToLower(tokens[i].Text)
 }
 
 func quote(value string) string {
 	var quoted strings.Builder
-	w := NewWriter(&quoted, nil)
+	w := sexpr.NewWriter(&quoted, nil)
 	w.Text(value)
 	_ = w.Flush() // a Builder takes everything
 	return strings.TrimSpace(quoted.String())
@@ -137,11 +134,11 @@ func applyEdits(file string, data []byte, text string, edits []edit) ([]byte, er
 	}
 	for _, wanted := range [...]string{plain.String() + text[at:], ascii.String() + text[at:]} {
 		edited := encodeLike(data, text, wanted)
-		if again, err := decode(edited); err == nil && again == wanted {
+		if again, err := token.Decode(edited); err == nil && again == wanted {
 			return edited, nil
 		}
 	}
-	return nil, &Error{file, 1, 1, errors.New("it cannot be changed in its encoding: save it as UTF-8")}
+	return nil, &sexpr.Error{File: file, Line: 1, Column: 1, Err: errors.New("it cannot be changed in its encoding: save it as UTF-8")}
 }
 
 // encodeLike encodes text as data encodes old, after the same byte-order mark if that has
