@@ -137,9 +137,10 @@ func TestEveryTruncation(t *testing.T) {
 
 func TestDeepNestingIsNotFollowed(t *testing.T) {
 	const depth = 1 << 18
+	header, _, _ := strings.Cut(webM, be(4, idSegment))
 	for _, file := range []string{
 		brands + frames + strings.Repeat(be(4, 0)+"moov"+be(4, 0)+"trak", depth),
-		webM[:strings.Index(webM, be(4, idSegment))] + be(4, idSegment) + "\xff" + element(be(4, idCluster)) + strings.Repeat(be(4, idTracks)+"\xff\xae\xff", depth),
+		header + be(4, idSegment) + "\xff" + element(be(4, idCluster)) + strings.Repeat(be(4, idTracks)+"\xff\xae\xff", depth),
 	} {
 		src := &loaders.Source{Data: []byte(file)}
 		var err error
