@@ -185,7 +185,7 @@ func (d *DB) replace(e *entry, draft *asset.Draft) error {
 	if err != nil {
 		return needs(e.Dep, err)
 	}
-	if d.visit++; d.reaches(v, e) {
+	if slices.ContainsFunc(v.deps, func(dep *entry) bool { return d.leadsTo(dep, e) }) {
 		return cycleError(e.Dep)
 	}
 	blobs, err := d.copyParts(draft.Parts)
@@ -198,16 +198,4 @@ func (d *DB) replace(e *entry, draft *asset.Draft) error {
 	d.adopt(e)
 	d.succeed(e)
 	return nil
-}
-
-// reaches reports whether a version depends on target, at any remove.
-func (d *DB) reaches(v *version, target *entry) bool {
-	for dep := range v.dependencies {
-		if dep.visited != d.visit {
-			if dep.visited = d.visit; dep == target || d.reaches(dep.current, target) {
-				return true
-			}
-		}
-	}
-	return false
 }

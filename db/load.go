@@ -345,6 +345,7 @@ func (d *DB) fail(e *entry, err error) {
 	if e.err = err; e.state() != Ready {
 		d.setState(e, Failed)
 	}
+	d.outdated = d.outdated || e.wanted != e.current
 	d.emit(AssetFailed, e)
 }
 

@@ -253,6 +253,9 @@ func (d *DB) remount(change func([]*mount) ([]*mount, error)) error {
 			_, _ = d.resolve(e.Dep) // the entry keeps its error
 		}
 	}
+	d.refuseCycles()
+	d.outdated = true
+	d.chores.Store(true)
 	return nil
 }
 

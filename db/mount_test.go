@@ -252,3 +252,34 @@ func TestReloadAll(t *testing.T) {
 	assert.Equal(t, []string{"loaded torn", "reloaded a", "reloaded same"}, f.settle())
 	assert.Equal(t, "new", f.text(r.Handle()))
 }
+
+func TestAFailedReloadDoesNotLeaveAssetsHoldingEachOther(t *testing.T) {
+	f := fixtureOf(t, note("hen", "old hen", "egg"), note("egg", "old egg"))
+	hen := f.load("hen")
+	reversed := dbtest.Pak(t, pak.Raw, note("hen", "new hen"), note("egg", "new egg", "hen"))
+	damage(t, reversed, "hen")
+	egg := f.load("egg")
+	f.must(f.Mount(reversed))
+	f.settle()
+	assert.Equal(t, []string{"old hen", "new egg"}, []string{f.text(hen), f.text(egg)})
+	assert.Zero(t, f.Dep(hen, 1))
+
+	f.Release(hen)
+	f.Release(egg)
+	assert.Equal(t, []int{0, 0}, []int{f.info(hen).Refs, f.info(egg).Refs})
+	f.must(f.Unmount(reversed))
+	assert.Equal(t, egg, f.Dep(f.load("hen"), 1))
+	f.Release(hen)
+	f.expectNothingLeft(t)
+}
+
+func TestAPakCannotCloseACycleThroughAnAssetMadeAtRunTime(t *testing.T) {
+	f := fixtureOf(t, note("stored", "old"))
+	made, err := f.Create(note("made", "", "stored"))
+	f.must(err)
+	f.overlay(note("stored", "new", "made"))
+	f.settle()
+	assert.ErrorContains(t, f.info(f.Dep(made, 1)).Err, "no cycles")
+	f.Release(made)
+	f.expectNothingLeft(t)
+}

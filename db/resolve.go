@@ -27,6 +27,7 @@ type directory struct {
 	made     map[string]*entry // the assets made at run time that have names, by folded name
 	spare    []uint32          // free positions in DB.entries
 	unneeded []*entry
+	outdated bool // whether an asset may have been left with an old version since the last Update
 
 	resolving map[handle.ID]bool
 	drafts    map[handle.ID]*asset.Draft // those being made

@@ -48,7 +48,9 @@ func (d *DB) doChores() {
 func (d *DB) publishAndEvict() (callbacks []func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.publishAll()
+	if d.publishAll(); d.outdated {
+		d.cutCycles()
+	}
 	d.freeUnneeded()
 	d.evict()
 	d.freeUnneeded()
