@@ -3,6 +3,7 @@
 package mapped
 
 import (
+	"math"
 	"os"
 
 	"github.com/edsrzf/mmap-go"
@@ -12,6 +13,9 @@ import (
 
 // mapFile returns nil for a file that cannot be mapped, which is then read instead.
 func mapFile(f *os.File, size int64) []byte {
+	if size > math.MaxInt {
+		return nil
+	}
 	m, err := mmap.MapRegion(f, int(size), mmap.RDONLY, 0, 0)
 	if err != nil {
 		return nil

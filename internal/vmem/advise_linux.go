@@ -13,9 +13,12 @@ func preferHugePages(b []byte) { _ = unix.Madvise(b, unix.MADV_HUGEPAGE) }
 // AvoidHugePages has the pages of a mapping brought in and given back one by one.
 func AvoidHugePages(b []byte) { _ = unix.Madvise(b, unix.MADV_NOHUGEPAGE) }
 
-// Discard hands the pages of b, which starts at a page of a mapping, back to the
-// OS. A file's pages come back when they are touched, and anonymous ones are lost.
+// Discard hands the pages of b, which starts at a page of a mapped file, back to the
+// OS. They come back when they are touched.
 func Discard(b []byte) { _ = unix.Madvise(b, unix.MADV_DONTNEED) }
+
+// forget hands back whole anonymous pages. They may be written again, and until then hold anything.
+func forget(b []byte) { Discard(b) }
 
 // Populate reads in the pages of b, which starts at a page of a mapped file. If
 // the file has shrunk it returns ErrFault.

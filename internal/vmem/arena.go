@@ -183,12 +183,12 @@ func (a *Arena) Free(b []byte) {
 	free.cold = append(free.cold, b)
 }
 
-// discardWithin discards the pages that lie wholly inside b.
+// discardWithin gives back the pages that lie wholly inside b.
 func discardWithin(b []byte) {
 	page := os.Getpagesize()
 	start := int(-uintptr(unsafe.Pointer(&b[0])) % uintptr(page))
 	if n := (len(b) - start) / page * page; n > 0 {
-		Discard(b[start : start+n])
+		forget(b[start : start+n])
 	}
 }
 
