@@ -18,15 +18,19 @@ type tree struct {
 	top        *folder
 	links      map[string]string // whose events come under other names; for one to a folder in the tree, that
 
-	listen func(folder string) error // nil without events
-	deaf   bool                      // whether that has failed
+	events *listener // nil without any
+	deaf   bool      // whether some folder could not be listened to
+	size   int       // the entries of all folders, as of when each was last listed
 
-	changed []string
+	// Of one examination:
+	changed       []string
+	scanned, gone []string // folders
 }
 
 type folder struct {
 	files   map[string]sighting
 	folders map[string]*folder
+	size    int
 }
 
 type sighting struct {
@@ -41,7 +45,7 @@ func (t *tree) absolute(name string) string { return filepath.Join(t.root, filep
 
 // examine brings some files and folders up to date, and returns the files that may have changed.
 func (t *tree) examine(paths []string) []string {
-	t.changed = nil
+	t.changed, t.scanned, t.gone = nil, nil, nil
 	linked := maps.Clone(t.links)
 	for _, name := range paths {
 		if name == "." {
@@ -55,6 +59,7 @@ func (t *tree) examine(paths []string) []string {
 			t.look(parent, name, false)
 		}
 	}
+	t.unlisten()
 	t.addAliases(linked)
 	slices.Sort(t.changed)
 	return slices.Compact(t.changed)
@@ -74,18 +79,48 @@ func (t *tree) scan(f *folder, name string) {
 	if f.files == nil {
 		f.files, f.folders = map[string]sighting{}, map[string]*folder{}
 	}
-	if t.listen != nil { // first, so that nothing falls between
-		if err := t.listen(t.absolute(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			t.deaf = true
-		}
-	}
+	t.listen(name) // first, so that nothing falls between
+	t.scanned = append(t.scanned, name)
 	entries, _ := os.ReadDir(t.absolute(name)) // what cannot be listed has nothing
+	if t.size, f.size = t.size-f.size+len(entries), len(entries); t.size > mostHeard {
+		t.stopListening()
+	}
 	present := make(map[string]bool, len(entries))
 	for _, e := range entries {
 		present[e.Name()] = true
 		t.look(f, path.Join(name, e.Name()), false)
 	}
 	t.forget(f, name, present)
+}
+
+func (t *tree) listen(folder string) {
+	if t.events == nil {
+		return
+	}
+	if err := t.events.Add(t.absolute(folder)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		t.deaf = true
+	}
+}
+
+// unlisten ends the watches of the folders that are gone. One that has moved keeps its watch, under
+// its old name, and until that is ended it cannot have another.
+func (t *tree) unlisten() {
+	if t.events == nil || t.gone == nil {
+		return
+	}
+	for _, folder := range t.gone {
+		_ = t.events.Remove(t.absolute(folder)) // as a rule it has ended by itself
+	}
+	for _, folder := range t.scanned {
+		t.listen(folder)
+	}
+}
+
+func (t *tree) stopListening() {
+	if t.events != nil {
+		t.events.close()
+		t.events = nil
+	}
 }
 
 // look examines one entry of a folder. A file that has had an event counts as changed.
@@ -129,8 +164,11 @@ func (t *tree) look(parent *folder, name string, event bool) {
 	}
 }
 
-// forget takes out of a folder all that is not present.
+// forget takes out of a folder all that is not present. For nil the folder itself is gone.
 func (t *tree) forget(f *folder, name string, present map[string]bool) {
+	if present == nil {
+		t.size, t.gone = t.size-f.size, append(t.gone, name)
+	}
 	for base := range f.files {
 		if !present[base] {
 			t.changed = append(t.changed, path.Join(name, base))

@@ -4,14 +4,12 @@
 package watch
 
 import (
-	"errors"
 	"maps"
-	"path/filepath"
+	"math"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/fsnotify/fsnotify"
 )
 
 const (
@@ -23,11 +21,19 @@ const (
 	pollsApart = 20                     // at least this many times as long as one takes
 )
 
+// mostHeard is how many files and folders a tree may have, and still be listened to. Where fsnotify
+// uses kqueue, as on macOS, each takes a descriptor, and the program needs those for itself.
+var mostHeard = func() int {
+	if runtime.GOOS == "linux" || runtime.GOOS == "windows" {
+		return math.MaxInt
+	}
+	return 2000
+}()
+
 // A Watcher follows one folder and those below it.
 type Watcher struct {
-	events *fsnotify.Watcher // nil if there are none
-	stop   chan struct{}
-	ended  sync.WaitGroup
+	stop  chan struct{}
+	ended sync.WaitGroup
 
 	mu   sync.Mutex // held while changes are found and told of
 	tree *tree
@@ -39,12 +45,11 @@ type Watcher struct {
 func Start(root, skip string, poll time.Duration, changed func(paths []string)) *Watcher {
 	w := &Watcher{stop: make(chan struct{}), tree: &tree{root: root, skip: skip, top: &folder{}}}
 	if poll == 0 {
-		if w.events, _ = fsnotify.NewBufferedWatcher(1024); w.events != nil { // polling does without
-			w.tree.listen = w.events.Add
-		}
+		w.tree.events = listen(root)
 	}
+	events := w.tree.events
 	w.Scan(func([]string) {})
-	w.ended.Go(func() { w.run(poll, changed) })
+	w.ended.Go(func() { w.run(events, poll, changed) })
 	return w
 }
 
@@ -61,16 +66,15 @@ func (w *Watcher) examine(paths []string, changed func([]string)) {
 func (w *Watcher) Close() {
 	close(w.stop)
 	w.ended.Wait()
-	if w.events != nil {
-		w.events.Close()
-	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.tree.stopListening()
 }
 
-func (w *Watcher) run(poll time.Duration, changed func([]string)) {
-	var events <-chan fsnotify.Event
-	var failures <-chan error
-	if w.events != nil {
-		events, failures = w.events.Events, w.events.Errors
+func (w *Watcher) run(events *listener, poll time.Duration, changed func([]string)) {
+	var news <-chan struct{}
+	if events != nil {
+		news = events.news
 	}
 	var first time.Time // of the events that wait
 	waiting, settled, polled := map[string]bool{}, time.NewTimer(time.Hour), time.NewTimer(w.interval(poll, 0))
@@ -84,19 +88,12 @@ func (w *Watcher) run(poll time.Duration, changed func([]string)) {
 		select {
 		case <-w.stop:
 			return
-		case event := <-events:
-			if path, err := filepath.Rel(w.tree.root, event.Name); err == nil {
-				if len(waiting) == 0 {
-					first = time.Now()
-				}
-				waiting[filepath.ToSlash(path)] = true
-				settled.Reset(min(quiet, longest-time.Since(first)))
+		case <-news:
+			if len(waiting) == 0 {
+				first = time.Now()
 			}
-		case err := <-failures:
-			if errors.Is(err, fsnotify.ErrEventOverflow) {
-				waiting["."] = true
-				settled.Reset(quiet)
-			}
+			events.take(waiting)
+			settled.Reset(min(quiet, longest-time.Since(first)))
 		case <-settled.C:
 			if time.Since(first) < truncated && w.tree.anyEmpty(waiting) {
 				settled.Reset(truncated - time.Since(first))
@@ -123,7 +120,7 @@ func (w *Watcher) interval(poll, took time.Duration) time.Duration {
 	switch {
 	case poll != 0:
 		return poll
-	case w.tree.listen == nil || w.tree.deaf:
+	case w.tree.events == nil || w.tree.deaf:
 		return max(fastPoll, pollsApart*took)
 	}
 	return max(slowPoll, 5*pollsApart*took)
