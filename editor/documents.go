@@ -57,19 +57,14 @@ func (f File) file() *document.File { return f.doc.(*document.File) }
 // which for a spawned node the graph's Key gives. The root's is zero.
 type Scene struct{ *sheet }
 
-// A Node is one row of a scene. Name, Local, Kind, Flags and Details are as in [asset.Node].
-// Target is the key by which an override finds its node, if it has one. Assets are Attachments.
-type Node = document.Node
-
-// An Attachment is an [asset.Attachment] that may have an Inline draft in place of its Asset:
-// a light, a camera or a collider that is written within the scene.
-type Attachment = document.Attachment
-
 // Len returns the number of rows, without the root.
 func (s Scene) Len() int { return s.scene().Len() }
 
 // Node returns a copy of a row, and its parent.
-func (s Scene) Node(key asset.Key) (n Node, parent asset.Key, ok bool) { return s.scene().Node(key) }
+func (s Scene) Node(key asset.Key) (n Node, parent asset.Key, ok bool) {
+	row, parent, ok := s.scene().Node(key)
+	return nodeOf(row), parent, ok
+}
 
 // Children yields the key and the name of each child of a row, in order.
 func (s Scene) Children(key asset.Key) iter.Seq2[asset.Key, string] { return s.scene().Children(key) }

@@ -58,8 +58,8 @@ func (e *Editor) replay(left journal.Edits) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range left.Changes {
-		doc.Apply(c)
+	if err := doc.Replay(left.Changes); err != nil {
+		return nil, err
 	}
 	return e.adopt(doc), nil
 }

@@ -164,18 +164,30 @@ func (e *Editor) absolute(path string) string {
 	return filepath.Join(e.Root(), filepath.FromSlash(path))
 }
 
-// onDisk reads a document's files. One that is gone is left zero.
+// onDisk reads a document's files. One that is gone is left zero. It fails for one that has
+// become a link out of the project, or lies behind one, and so keeps a save from following that.
 func (e *Editor) onDisk(s *sheet) (document.Files, error) {
+	root, err := os.OpenRoot(e.Root())
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
 	files := slices.Clone(s.doc.Base().Files)
 	for i := range files {
-		var err error
-		if files[i].Data, err = os.ReadFile(e.absolute(files[i].Path)); errors.Is(err, fs.ErrNotExist) {
+		if files[i].Data, err = readRegular(root, files[i].Path); errors.Is(err, fs.ErrNotExist) {
 			files[i].Path = ""
 		} else if err != nil {
 			return nil, err
 		}
 	}
 	return files, nil
+}
+
+func readRegular(root *os.Root, path string) ([]byte, error) {
+	if info, err := root.Stat(path); err == nil && !info.Mode().IsRegular() { // a pipe would never end
+		return nil, fmt.Errorf("%s is not a regular file", names.Printable(path))
+	}
+	return root.ReadFile(path)
 }
 
 // Revert makes the named documents, or without names all, what their files are. It is a

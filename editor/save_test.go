@@ -221,7 +221,7 @@ func TestEditsSurviveACrash(t *testing.T) {
 	require.NoError(t, child.Process.Kill())
 	require.Error(t, child.Wait())
 
-	journals, err := filepath.Glob(filepath.Join(os.Getenv("QUARRY_HOME"), "journals", "*", "*", "*.journal1"))
+	journals, err := filepath.Glob(filepath.Join(os.Getenv("QUARRY_HOME"), "journals", "*", "*", "*.journal"))
 	require.NoError(t, err)
 	require.Len(t, journals, 2)
 	for _, path := range journals {

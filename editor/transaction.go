@@ -108,7 +108,7 @@ func (tx *Tx) Update(s Scene, key asset.Key, change func(*Node)) {
 		if ok {
 			change(&n)
 		}
-		return s.scene().Set(key, n)
+		return s.scene().Set(key, n.row())
 	})
 }
 
@@ -116,7 +116,7 @@ func (tx *Tx) Update(s Scene, key asset.Key, change func(*Node)) {
 func (tx *Tx) Add(s Scene, parent asset.Key, n Node) (key asset.Key) {
 	n.Local = cmp.Or(n.Local, simd.Identity())
 	tx.edit(s.sheet, func() (err error) {
-		key, err = s.scene().Add(parent, n)
+		key, err = s.scene().Add(parent, n.row())
 		return err
 	})
 	return key

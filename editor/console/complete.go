@@ -1,9 +1,9 @@
 package console
 
 import (
+	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -71,10 +71,15 @@ func (c *Console) assetNames(args []string) (found []string) {
 		found = append(found, info.Name)
 	}
 	folder, _ := path.Split(slashed(args[len(args)-1]))
-	if c.options.Editor == nil || !filepath.IsLocal("./"+folder) {
+	if c.options.Editor == nil {
 		return found
 	}
-	files, _ := os.ReadDir(filepath.Join(c.options.Editor.Root(), folder)) // without the folder there is nothing to offer
+	root, err := os.OpenRoot(c.options.Editor.Root())
+	if err != nil {
+		return found
+	}
+	defer root.Close()
+	files, _ := fs.ReadDir(root.FS(), path.Clean(folder)) // without the folder there is nothing to offer
 	for _, file := range files {
 		if name := file.Name(); file.IsDir() && name[0] != '.' {
 			found = append(found, folder+name+"/")

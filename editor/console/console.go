@@ -15,6 +15,7 @@ import (
 
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/editor"
+	"github.com/quarry/quarry/editor/internal/printable"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
 )
@@ -81,7 +82,8 @@ func (c *Console) Close() {
 }
 
 // Exec carries out one line, and writes its result to w. A blank line, or one that starts
-// with #, does nothing. The context ends a command that waits.
+// with #, does nothing. The context ends a command that waits. Neither what a built-in
+// command writes nor any error holds a control code but line ends, whatever assets are called.
 func (c *Console) Exec(ctx context.Context, w io.Writer, line string) error {
 	if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 		return nil
@@ -102,7 +104,7 @@ func (c *Console) Run(ctx context.Context, w io.Writer, words ...string) error {
 	if err != nil {
 		return err
 	}
-	return command.call(ctx, w, args)
+	return printable.Error(command.call(ctx, w, args))
 }
 
 // aliases are other spellings of commands.

@@ -232,3 +232,11 @@ func TestCompletion(t *testing.T) {
 	completed, _ := g.Complete("why bo")
 	g.says(completed, `nothing holds Bob's "old" map.bin`)
 }
+
+func TestNoErrorHoldsAControlCode(t *testing.T) {
+	cause := &os.PathError{Op: "open", Path: "a\x1b[2J", Err: os.ErrPermission}
+	g := shipped(t, console.Options{Commands: []console.Command{{Name: "fail", Run: func(context.Context, io.Writer, []string) error { return cause }}}})
+	_, err := g.exec("fail")
+	assert.EqualError(t, err, `"open a\x1b[2J: permission denied"`)
+	assert.ErrorIs(t, err, cause)
+}

@@ -162,3 +162,13 @@ func TestAdviceNeverRepeatsTheName(t *testing.T) {
 	require.NoError(t, os.Symlink("nothing.material", "dangling.material"))
 	g.refuses("load dangling.material", "its file is gone")
 }
+
+func TestNoLinkShowsWhatIsOutsideTheProject(t *testing.T) {
+	outside := t.TempDir()
+	write(t, filepath.Join(outside, "secret.lua"), "")
+	g := editing(t)
+	require.NoError(t, os.Symlink(outside, "door"))
+	line, choices := g.Complete("load door/s")
+	assert.Equal(t, "load door/s", line)
+	assert.Empty(t, choices)
+}

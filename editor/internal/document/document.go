@@ -50,6 +50,9 @@ type Document interface {
 	End() Change
 	// Apply makes a change that starts from the present state. End does not return it.
 	Apply(Change)
+	// Replay is Apply for changes that have been read from a disk. After an error, which says
+	// why they do not fit, the document must not be used.
+	Replay([]Change) error
 	// Join returns one change for two, of which the second led to the present state.
 	Join(first, second Change) Change
 

@@ -29,7 +29,9 @@ func openScene(base Base, project Project) (*Scene, error) {
 		base.Files = append(base.Files, files[i])
 	}
 	s := &Scene{clips: data.Clips, original: base.Files, project: project, sinceEnd: mark{}, sinceSaved: mark{}, sinceRead: mark{}}
-	s.fill(data, drafts[1:], base.Overrides)
+	if s.fill(data, drafts[1:], base.Overrides); len(s.records) != len(data.Nodes) { // an override was given a key that is taken
+		return nil, errNoTree
+	}
 	s.Saved(base.Files)
 	return s, nil
 }

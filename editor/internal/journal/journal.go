@@ -1,17 +1,13 @@
 // Package journal keeps unsaved edits on the disk, so that they outlive the program. Each
 // editor has a folder, which it holds a lock on, with a file for each divergent document:
-// its base, and then its changes, as a gob stream.
+// its base, and then its changes.
 package journal
 
 import (
-	"bytes"
-	"cmp"
 	"crypto/sha256"
-	"encoding/gob"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -22,10 +18,11 @@ import (
 
 	"github.com/quarry/quarry/editor/internal/document"
 	"github.com/quarry/quarry/internal/home"
+	"github.com/quarry/quarry/internal/names"
 )
 
 const (
-	extension = ".journal1"
+	extension = ".journal"
 	lockName  = "lock"
 	syncDelay = time.Second
 )
@@ -40,8 +37,7 @@ type Journal struct {
 
 type log struct {
 	file    *os.File
-	buffer  bytes.Buffer
-	encoder *gob.Encoder
+	encoder encoder
 	room    int         // the bytes that may be added before it is started afresh
 	due     atomic.Bool // whether it has something that no sync has begun for
 }
@@ -139,14 +135,12 @@ func (l *log) sync() {
 	}
 }
 
-func (l *log) add(values ...any) (err error) {
-	for _, value := range values {
-		err = cmp.Or(err, l.encoder.Encode(value))
+func (l *log) add(values ...any) error {
+	data, err := l.encoder.entry(values...)
+	if l.room -= len(data); err == nil {
+		_, err = l.file.Write(data)
 	}
-	if l.room -= l.buffer.Len(); err == nil {
-		_, err = l.file.Write(l.buffer.Bytes())
-	}
-	if l.buffer = (bytes.Buffer{}); err != nil {
+	if err != nil {
 		l.room = 0 // nothing may follow a torn entry
 	}
 	return err
@@ -158,7 +152,6 @@ func (j *Journal) restart(name string, d document.Document) (err error) {
 		return err
 	}
 	l, fresh := &log{}, j.path(name)+".new"
-	l.encoder = gob.NewEncoder(&l.buffer)
 	if l.file, err = os.OpenFile(fresh, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600); err != nil {
 		return err
 	}
@@ -226,19 +219,17 @@ func (j *Journal) Waiting() (waiting bool) {
 	return waiting
 }
 
-// Edits are what an editor left of one document.
-type Edits struct {
-	Base    document.Base
-	Changes []document.Change
-}
-
 // Abandoned calls take with the edits of each editor of the project that is no longer running,
 // the latest first, and removes those for which it returns true.
 func (j *Journal) Abandoned(take func(Edits) bool) error {
 	return j.eachAbandoned(func(path string) error {
-		edits, err := read(path)
+		data, err := os.ReadFile(path)
 		if err != nil {
-			return fmt.Errorf("the journal %s cannot be read: %w", path, err)
+			return err
+		}
+		edits, err := Parse(data)
+		if err != nil {
+			return fmt.Errorf("the journal %s: %w", names.Printable(path), err)
 		} else if !take(edits) {
 			return nil
 		}
@@ -268,22 +259,4 @@ func (j *Journal) eachAbandoned(visit func(path string) error) (err error) {
 		release(lock)
 	}
 	return err
-}
-
-func read(path string) (e Edits, err error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return e, err
-	}
-	decoder := gob.NewDecoder(bytes.NewReader(data))
-	if err := decoder.Decode(&e.Base); err != nil || len(e.Base.Files) == 0 {
-		return e, cmp.Or(err, io.ErrUnexpectedEOF)
-	}
-	for {
-		var c document.Change
-		if decoder.Decode(&c) != nil { // the last may be torn
-			return e, nil
-		}
-		e.Changes = append(e.Changes, c)
-	}
 }

@@ -77,7 +77,7 @@ func (c *Client) Close() {
 	c.ended.Wait()
 }
 
-// Err returns an [ErrNoHub] while there is none, or else why the last batch was refused.
+// Err returns why there is no connection, as a rule an [ErrNoHub], or else why the last batch was refused.
 func (c *Client) Err() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -116,6 +116,9 @@ func (c *Client) Push(changes stock.Changes) {
 
 // Ask sends a WANT or a LIST, and waits for what it brings. Without a hub the error is an [fs.ErrNotExist].
 func (c *Client) Ask(f Frame) error {
+	if err := checkSize(f.Kind, int64(len(f.Data))); err != nil { // or it would end every connection to come
+		return err
+	}
 	answer := make(chan error, 1)
 	c.asking.Lock()
 	c.mu.Lock()

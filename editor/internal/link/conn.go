@@ -9,9 +9,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
-	"math"
 	"net"
 	"slices"
 	"sync"
@@ -29,7 +27,8 @@ const (
 )
 
 const (
-	greeting = "QUARRYL1"
+	version  = 1               // of the protocol
+	greeting = "QUARRYL1"      // which ends with that
 	patience = 5 * time.Second // for a handshake
 	nonce    = 32
 )
@@ -107,71 +106,3 @@ func (l *Listener) Admit(socket net.Conn) (*Conn, error) {
 
 // Close ends the reads and writes that are under way.
 func (c *Conn) Close() { c.socket.Close() }
-
-// A Frame is one message.
-type Frame struct {
-	Kind string
-	Data []byte
-}
-
-// The kinds of frame.
-const (
-	Push = "PUSH"
-	Move = "MOVE"
-	Drop = "DROP"
-	Show = "SHOW"
-	Done = "DONE"
-	Want = "WANT"
-	List = "LIST"
-	Have = "HAVE"
-	Fail = "FAIL"
-)
-
-const longestFrame = math.MaxInt32 + 1
-
-// Read returns the next frame.
-func (c *Conn) Read() (Frame, error) {
-	var head [8]byte
-	if _, err := io.ReadFull(c.reader, head[:]); err != nil {
-		return Frame{}, err
-	}
-	size := int64(binary.LittleEndian.Uint32(head[4:]))
-	if size > longestFrame {
-		return Frame{}, fmt.Errorf("a %q frame cannot have %d bytes", head[:4], size)
-	}
-	var data bytes.Buffer
-	data.Grow(int(min(size, 64<<20)) + bytes.MinRead) // a wrong length must not cost gigabytes
-	_, err := io.CopyN(&data, c.reader, size)
-	return Frame{string(head[:4]), data.Bytes()}, err
-}
-
-// Write sends frames, with none of another goroutine's between them.
-func (c *Conn) Write(frames ...Frame) error {
-	var pieces net.Buffers
-	for _, f := range frames {
-		if int64(len(f.Data)) > longestFrame {
-			return fmt.Errorf("%d bytes are too many for the live link", len(f.Data))
-		}
-		pieces = append(pieces, binary.LittleEndian.AppendUint32([]byte(f.Kind), uint32(len(f.Data))), f.Data)
-	}
-	c.writing.Lock()
-	defer c.writing.Unlock()
-	_, err := pieces.WriteTo(c.socket)
-	return err
-}
-
-// Answer returns a DONE or a HAVE.
-func Answer(kind string, err error) Frame {
-	if err == nil {
-		return Frame{Kind: kind}
-	}
-	return Frame{kind, bytes.ToValidUTF8([]byte(err.Error()), []byte("?"))}
-}
-
-// Err is the inverse of Answer.
-func (f Frame) Err() error {
-	if len(f.Data) == 0 {
-		return nil
-	}
-	return errors.New(string(f.Data))
-}

@@ -20,8 +20,6 @@ import (
 // ErrNoHub says that nothing serves a project.
 var ErrNoHub = errors.New("no hub serves it: run quarry watch on its project")
 
-const version = 1
-
 // A description is how a hub is found.
 type description struct {
 	Version int    `json:"version"`
@@ -42,7 +40,7 @@ func hubsOver(path string) (hubs []description) {
 	files, _ := os.ReadDir(folder) // without it there are none
 	for _, file := range files {
 		d := description{path: filepath.Join(folder, file.Name())}
-		if data, err := os.ReadFile(d.path); err != nil || json.Unmarshal(data, &d) != nil || d.Version != version {
+		if data, err := os.ReadFile(d.path); err != nil || json.Unmarshal(data, &d) != nil {
 			continue
 		}
 		if inside, err := filepath.Rel(d.Root, path); err == nil && filepath.IsLocal(inside) {
@@ -60,20 +58,27 @@ func dial(path string, exact bool, flags Flags) (*Conn, error) {
 		if exact && d.Root != resolved {
 			break
 		}
-		if c, err := d.dial(flags); err == nil {
-			return c, nil
+		if c, err := d.dial(flags); err == nil || errors.Is(err, errVersion) {
+			return c, err
 		}
 	}
 	return nil, fmt.Errorf("%s: %w", names.Printable(path), ErrNoHub)
 }
 
+var errVersion = errors.New("use one release of Quarry for both")
+
 func (d description) dial(flags Flags) (*Conn, error) {
-	secret, err := hex.DecodeString(d.Secret)
+	socket, err := net.DialTimeout("tcp", net.JoinHostPort(loopback, strconv.Itoa(d.Port)), patience)
 	if err != nil {
 		return nil, err
 	}
-	socket, err := net.DialTimeout("tcp", net.JoinHostPort(loopback, strconv.Itoa(d.Port)), patience)
+	secret, err := hex.DecodeString(d.Secret)
+	if d.Version != version {
+		err = fmt.Errorf("the hub of %s, process %d, speaks version %d of the live link, and this program version %d: %w",
+			names.Printable(d.Root), d.PID, d.Version, version, errVersion)
+	}
 	if err != nil {
+		socket.Close()
 		return nil, err
 	}
 	return greet(socket, secret, flags)
@@ -98,6 +103,8 @@ func Listen(root string) (*Listener, error) {
 		if c, err := d.dial(0); err == nil {
 			c.Close()
 			return nil, fmt.Errorf("%s is served already, by process %d", names.Printable(root), d.PID)
+		} else if errors.Is(err, errVersion) {
+			return nil, err
 		}
 		os.Remove(d.path) // its hub was killed
 	}
