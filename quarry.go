@@ -13,6 +13,7 @@ import (
 )
 
 // Options are what a program adds to Quarry. The zero value adds nothing.
+// Nothing in them may change once Main has been called.
 type Options struct {
 	// Registry holds the asset types. The default has the built-in ones.
 	Registry *asset.Registry

@@ -224,8 +224,8 @@ func TestABuildExplainsItselfAndItsCosts(t *testing.T) {
 	require.Len(t, r.Conversions, 2)
 	require.GreaterOrEqual(t, r.Conversions[0]["wall_seconds"], r.Conversions[1]["wall_seconds"])
 	stunt := r.Converters[0]
-	require.Subset(t, stunt, map[string]any{"converter": "stunt", "sources": 2.0, "hits": 0.0, "bytes_in": 7.0})
-	for figure, least := range map[string]float64{"wall_seconds": 0.05, "cpu_seconds": 0.001, "peak_bytes": 64 << 20, "bytes_out": 7} {
+	require.Subset(t, stunt, map[string]any{"converter": "stunt", "sources": 2.0, "cached": 0.0, "input_bytes": 7.0})
+	for figure, least := range map[string]float64{"wall_seconds": 0.05, "cpu_seconds": 0.001, "peak_bytes": 64 << 20, "output_bytes": 7} {
 		require.Greater(t, stunt[figure], least, figure)
 	}
 
@@ -242,7 +242,7 @@ func TestTheCacheCommand(t *testing.T) {
 	h.build(0, "")
 	stdout, _ := h.run(0, "cache")
 	require.Regexp(t, `cache: [1-9] files, .* of 1.0 GiB\n$`, stdout)
-	stdout, _ = h.run(0, "cache prune --limit 4KiB")
+	stdout, _ = h.run(0, "cache prune --cache-limit 4KiB")
 	require.Regexp(t, `^removed [1-9] files?, .*\n.*: 1 file, `, stdout)
 	h.env = append(h.env, "QUARRY_CACHE_LIMIT=")
 	stdout, _ = h.run(0, "cache clear")

@@ -9,12 +9,12 @@ import (
 	"time"
 )
 
-// Addon has one folder, the add-on's Python package.
+// Addon has one folder, the add-on's Python package. Do not assign to it: builds run what it holds.
 //
 //go:embed io_scene_quarry/*.py io_scene_quarry/*.toml
 var Addon embed.FS
 
-// WriteZip writes the add-on in the form that Blender installs.
+// WriteZip writes the add-on in the form that Blender installs. One release always writes the same bytes.
 func WriteZip(w io.Writer) error {
 	files, _ := fs.Glob(Addon, "*/*") // the pattern is sound
 	archive := zip.NewWriter(w)

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/blender"
+	"github.com/quarry/quarry/internal/blenderapp"
 )
 
 // testLayouts holds the structs in records.py to their namesakes, field by field.
@@ -174,7 +174,7 @@ func testCommandLine(s studio) {
 	s.do(`stages.transforms(); save(root + "/level.blend")`)
 	export := func(args ...string) (string, error) {
 		args = append([]string{s.path("level.blend"), "--python", "io_scene_quarry/__main__.py", "--"}, args...)
-		cmd := blender.Command(s.Context(), s.blender.Path, args...)
+		cmd := blenderapp.Command(s.Context(), s.blender.Path, args...)
 		cmd.Env = append(cmd.Env, "PYTHONDONTWRITEBYTECODE=1")
 		out, err := cmd.CombinedOutput()
 		return string(out), err

@@ -27,13 +27,14 @@ func UserCache() (string, error) {
 
 // CacheSize is an amount of a cache's files.
 type CacheSize struct {
-	Entries int
+	Entries int   // a source has one or more
 	Bytes   int64 // roughly as they take up the disk
 }
 
 var errNoCache = errors.New("the name of the cache folder is empty")
 
-// MeasureCache returns what the cache in a folder holds.
+// MeasureCache returns what the cache in a folder holds, by visiting every entry.
+// A folder that does not exist holds nothing.
 func MeasureCache(folder string) (CacheSize, error) {
 	if folder == "" {
 		return CacheSize{}, errNoCache

@@ -15,7 +15,8 @@ import (
 	"github.com/quarry/quarry/profile"
 )
 
-// Options adjust a build. The zero value is ready for use.
+// Options adjust a build. The zero value is ready for use. A call only reads them and
+// what they point to, so concurrent calls may share them while nothing changes them.
 type Options struct {
 	// Root is the folder that names are relative to, and outside which nothing is read.
 	// The default is the nearest folder at or above the first source that has a
@@ -32,7 +33,8 @@ type Options struct {
 	Loaders loaders.Set
 	// Registry holds the asset types. The default has the built-in ones.
 	Registry *asset.Registry
-	Limits   asset.Limits
+	// Limits bound each source, here and on a farm's workers. The zero value has the defaults.
+	Limits asset.Limits
 
 	// Cache is the folder that keeps what has been converted, for any number of projects
 	// and concurrent builds. The default is to keep nothing.
@@ -58,7 +60,7 @@ type Progress struct {
 	Name        string // of the one just finished
 }
 
-// A Report says what a build did, whether or not it succeeded.
+// A Report says what a build did, whether or not it succeeded. It is the caller's own.
 type Report struct {
 	Root string // as an absolute path
 
@@ -87,7 +89,7 @@ type Skipped struct {
 
 // Build cooks files, folders and paks, and all that they refer to, into a pak at out.
 // The same sources and options always give the same bytes, and a file that has those
-// already is left alone.
+// already is left alone. Any number of builds may run at once, in any processes.
 //
 // It goes on after a source fails, and its error joins every failure. After any
 // error, what was at out is untouched and no temporary file remains. When the context

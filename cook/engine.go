@@ -44,7 +44,7 @@ type engine struct {
 	notices map[string]error // the first on each topic
 }
 
-func newEngine(o Options) *engine { return newEngineWithin(o, DefaultMemory) }
+func newEngine(o Options) *engine { return newEngineWithin(o, DefaultMemoryLimit) }
 
 // newEngineWithin is for a process that may hold only so many bytes.
 func newEngineWithin(o Options, memory int64) *engine {
@@ -57,7 +57,7 @@ func newEngineWithin(o Options, memory int64) *engine {
 	e.local = workers.NewLocal(e.converter, slices.Concat(builtinLoaders, o.Loaders))
 	if p := o.Processes; p != nil && len(p.Command) > 0 {
 		e.pool = workers.NewPool(p.Command, workers.Setup{
-			Cache: o.Cache, Jobs: e.options.Jobs, Timeout: cmp.Or(p.Timeout, DefaultTimeout), Memory: cmp.Or(p.Memory, DefaultMemory),
+			Cache: o.Cache, Jobs: e.options.Jobs, Timeout: cmp.Or(p.TimeLimit, DefaultTimeLimit), Memory: cmp.Or(p.MemoryLimit, DefaultMemoryLimit),
 		})
 	}
 	return e

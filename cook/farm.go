@@ -12,6 +12,8 @@ import (
 // A farm never fails a build. After any error other than those named here, the
 // build warns once, leaves the farm alone and goes on locally. So a method should
 // ride out a short outage itself, and give up on a long one.
+//
+// Neither side changes bytes that it has passed to the other, and both may keep them.
 type Farm interface {
 	// Get returns what was put under a key, or an error that is an fs.ErrNotExist.
 	// Each value starts with a hash of itself and its key, and the build takes a damaged

@@ -28,12 +28,12 @@ type MoveOptions struct {
 
 // A MoveReport says what [Move] did. Its paths are relative to Root.
 type MoveReport struct {
-	Root      string // as an absolute path
-	Old, New  string
+	Root      string   // as an absolute path
+	Old, New  string   // of the file or folder, spelled as on disk
 	Already   bool     // it had been moved by other means
 	Pinned    []string // the sidecars that were given an ID
 	Rewritten []string // the texts whose references were changed
-	Warnings  []error
+	Warnings  []error  // what may need a look, such as new settings
 }
 
 // Move renames a file or a folder, with its sidecar. It pins the ID of each source that

@@ -6,10 +6,10 @@ import (
 	"github.com/quarry/quarry/cook/internal/workers"
 )
 
-// The default limits of a converter process.
+// The defaults of [Processes.TimeLimit] and [Processes.MemoryLimit].
 const (
-	DefaultTimeout       = 10 * time.Minute
-	DefaultMemory  int64 = 8 << 30
+	DefaultTimeLimit         = 10 * time.Minute
+	DefaultMemoryLimit int64 = 8 << 30
 )
 
 // Processes has sources converted in child processes. A converter that crashes or
@@ -18,9 +18,9 @@ const (
 type Processes struct {
 	// Command is a program, with its arguments, that calls [Serve] with the build's
 	// loaders and registry. If it does not, the build warns and converts by itself.
-	Command []string
-	Timeout time.Duration // for one source; the default is DefaultTimeout
-	Memory  int64         // bytes that one child may hold; the default is DefaultMemory
+	Command     []string
+	TimeLimit   time.Duration // for one source; the default is DefaultTimeLimit
+	MemoryLimit int64         // bytes that one child may hold; the default is DefaultMemoryLimit
 
 	// Reproduce, if set, gives a command line that converts one file of a project again, from
 	// absolute paths. It goes into the error for a converter that has crashed.

@@ -76,7 +76,7 @@ func (b *build) leaveReceipt(key Key, out string) {
 	done := b.summary()
 	r := receipt{state, left, done.Converted + done.Cached, done.Assets, done.Bytes, done.Skipped, inputs.Messages(b.tree.Root, done.Warnings...), nil}
 	for _, w := range done.Work {
-		r.Work = append(r.Work, Work{Source: w.Source, Converter: w.Converter, Cached: true, Cost: Cost{BytesOut: w.BytesOut}})
+		r.Work = append(r.Work, Work{Source: w.Source, Converter: w.Converter, Cached: true, Cost: Cost{OutputBytes: w.OutputBytes}})
 	}
 	b.supplier.cache.Put(b.ctx, key, wire.Marshal(r))
 }

@@ -24,21 +24,22 @@ type Inventory struct {
 	Sources  []Source // those that a build of the folder starts from
 	From     []string // the sources that use was judged from
 	Skipped  Skipped
-	Warnings []error
+	Warnings []error // links that were not followed
 }
 
 // A Source is one file of an [Inventory].
 type Source struct {
-	Name   string
+	Name   string // relative to the root
 	ID     handle.ID
 	Type   string // of its main asset; "" if it does not load
-	Bytes  int64
-	Unused bool // no file of From is this one or needs it, directly or through others
+	Bytes  int64  // of the file
+	Unused bool   // no file of From is this one or needs it, directly or through others
 }
 
 // Scan lists the sources in a folder, and finds those that a build of the files and
 // folders in from would not read. Without any, it goes from the project's .scene files
-// or, if there are none, from its models and prefabs. It loads sources and cooks nothing.
+// or, if there are none, from its models and prefabs. It loads sources in this process, and
+// cooks and writes nothing. Of the options, it uses Root, Jobs, Loaders, Limits and Progress.
 //
 // The error joins those of the sources that do not load. The inventory is then complete
 // but for what they need, which may be called unused.

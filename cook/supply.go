@@ -57,7 +57,7 @@ func (s *supplier) file(ctx context.Context, job convert.Job) supply {
 	}
 	got.work.Converter, got.used = loader.Name, used
 	if got.err == nil && !got.NeedsUsage && !job.IDsOnly {
-		got.work.BytesOut = storedBytes(got.Assets)
+		got.work.OutputBytes = storedBytes(got.Assets)
 		if why := s.note(keyed, used); !got.work.Cached {
 			got.work.Why = why
 		}
@@ -112,7 +112,7 @@ func (s *supplier) convert(ctx context.Context, loader string, order workers.Ord
 	}
 	got := s.supplyOf(o)
 	used, bytes, steady := recorder.Used()
-	got.work.Remote, got.work.BytesIn = remote, bytes
+	got.work.Remote, got.work.InputBytes = remote, bytes
 	if p := s.options.Processes; o.Crashed && p != nil && p.Reproduce != nil && len(o.Failures) > 0 {
 		path, _ := s.tree.Resolve(order.Job.File)
 		got.err = fmt.Errorf("%w; to reproduce it: %s", got.err, p.Reproduce(s.tree.Root, filepath.Join(s.tree.Root, path)))
@@ -129,14 +129,14 @@ func (s *supplier) convert(ctx context.Context, loader string, order workers.Ord
 // entry cooks again an asset of a source pak. No loader runs, so it needs no child.
 func (s *supplier) entry(ctx context.Context, e pak.Entry, job convert.Job) supply {
 	got := s.supplyOf(workers.OutcomeOf(s.converter.Entry(ctx, s.options.Limits, e, job)))
-	got.work.Converter, got.work.Why, got.work.BytesOut = "pak", "it is a pak", storedBytes(got.Assets)
+	got.work.Converter, got.work.Why, got.work.OutputBytes = "pak", "it is a pak", storedBytes(got.Assets)
 	return got
 }
 
 func (s *supplier) supplyOf(o workers.Outcome) supply {
 	c := o.Cost
 	return supply{
-		Product: o.Product, work: Work{Cost: Cost{Wall: c.Wall, CPU: c.CPU, PeakMemory: c.PeakMemory, StepHits: c.StepHits}},
+		Product: o.Product, work: Work{Cost: Cost{Wall: c.Wall, CPU: c.CPU, PeakBytes: c.PeakBytes, StepHits: c.StepHits}},
 		err: errors.Join(inputs.Errors(s.tree.Root, o.Failures)...),
 	}
 }

@@ -2,13 +2,12 @@ package cook
 
 import (
 	"cmp"
-	"slices"
 	"time"
 )
 
 // Work is what a build did for one source.
 type Work struct {
-	Source    string
+	Source    string // its name; for a pak, the path that was given
 	Converter string // the name of its loader
 	Cached    bool   // it was not converted
 	Remote    bool   // the result came from the farm
@@ -16,22 +15,22 @@ type Work struct {
 	Cost
 }
 
-// Cost is what converting took. A source that was cached has only BytesOut.
+// Cost is what converting took. A source that was cached has only OutputBytes.
 type Cost struct {
-	Wall time.Duration
-	// CPU and PeakMemory are those of a child process, and else zero. Memory is
+	Wall time.Duration // without the wait for a free worker
+	// CPU and PeakBytes are those of a child process, and else zero. Memory is
 	// sampled, and includes what the process needs when idle.
-	CPU        time.Duration
-	PeakMemory int64
+	CPU       time.Duration
+	PeakBytes int64
 
-	BytesIn, BytesOut int64 // of the files read, and of the assets made
-	StepHits          int   // textures and meshes that did not have to be processed again
+	InputBytes, OutputBytes int64 // of the files read, and of the assets made
+	StepHits                int   // textures and meshes that did not have to be processed again
 }
 
 func (c *Cost) add(more Cost) {
 	*c = Cost{
-		c.Wall + more.Wall, c.CPU + more.CPU, max(c.PeakMemory, more.PeakMemory),
-		c.BytesIn + more.BytesIn, c.BytesOut + more.BytesOut, c.StepHits + more.StepHits,
+		c.Wall + more.Wall, c.CPU + more.CPU, max(c.PeakBytes, more.PeakBytes),
+		c.InputBytes + more.InputBytes, c.OutputBytes + more.OutputBytes, c.StepHits + more.StepHits,
 	}
 }
 
@@ -41,27 +40,4 @@ func (w *Work) add(task Work) {
 	task.Why = cmp.Or(task.Why, w.Why)
 	task.Cost.add(w.Cost)
 	*w = task
-}
-
-// ConverterWork sums the work of one converter.
-type ConverterWork struct {
-	Converter     string
-	Sources, Hits int // how many it had, and how many of those were cached
-	Cost
-}
-
-// Converters sums the report's work by converter, the slowest first.
-func (r Report) Converters() (sums []ConverterWork) {
-	for _, w := range r.Work {
-		i := slices.IndexFunc(sums, func(s ConverterWork) bool { return s.Converter == w.Converter })
-		if i < 0 {
-			i, sums = len(sums), append(sums, ConverterWork{Converter: w.Converter})
-		}
-		sums[i].add(w.Cost)
-		if sums[i].Sources++; w.Cached {
-			sums[i].Hits++
-		}
-	}
-	slices.SortStableFunc(sums, func(a, b ConverterWork) int { return cmp.Compare(b.Wall, a.Wall) })
-	return sums
 }

@@ -24,10 +24,11 @@ type Worker struct {
 }
 
 // NewWorker returns a Worker that runs up to o.Jobs jobs at once, with o's loaders,
-// registry, cache and processes. Each job brings its own settings and limits.
+// registry, cache and processes. Each job brings its own settings and limits. Close it
+// when it is no longer needed.
 func NewWorker(o Options) *Worker { return &Worker{engine: newEngine(o)} }
 
-// Converters lists the values of [Job.Converter] that the worker can run.
+// Converters lists the values of [Job.Converter] that the worker can run, sorted, in a new slice.
 func (w *Worker) Converters() []string {
 	return slices.Compact(slices.Sorted(slices.Values(w.engine.local.Converters)))
 }
@@ -62,7 +63,7 @@ func (w *Worker) Run(ctx context.Context, job Job, files Files) (result []byte, 
 // trimEvery is how many jobs a worker runs between looks at the size of its cache.
 const trimEvery = 64
 
-// Close ends the worker's processes. No job may be running.
+// Close ends the worker's processes. No job may be running, then or later. It may be called again.
 func (w *Worker) Close() { w.close.Do(w.engine.close) }
 
 // seal encodes a message with a hash of it and of the request that it answers, if any.

@@ -8,5 +8,5 @@ import "github.com/quarry/quarry/internal/names"
 //
 // Equal names are numbered among themselves (Top, Top.2, Top.3), skipping names
 // that other items have, so adding an item changes the label of no differently
-// named one.
+// named one. The result is a new slice, in the order of itemNames.
 func Labels(kind string, itemNames []string) []string { return names.Labels(kind, itemNames) }

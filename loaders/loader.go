@@ -11,7 +11,8 @@ import (
 	"github.com/quarry/quarry/asset"
 )
 
-// A Loader reads one source format.
+// A Loader reads one source format. Only Name and Load are required, with Extensions or
+// Sniff. It must not change once it is in use, and its functions may run on many goroutines at once.
 type Loader struct {
 	// Name identifies the loader in messages and in caches, so give yours a name of its own.
 	Name string
@@ -25,10 +26,11 @@ type Loader struct {
 	// Extensions lists the format's file endings, in lower case and with the dot.
 	Extensions []string
 	// Sniff, if set, reports whether a file is surely of this format, from its
-	// first SniffLength bytes. It overrules every extension.
+	// first SniffLength bytes. It overrules every extension, and must not keep head.
 	Sniff func(head []byte) bool
 	// Load returns the source's assets. The first is its main asset, named by
-	// src.Dep; the others are named by src.Part. It may run on any goroutine. Its
+	// src.Dep; the others are named by src.Part. They may share src.Data, and are
+	// the caller's from then on. They must follow from src alone, since they are cached. Its
 	// errors give the place and the cause, and the caller adds the file.
 	Load func(src *Source) ([]*asset.Draft, error)
 }
@@ -59,11 +61,12 @@ func (s Set) For(name string, head []byte) *Loader {
 
 // An Error is a failure or a warning that concerns one source file.
 type Error struct {
-	File         string
-	Line, Column int // from 1; 0 if unknown
-	Err          error
+	File         string // relative to the root, if it is in a project
+	Line, Column int    // from 1; 0 if unknown
+	Err          error  // the cause
 }
 
+// Error returns "file:line:column: cause", without the numbers that are unknown.
 func (e *Error) Error() string {
 	place := asset.Dep{Name: e.File}.String()
 	for _, n := range [...]int{e.Line, e.Column} {
@@ -74,4 +77,5 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s: %v", place, e.Err)
 }
 
+// Unwrap returns the cause.
 func (e *Error) Unwrap() error { return e.Err }

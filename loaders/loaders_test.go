@@ -73,16 +73,6 @@ func TestRefer(t *testing.T) {
 	}
 }
 
-func TestPinnedIDs(t *testing.T) {
-	p, pins := project(nil, map[string]string{"A.x": "", "b.x": ""}), map[string]handle.ID{"A.x": {1}}
-	p.Pinned = func(_ *loaders.Project, file string) (handle.ID, error) { return pins[file], nil }
-	for file, want := range map[string]asset.Dep{"a.x": {ID: handle.ID{1}, Name: "A.x"}, "b.x": asset.Named("b.x")} {
-		dep, err := p.Find(file)
-		require.NoError(t, err)
-		require.Equal(t, want, dep)
-	}
-}
-
 func TestSniffingOverrulesExtensions(t *testing.T) {
 	first, second := &loaders.Loader{Extensions: []string{".a", ".b"}}, &loaders.Loader{Extensions: []string{".b"}}
 	magic := &loaders.Loader{Sniff: func(head []byte) bool { return bytes.Contains(head, []byte("MAGIC")) }}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finder"
 	"github.com/quarry/quarry/internal/names"
 )
 
@@ -23,7 +24,7 @@ func (s *Source) Locate(written string) (asset.Dep, error) {
 // LocateFrom is Locate for a path that stands in the side file from.
 func (s *Source) LocateFrom(from, written string) (asset.Dep, error) {
 	folder, file := path.Dir(from), names.Clean(written)
-	var missing error = &missingError{file: written, root: s.project.Root, outside: true}
+	missing := finder.Outside(written, s.project.Root)
 	if joined := path.Join(folder, file); !isAbsolute(file) && fs.ValidPath(joined) {
 		dep, err := s.project.Find(joined)
 		if !errors.Is(err, fs.ErrNotExist) {

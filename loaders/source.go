@@ -12,11 +12,11 @@ import (
 )
 
 // A Source is one file being loaded, and the loader's only way to other files.
-// It is not safe for concurrent use.
+// It lasts until Load returns, and is not safe for concurrent use.
 type Source struct {
-	asset.Dep // the file's name and ID, and through Part those of its parts
-	Data      []byte
-	Limits    asset.Limits
+	asset.Dep              // the file's name and ID, and through Part those of its parts
+	Data      []byte       // the whole file; the loader's own
+	Limits    asset.Limits // to check before allocating
 
 	// Warnings collects what Warnf reports, each as an *Error.
 	Warnings []error
@@ -26,6 +26,7 @@ type Source struct {
 }
 
 // Warnf reports something that was left out or mended, without failing the load.
+// A warning that has been given already is dropped.
 func (s *Source) Warnf(format string, args ...any) {
 	warning := &Error{File: s.Name, Err: fmt.Errorf(format, args...)}
 	if !slices.ContainsFunc(s.Warnings, func(w error) bool { return w.Error() == warning.Error() }) {
@@ -47,7 +48,8 @@ func (s *Source) Refer(reference string) (asset.Dep, error) {
 	return dep.Part(label), nil
 }
 
-// ReadFile returns the bytes of a side file that Locate or Refer has found.
+// ReadFile returns the bytes of a side file that Locate or Refer has found, which are the
+// loader's own. A change to that file then has the source converted again.
 func (s *Source) ReadFile(file asset.Dep) ([]byte, error) { return s.project.content(file.Name) }
 
 // content is ReadFile for a loader, which must not take a placeholder for the real file.

@@ -44,7 +44,7 @@ func TestValuesOfAnySizeOutlastARestart(t *testing.T) {
 		require.NoError(t, c.Put(t.Context(), cook.Key{byte(i)}, noise(1, size)))
 	}
 	s.Close()
-	c = dial(t, serve(t, ServerOptions{Dir: dir, CacheSize: 100 << 20}).URL(), Options{})
+	c = dial(t, serve(t, ServerOptions{Dir: dir, CacheLimit: 100 << 20}).URL(), Options{})
 	for i, size := range sizes {
 		holds(t, c, cook.Key{byte(i)}, noise(1, size))
 	}
@@ -109,7 +109,7 @@ func TestADamagedEntryIsMissingAndCanBePutAgain(t *testing.T) {
 func TestAFullCacheMakesRoom(t *testing.T) {
 	t.Parallel()
 	var warnings []error
-	c := dial(t, serve(t, ServerOptions{CacheSize: 4 << 20}).URL(), Options{Warn: func(err error) { warnings = append(warnings, err) }})
+	c := dial(t, serve(t, ServerOptions{CacheLimit: 4 << 20}).URL(), Options{Warn: func(err error) { warnings = append(warnings, err) }})
 	for i := range byte(10) {
 		require.NoError(t, c.Put(t.Context(), cook.Key{i}, noise(i, 1<<20)))
 	}
@@ -133,7 +133,7 @@ func TestACacheThatRefusesWritesWarnsOnce(t *testing.T) {
 	t.Parallel()
 	var warnings []error
 	c := dial(t, serve(t, ServerOptions{}).URL(), Options{Warn: func(err error) { warnings = append(warnings, err) }})
-	config := cacheConfig(minCacheSize)
+	config := cacheConfig(minCacheLimit)
 	config.Discard = jetstream.DiscardNew
 	_, err := c.js.UpdateStream(t.Context(), config)
 	require.NoError(t, err)

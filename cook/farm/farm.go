@@ -30,7 +30,7 @@ var (
 
 // Options adjust a connection. The zero value suits a farm on loopback.
 type Options struct {
-	Credentials
+	Credentials // the default is none
 
 	// Patience is how long a silence may last before the server, a worker or a build
 	// counts as gone. The default is ten seconds, which covers a restart of the server.
@@ -65,6 +65,7 @@ var _ cook.Farm = (*Client)(nil)
 // Dial connects to the farm at a URL such as nats://host:4222 or tls://host:4222, or at
 // any of several with commas between them. It creates the farm's streams if they are
 // missing. An error that is not an [ErrUnreachable] or the context's needs a setting changed.
+// The context bounds only the dialling; close the client when it is no longer needed.
 func Dial(ctx context.Context, url string, o Options) (*Client, error) {
 	address, err := o.takeFrom(url)
 	if err != nil {
@@ -88,7 +89,7 @@ func Dial(ctx context.Context, url string, o Options) (*Client, error) {
 // Address returns the farm's URL without any credentials.
 func (c *Client) Address() string { return c.address }
 
-// Close ends the connection. Calls that are under way fail.
+// Close ends the connection. Calls that are under way fail, as do later ones. It may be called again.
 func (c *Client) Close() { c.conn.Close() }
 
 func newClient(address string, o Options) *Client {

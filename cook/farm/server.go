@@ -30,22 +30,23 @@ type ServerOptions struct {
 	// Address is HOST:PORT, by default DefaultAddress. Port 0 picks a free one. Any host
 	// but a loopback address needs a token, a user or a CAFile.
 	Address string
-	// CacheSize is the most bytes that the cache holds. The default is 10 GiB.
-	CacheSize int64
+	// CacheLimit is the most bytes that the cache holds, from 1 MiB up. The default is 10 GiB.
+	CacheLimit int64
 	// Credentials are those that clients must have. With a certificate, they must use TLS.
 	Credentials
 	// Warn, if set, is given the server's errors, on any goroutine.
 	Warn func(error)
 }
 
-// A Server is a NATS server with JetStream, inside this process.
+// A Server is a NATS server with JetStream, inside this process. It is safe for concurrent use.
 type Server struct {
 	nats *server.Server
 	url  string
 	lock *flock.Flock
 }
 
-// Serve starts a server, and returns once it is ready. The context bounds only the start.
+// Serve starts a server, and returns once it is ready. The context bounds only the start:
+// the server runs until it is closed.
 func Serve(ctx context.Context, o ServerOptions) (*Server, error) {
 	options, err := o.natsOptions()
 	if err != nil {
@@ -69,7 +70,7 @@ func Serve(ctx context.Context, o ServerOptions) (*Server, error) {
 // URL returns the address that the server listens on, for [Dial].
 func (s *Server) URL() string { return s.url }
 
-// Close stops the server, and returns once its files are closed.
+// Close stops the server, and returns once its files are closed. It may be called again.
 func (s *Server) Close() {
 	s.nats.Shutdown()
 	s.nats.WaitForShutdown()
@@ -92,7 +93,7 @@ func (o ServerOptions) natsOptions() (*server.Options, error) {
 		return nil, fmt.Errorf("%s: %w", address, ErrOpen)
 	case o.Dir == "":
 		return nil, errors.New("the farm has no folder for its cache")
-	case o.CacheSize != 0 && o.CacheSize < minCacheSize:
+	case o.CacheLimit != 0 && o.CacheLimit < minCacheLimit:
 		return nil, errors.New("the farm's cache must hold at least 1 MiB")
 	case o.File != "":
 		return nil, errors.New("a .creds file or an NKey is for a NATS cluster: give this server a token or a password")
@@ -140,7 +141,7 @@ func (s *Server) start(ctx context.Context, o ServerOptions) error {
 	}
 	defer c.Close()
 	return c.retry(ctx, c.patience, func(ctx context.Context) error {
-		if _, err := c.js.CreateOrUpdateStream(ctx, cacheConfig(cmp.Or(o.CacheSize, defaultCacheSize))); err != nil {
+		if _, err := c.js.CreateOrUpdateStream(ctx, cacheConfig(cmp.Or(o.CacheLimit, defaultCacheLimit))); err != nil {
 			return fmt.Errorf("%s: %w", o.Dir, err)
 		}
 		return c.openStreams(ctx)

@@ -22,8 +22,8 @@ const (
 )
 
 const (
-	defaultCacheSize = 10 << 30
-	minCacheSize     = 1 << 20
+	defaultCacheLimit = 10 << 30
+	minCacheLimit     = 1 << 20
 	// abandoned is the age at which a ticket, or the consumer of a converter that no
 	// worker has any more, is removed.
 	abandoned = time.Hour
@@ -55,7 +55,7 @@ func (c *Client) openStreams(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cache, err := c.openStream(ctx, cacheConfig(defaultCacheSize))
+	cache, err := c.openStream(ctx, cacheConfig(defaultCacheLimit))
 	if err == nil && c.cache == nil { // in Dial; the handles stay good when a stream is made anew
 		c.cache, c.queue = cache, queue
 	}
@@ -67,7 +67,7 @@ func (c *Client) openStream(ctx context.Context, config jetstream.StreamConfig) 
 	stream, err := c.js.Stream(ctx, config.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		stream, err = c.js.CreateStream(ctx, config)
-		for lacksRoom(err) && config.MaxBytes > minCacheSize {
+		for lacksRoom(err) && config.MaxBytes > minCacheLimit {
 			config.MaxBytes /= 2
 			stream, err = c.js.CreateStream(ctx, config)
 		}

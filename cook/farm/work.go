@@ -15,7 +15,8 @@ import (
 	"github.com/quarry/quarry/cook"
 )
 
-// A Runner runs jobs. It is a *[cook.Worker], or something that wraps one.
+// A Runner runs jobs. It is a *[cook.Worker], or something that wraps one, and its
+// methods have those contracts. Converters is called once, and Run from many goroutines.
 type Runner interface {
 	Converters() []string
 	Run(ctx context.Context, job cook.Job, files cook.Files) (result []byte, err error)
@@ -25,7 +26,7 @@ type Runner interface {
 type WorkOptions struct {
 	// Jobs is how many run at once. The default is GOMAXPROCS.
 	Jobs int
-	// Ready, if set, is called once builds can find the worker.
+	// Ready, if set, is called on Work's goroutine, once builds can find the worker.
 	Ready func()
 }
 

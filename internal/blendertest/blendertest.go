@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/blender"
+	"github.com/quarry/quarry/internal/blenderapp"
 	"github.com/quarry/quarry/internal/testenv"
 )
 
@@ -39,7 +40,7 @@ func Start(t testing.TB) *Blender {
 	if testing.Short() {
 		t.Skip("Blender is too slow for -short")
 	}
-	path, err := blender.Find()
+	path, err := blenderapp.Find()
 	if err != nil {
 		testenv.Missing(t, "blender")
 	}
@@ -51,7 +52,7 @@ func Start(t testing.TB) *Blender {
 	require.NoError(t, os.WriteFile(zip, archive.Bytes(), 0o666))
 
 	ctx, stop := context.WithCancel(context.Background())
-	b := &Blender{Path: path, cmd: blender.Command(ctx, path, "--python", script, "--", zip)}
+	b := &Blender{Path: path, cmd: blenderapp.Command(ctx, path, "--python", script, "--", zip)}
 	b.cmd.Env = append(b.cmd.Env, "BLENDER_USER_RESOURCES="+home, "TMPDIR="+home, "PYTHONDONTWRITEBYTECODE=1")
 	b.orders, err = b.cmd.StdinPipe()
 	require.NoError(t, err)

@@ -11,18 +11,18 @@ import (
 
 type cacheCommand struct {
 	Action string     `arg:"" optional:"" enum:"show,prune,clear" default:"show" help:"show (the default); prune, down to the limit; or clear."`
-	Limit  cacheLimit `default:"10GiB" env:"QUARRY_CACHE_LIMIT" placeholder:"SIZE" help:"The most to keep (default 10GiB)."`
+	Limit  cacheLimit `name:"cache-limit" default:"10GiB" env:"QUARRY_CACHE_LIMIT" placeholder:"SIZE" help:"The most to keep (default 10GiB)."`
 }
 
 func (*cacheCommand) Help() string {
 	return `The cache is $QUARRY_CACHE, or else in the user's cache folder. Examples:
 
 	quarry cache
-	quarry cache prune --limit 2GiB`
+	quarry cache prune --cache-limit 2GiB`
 }
 
 type cacheResult struct {
-	Path           string `json:"path"`
+	Dir            string `json:"dir"`
 	Entries        int    `json:"entries"`
 	Bytes          int64  `json:"bytes"`
 	LimitBytes     int64  `json:"limit_bytes"`

@@ -13,9 +13,9 @@ import (
 )
 
 type farmCommand struct {
-	Listen    string        `placeholder:"HOST:PORT" help:"Where to listen (default 127.0.0.1:4222). Any host but loopback needs credentials. Port 0 picks a free one."`
-	Dir       string        `placeholder:"DIR" help:"Where the shared cache and the queue are kept. The default is quarry-farm in the user's cache folder."`
-	CacheSize profile.Bytes `default:"10GiB" placeholder:"SIZE" help:"The most that the shared cache holds (default 10GiB). The oldest entries make room."`
+	Listen     string        `placeholder:"HOST:PORT" help:"Where to listen (default 127.0.0.1:4222). Any host but loopback needs credentials. Port 0 picks a free one."`
+	Dir        string        `placeholder:"DIR" help:"Where the shared cache and the queue are kept. The default is quarry-farm in the user's cache folder."`
+	CacheLimit profile.Bytes `default:"10GiB" placeholder:"SIZE" help:"The most that the shared cache holds (default 10GiB). The oldest entries make room."`
 	secretFlags
 	TLSCert string `name:"tls-cert" placeholder:"FILE" help:"The farm's certificate. With one, clients must use TLS."`
 	TLSKey  string `name:"tls-key" placeholder:"FILE" help:"Its key."`
@@ -56,9 +56,9 @@ func (c *farmCommand) Run(in *invocation) error {
 }
 
 func (c *farmCommand) options() (farm.ServerOptions, error) {
-	o := farm.ServerOptions{Address: c.Listen, Dir: c.Dir, CacheSize: int64(c.CacheSize)}
-	if o.CacheSize == 0 {
-		return o, usageError{errors.New("--cache-size: it must be more than nothing")}
+	o := farm.ServerOptions{Address: c.Listen, Dir: c.Dir, CacheLimit: int64(c.CacheLimit)}
+	if o.CacheLimit == 0 {
+		return o, usageError{errors.New("--cache-limit: it must be more than nothing")}
 	}
 	if o.Dir == "" {
 		home, err := os.UserCacheDir()

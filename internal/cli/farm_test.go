@@ -77,5 +77,5 @@ func TestFarmUsage(t *testing.T) {
 	fails(t, "worker", badUsage, "--farm=URL")
 	fails(t, "worker nats://me:sesame@host", badUsage, "unexpected argument nats://***@host")
 	fails(t, "farm --dir store --listen 127.0.0.1:0 --farm-token-file empty", failed, "empty: it is empty")
-	fails(t, "farm --dir store --listen 127.0.0.1:0 --cache-size 0", badUsage, "--cache-size")
+	fails(t, "farm --dir store --listen 127.0.0.1:0 --cache-limit 0", badUsage, "--cache-limit")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/editor/console"
 	"github.com/quarry/quarry/editor/inspector"
+	"github.com/quarry/quarry/internal/home"
 )
 
 type inspectCommand struct {
@@ -64,7 +65,7 @@ func (c *inspectCommand) Run(in *invocation) error {
 func (c *inspectCommand) title() string {
 	var titles []string
 	for _, source := range c.Sources {
-		titles = append(titles, filepath.Base(resolved(source)))
+		titles = append(titles, filepath.Base(home.Resolve(source)))
 	}
 	return strings.Join(titles, ", ")
 }

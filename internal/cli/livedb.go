@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/editor"
 	"github.com/quarry/quarry/editor/console"
+	"github.com/quarry/quarry/internal/home"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/pak"
@@ -80,7 +80,7 @@ func (f *liveDBFlags) mountSource(in *invocation, l *liveDB, source string) erro
 	if info, err := os.Stat(source); err == nil && !info.IsDir() {
 		folder, file = filepath.Split(source)
 	}
-	name, err := filepath.Rel(resolved(l.editor.Root()), filepath.Join(resolved(folder), file))
+	name, err := filepath.Rel(home.Resolve(l.editor.Root()), filepath.Join(home.Resolve(folder), file))
 	switch {
 	case err != nil || !filepath.IsLocal(name):
 		return about(source, fmt.Errorf("it is outside the root %s", names.Printable(l.editor.Root())))
@@ -91,13 +91,6 @@ func (f *liveDBFlags) mountSource(in *invocation, l *liveDB, source string) erro
 		_, err = l.Find(l.file)
 	}
 	return err
-}
-
-// resolved returns a path as an absolute one, without links if it exists.
-func resolved(path string) string {
-	absolute, _ := filepath.Abs(path)
-	target, _ := filepath.EvalSymlinks(absolute)
-	return cmp.Or(target, absolute, path)
 }
 
 // spawnChosen spawns the scenes that the flags name.

@@ -56,14 +56,14 @@ func (f *machineFlags) equip(in *invocation, o *cook.Options, again ...string) e
 	if f.InProcess || in.Executable == "" {
 		return nil
 	}
-	if f.TimeLimit != cook.DefaultTimeout {
+	if f.TimeLimit != cook.DefaultTimeLimit {
 		again = append(again, "--time-limit="+f.TimeLimit.String())
 	}
-	if memory, _ := f.MemoryLimit.MarshalText(); int64(f.MemoryLimit) != cook.DefaultMemory {
+	if memory, _ := f.MemoryLimit.MarshalText(); int64(f.MemoryLimit) != cook.DefaultMemoryLimit {
 		again = append(again, "--memory-limit="+string(memory))
 	}
 	o.Processes = &cook.Processes{
-		Command: []string{in.Executable, childArgument}, Timeout: f.TimeLimit, Memory: int64(f.MemoryLimit),
+		Command: []string{in.Executable, childArgument}, TimeLimit: f.TimeLimit, MemoryLimit: int64(f.MemoryLimit),
 		Reproduce: func(root, path string) string {
 			return names.CommandLine(append([]string{in.Executable, "check", path, "--root", root, "--no-cache"}, again...)...)
 		},

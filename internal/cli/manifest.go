@@ -29,7 +29,7 @@ func (*manifestCommand) Help() string {
 
 type manifestResult struct {
 	OK       bool     `json:"ok"`
-	Manifest string   `json:"manifest"`
+	Manifest string   `json:"file"`
 	Files    int      `json:"files"`
 	Changed  []string `json:"changed"`
 	Missing  []string `json:"missing"`

@@ -45,6 +45,7 @@ type runResult struct {
 	BudgetBytes int64    `json:"budget_bytes"`
 	LoadSeconds float64  `json:"load_seconds"`
 	NsPerNode   float64  `json:"ns_per_node"`
+	Warnings    []string `json:"warnings"`
 	Errors      []string `json:"errors"`
 }
 
@@ -72,10 +73,13 @@ func (c *runCommand) Run(in *invocation) error {
 	if c.Trace != "" {
 		p.failures = append(p.failures, c.writeTrace(options.Jobs.Trace))
 	}
+	var warning error
 	if p.overBudget {
-		in.say("warning: ", fmt.Errorf("one scene alone needs more than the budget of %s", size(options.Budget)))
+		warning = fmt.Errorf("one scene alone needs more than the budget of %s", size(options.Budget))
 	}
+	in.say("warning: ", warning)
 	result := p.result()
+	result.Warnings = messages(warning)
 	return errors.Join(append(p.failures, in.print(result, result.write))...)
 }
 

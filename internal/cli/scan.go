@@ -29,19 +29,20 @@ func (*scanCommand) Help() string {
 }
 
 type scanResult struct {
-	Root    string                `json:"root"`
-	Types   map[string]*typeTotal `json:"types"`
-	Sources []scannedSource       `json:"sources"`
-	From    []string              `json:"from"`
-	Unused  []string              `json:"unused"`
-	Skipped int                   `json:"skipped"`
-	Errors  []string              `json:"errors"`
+	Root     string                `json:"root"`
+	Types    map[string]*typeTotal `json:"types"`
+	Sources  []scannedSource       `json:"sources"`
+	From     []string              `json:"from"`
+	Unused   []string              `json:"unused"`
+	Skipped  int                   `json:"skipped"`
+	Warnings []string              `json:"warnings"`
+	Errors   []string              `json:"errors"`
 }
 
 type typeTotal struct {
-	Files  int   `json:"files"`
-	Bytes  int64 `json:"bytes"`
-	Unused int   `json:"unused"`
+	Sources int   `json:"sources"`
+	Bytes   int64 `json:"bytes"`
+	Unused  int   `json:"unused"`
 }
 
 type scannedSource struct {
@@ -62,7 +63,6 @@ func (c *scanCommand) Run(in *invocation) error {
 	if found.Root == "" {
 		return err
 	}
-	in.say("warning: ", found.Warnings...)
 	result := scanResult{
 		Root: found.Root, Types: map[string]*typeTotal{}, Sources: []scannedSource{}, From: orEmpty(found.From), Unused: []string{},
 		Skipped: found.Skipped.Dotted + found.Skipped.Unknown + found.Skipped.Ignored, Errors: messages(err),
@@ -75,9 +75,10 @@ func (c *scanCommand) Run(in *invocation) error {
 		}
 	}
 	if len(result.Sources) == 0 && len(types) > 0 {
-		in.say("warning: ", fmt.Errorf("no source has the type %q: there are %s", c.Type, strings.Join(slices.Sorted(maps.Keys(types)), ", ")))
+		found.Warnings = append(found.Warnings, fmt.Errorf("no source has the type %q: there are %s", c.Type, strings.Join(slices.Sorted(maps.Keys(types)), ", ")))
 	}
-	if err != nil {
+	in.say("warning: ", found.Warnings...)
+	if result.Warnings = messages(found.Warnings...); err != nil {
 		err = errors.Join(err, errors.New("a file that only these sources need may be called unused"))
 	}
 	return errors.Join(err, in.print(result, func(w io.Writer) {
@@ -89,7 +90,7 @@ func (c *scanCommand) Run(in *invocation) error {
 
 func (r *scanResult) add(s scannedSource) {
 	total := cmp.Or(r.Types[s.Type], &typeTotal{})
-	total.Files, total.Bytes = total.Files+1, total.Bytes+s.Bytes
+	total.Sources, total.Bytes = total.Sources+1, total.Bytes+s.Bytes
 	if s.Unused {
 		total.Unused, r.Unused = total.Unused+1, append(r.Unused, s.Name)
 	}
@@ -105,9 +106,9 @@ func (r *scanResult) write(w io.Writer, usedToo bool) {
 		}
 	}
 	const row = "%-15s %7v %11s %7v\n"
-	fmt.Fprintf(w, row, "type", "files", "size", "unused")
+	fmt.Fprintf(w, row, "type", "sources", "size", "unused")
 	for _, name := range slices.Sorted(maps.Keys(r.Types)) {
 		t := r.Types[name]
-		fmt.Fprintf(w, row, names.Printable(name), t.Files, size(t.Bytes), t.Unused)
+		fmt.Fprintf(w, row, names.Printable(name), t.Sources, size(t.Bytes), t.Unused)
 	}
 }

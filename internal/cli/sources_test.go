@@ -16,7 +16,7 @@ func TestScan(t *testing.T) {
 	require.Contains(t, succeeds(t, "scan src --type texture"), "used     paint.png\n")
 	scan := decode[scanResult](t, succeeds(t, "scan src --from src/red.material --from src/beep.wav --json"))
 	require.Equal(t, []string{"hall.scene", "tri.obj"}, scan.Unused)
-	require.Equal(t, 2, scan.Types["Scene"].Files)
+	require.Equal(t, 2, scan.Types["Scene"].Sources)
 
 	fails(t, "scan absent", failed, "absent")
 	fails(t, "scan src --from game.pak", failed, "outside the project root")

@@ -12,7 +12,7 @@ import (
 	"github.com/quarry/quarry/internal/names"
 )
 
-// workResult is the part of a build's JSON that says where the time went.
+// workResult is the part of a build's JSON that says where the time went, the slowest first.
 type workResult struct {
 	Converters  []converterResult  `json:"converters"`
 	Conversions []conversionResult `json:"conversions"`
@@ -21,7 +21,7 @@ type workResult struct {
 type converterResult struct {
 	Converter string `json:"converter"`
 	Sources   int    `json:"sources"`
-	Hits      int    `json:"hits"`
+	Cached    int    `json:"cached"`
 	costResult
 }
 
@@ -37,31 +37,39 @@ type costResult struct {
 	WallSeconds float64 `json:"wall_seconds"`
 	CPUSeconds  float64 `json:"cpu_seconds"`
 	PeakBytes   int64   `json:"peak_bytes"`
-	BytesIn     int64   `json:"bytes_in"`
-	BytesOut    int64   `json:"bytes_out"`
+	InputBytes  int64   `json:"input_bytes"`
+	OutputBytes int64   `json:"output_bytes"`
 	StepHits    int     `json:"step_hits"`
 }
 
-func costOf(c cook.Cost) costResult {
-	return costResult{c.Wall.Seconds(), c.CPU.Seconds(), c.PeakMemory, c.BytesIn, c.BytesOut, c.StepHits}
+func (c *costResult) add(more costResult) {
+	*c = costResult{
+		c.WallSeconds + more.WallSeconds, c.CPUSeconds + more.CPUSeconds, max(c.PeakBytes, more.PeakBytes),
+		c.InputBytes + more.InputBytes, c.OutputBytes + more.OutputBytes, c.StepHits + more.StepHits,
+	}
 }
 
-// slowest returns the work that was not cached, the slowest first.
-func slowest(r cook.Report) []cook.Work {
-	work := slices.DeleteFunc(slices.Clone(r.Work), func(w cook.Work) bool { return w.Cached })
-	slices.SortStableFunc(work, func(a, b cook.Work) int { return cmp.Compare(b.Wall, a.Wall) })
-	return work
+func costOf(c cook.Cost) costResult {
+	return costResult{c.Wall.Seconds(), c.CPU.Seconds(), c.PeakBytes, c.InputBytes, c.OutputBytes, c.StepHits}
 }
 
 func workOf(r cook.Report) workResult {
-	result := workResult{[]converterResult{}, []conversionResult{}}
-	for _, c := range r.Converters() {
-		result.Converters = append(result.Converters, converterResult{c.Converter, c.Sources, c.Hits, costOf(c.Cost)})
+	sums, conversions := []converterResult{}, []conversionResult{}
+	for _, w := range r.Work {
+		i := slices.IndexFunc(sums, func(s converterResult) bool { return s.Converter == w.Converter })
+		if i < 0 {
+			i, sums = len(sums), append(sums, converterResult{Converter: w.Converter})
+		}
+		sums[i].add(costOf(w.Cost))
+		if sums[i].Sources++; w.Cached {
+			sums[i].Cached++
+		} else {
+			conversions = append(conversions, conversionResult{w.Source, w.Converter, w.Why, w.Remote, costOf(w.Cost)})
+		}
 	}
-	for _, w := range slowest(r) {
-		result.Conversions = append(result.Conversions, conversionResult{w.Source, w.Converter, w.Why, w.Remote, costOf(w.Cost)})
-	}
-	return result
+	slices.SortStableFunc(sums, func(a, b converterResult) int { return cmp.Compare(b.WallSeconds, a.WallSeconds) })
+	slices.SortStableFunc(conversions, func(a, b conversionResult) int { return cmp.Compare(b.WallSeconds, a.WallSeconds) })
+	return workResult{sums, conversions}
 }
 
 // writeWork prints what the flags ask for. A terminal is shown the costs of any long build.
@@ -76,27 +84,27 @@ func (f *cookFlags) writeWork(w io.Writer, r cook.Report, terminal bool) {
 	if !f.Stats && (!terminal || total < long) {
 		return
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	table, result := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), workOf(r)
 	const costs = "wall\tcpu\tmemory\tin\tout\tsteps reused"
 	fmt.Fprintf(table, "converter\t%s\tcached\n", costs)
-	for _, c := range r.Converters() {
-		fmt.Fprintf(table, "%s\t%s\t%d of %d\n", names.Printable(c.Converter), costCells(c.Cost), c.Hits, c.Sources)
+	for _, c := range result.Converters {
+		fmt.Fprintf(table, "%s\t%s\t%d of %d\n", names.Printable(c.Converter), c.cells(), c.Cached, c.Sources)
 	}
-	for i, work := range slowest(r) {
+	for i, work := range result.Conversions {
 		if i == 0 {
 			fmt.Fprintf(table, "\nslowest\t%s\n", costs)
 		} else if i == shown {
 			break
 		}
-		fmt.Fprintf(table, "%s\t%s\n", names.Printable(work.Source), costCells(work.Cost))
+		fmt.Fprintf(table, "%s\t%s\n", names.Printable(work.Source), work.cells())
 	}
 	_ = table.Flush() // w keeps its own error
 }
 
-func costCells(c cook.Cost) string {
+func (c costResult) cells() string {
 	process := "-\t-"
-	if c.PeakMemory > 0 {
-		process = fmt.Sprintf("%.3f s\t%s", c.CPU.Seconds(), size(c.PeakMemory))
+	if c.PeakBytes > 0 {
+		process = fmt.Sprintf("%.3f s\t%s", c.CPUSeconds, size(c.PeakBytes))
 	}
-	return fmt.Sprintf("%.3f s\t%s\t%s\t%s\t%d", c.Wall.Seconds(), process, size(c.BytesIn), size(c.BytesOut), c.StepHits)
+	return fmt.Sprintf("%.3f s\t%s\t%s\t%s\t%d", c.WallSeconds, process, size(c.InputBytes), size(c.OutputBytes), c.StepHits)
 }

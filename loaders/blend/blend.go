@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/blender"
+	"github.com/quarry/quarry/internal/blenderapp"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/serialize/pak"
 )
@@ -22,7 +22,7 @@ func load(src *loaders.Source) ([]*asset.Draft, error) {
 	if !isBlend(src.Data) {
 		return nil, errors.New("not a .blend file: it lacks Blender's signature")
 	}
-	program, err := blender.Find()
+	program, err := blenderapp.Find()
 	if err != nil {
 		return nil, fmt.Errorf("%w; or list the file under (ignore ...) in quarry.project", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/quarry/quarry/blender"
+	"github.com/quarry/quarry/internal/blenderapp"
 )
 
 // An installation tells one Blender from what later takes its place.
@@ -31,7 +32,7 @@ var (
 
 // tool names the versions of Blender and of the add-on.
 func tool() string {
-	path, err := blender.Find()
+	path, err := blenderapp.Find()
 	if err != nil {
 		return "no Blender"
 	}
@@ -46,7 +47,7 @@ func tool() string {
 func versionOf(here installation) string {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	cmd := blender.Command(ctx, here.path, "--version")
+	cmd := blenderapp.Command(ctx, here.path, "--version")
 	cmd.WaitDelay = time.Second
 	out, _ := cmd.Output() // loading reports why it does not run
 	if line := versionLine.Find(out); line != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/blender"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/blenderapp"
 	"github.com/quarry/quarry/loaders"
 )
 
@@ -58,7 +59,7 @@ func (v *visit) run(program string) error {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
-	cmd := blender.Command(ctx, program, "--python-expr", start, "--", addon, mark)
+	cmd := blenderapp.Command(ctx, program, "--python-expr", start, "--", addon, mark)
 	cmd.Dir, cmd.Env = v.folder, append(cmd.Env, "TMPDIR="+v.folder, "TEMP="+v.folder, "PYTHONDONTWRITEBYTECODE=1")
 	answers, err := cmd.StdinPipe()
 	if err != nil {

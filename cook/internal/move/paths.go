@@ -114,7 +114,7 @@ func (p *Plan) into(from, folder place, r Request) (place, error) {
 	case within.exists:
 		return within, fmt.Errorf("%s may have gone into %s, or have become it: give %s in the first case, and add --moved in the second",
 			names.Printable(from.name), names.Printable(folder.name), names.Printable(within.name))
-	case p.tree.Loaders.For(from.name, nil) != nil: // it was a file
+	case p.tree.LoaderByName(from.name) != nil: // it was a file
 		return within, nil
 	}
 	return folder, nil

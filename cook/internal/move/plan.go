@@ -169,7 +169,7 @@ func (p *Plan) pin(before *tree.Tree, sources []*survey.File) error {
 		if !moves || !before.IsSource(f.Name) || names.FoldPath(name) == names.FoldPath(f.Name) {
 			continue
 		}
-		if id, err := before.Pinned(before.Project, f.Name); err != nil {
+		if id, err := before.Pinned(f.Name); err != nil {
 			return err
 		} else if !id.IsZero() {
 			continue

@@ -109,8 +109,7 @@ type reader struct {
 
 func newReader(t *tree.Tree) *reader {
 	r := &reader{FS: t.FS, tree: t}
-	r.watched = t.View(r)
-	r.watched.Pinned = t.Pinned
+	r.watched = t.Through(r)
 	return r
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/texts"
-	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/sexpr"
 )
@@ -51,7 +50,7 @@ func (t *Tree) sidecar(name string, syntax syntax) (*sidecar, error) {
 	read, _ := t.sidecars.LoadOrStore(names.FoldPath(name), sync.OnceValues(func() (*sidecar, error) {
 		data, err := t.ReadFile(name)
 		switch {
-		case errors.Is(err, fs.ErrNotExist) || isUnitys(data):
+		case errors.Is(err, fs.ErrNotExist) || IsForeignSidecar(data):
 			return noSidecar, nil
 		case err != nil:
 			return nil, About(name, err)
@@ -64,13 +63,14 @@ func (t *Tree) sidecar(name string, syntax syntax) (*sidecar, error) {
 	return read.(func() (*sidecar, error))()
 }
 
-// isUnitys reports whether a .meta file is Unity's, as come with many packs of models.
-func isUnitys(data []byte) bool {
+// IsForeignSidecar reports whether a .meta file is Unity's, as come with many packs of models. It is passed over.
+func IsForeignSidecar(data []byte) bool {
 	return bytes.HasPrefix(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("fileFormatVersion:"))
 }
 
-func (t *Tree) pinned(_ *loaders.Project, file string) (handle.ID, error) {
-	s, err := t.sidecar(file+".meta", fileSyntax)
+// Pinned returns the ID that a file's sidecar gives it, or the zero ID.
+func (t *Tree) Pinned(file string) (handle.ID, error) {
+	s, err := t.pins.sidecar(file+".meta", fileSyntax)
 	if err != nil {
 		return handle.ID{}, err
 	}

@@ -3,6 +3,7 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finder"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders"
 )
@@ -21,7 +23,12 @@ const ProjectFile = "quarry.project"
 // A Tree is an open source tree. It remembers what it has read, so open a new one
 // for each build. It is safe for concurrent use.
 type Tree struct {
-	*loaders.Project
+	*finder.Finder
+	Limits asset.Limits
+	// A file is offered to the preferred loaders first, so their extensions overrule even the others' Sniffs.
+	builtin, preferred loaders.Set
+
+	pins     *Tree // whose sidecars give the IDs
 	root     *os.Root
 	watch    *watchFS
 	formats  sync.Map // a file → its *loaders.Loader
@@ -61,10 +68,8 @@ func Open(folder string, builtin, preferred loaders.Set, limits asset.Limits) (*
 	if err != nil {
 		return nil, fmt.Errorf("the project root %w", About(folder, err))
 	}
-	t := &Tree{root: root, watch: &watchFS{FS: root.FS()}}
-	t.Project = &loaders.Project{
-		FS: t.watch, Root: absolute, Loaders: builtin, Preferred: preferred, Limits: limits, Pinned: t.pinned,
-	}
+	t := &Tree{Limits: limits, builtin: builtin, preferred: preferred, root: root, watch: &watchFS{FS: root.FS()}}
+	t.Finder, t.pins = &finder.Finder{FS: t.watch, Root: absolute}, t
 	if t.top, err = t.sidecar(ProjectFile, projectSyntax); err != nil {
 		t.Close()
 		return nil, err
@@ -75,7 +80,33 @@ func Open(folder string, builtin, preferred loaders.Set, limits asset.Limits) (*
 // Close lets go of the root. Later reads fail.
 func (t *Tree) Close() { t.root.Close() }
 
-// LoaderFor is the project's, with a panic in a loader's Sniff as an error.
+// Find returns a file's stored name, and its ID, which a sidecar may pin.
+func (t *Tree) Find(file string) (asset.Dep, error) {
+	dep, err := t.Identify(file)
+	if err != nil {
+		return asset.Dep{}, err
+	}
+	pinned, err := t.Pinned(dep.Name)
+	if err != nil {
+		return asset.Dep{}, err
+	}
+	return asset.Dep{ID: cmp.Or(pinned, dep.ID), Name: dep.Name}, nil
+}
+
+// ReadFile returns the bytes of a file that is within the limits.
+func (t *Tree) ReadFile(file string) ([]byte, error) { return t.Read(file, t.Limits) }
+
+// Load runs a file's loader.
+func (t *Tree) Load(file string) (drafts []*asset.Draft, warnings []error, err error) {
+	return (&loaders.Project{Root: t.Root, Limits: t.Limits, Files: t}).Load(file)
+}
+
+// LoaderByName returns the loader that a file's extension stands for, or nil.
+func (t *Tree) LoaderByName(file string) *loaders.Loader {
+	return cmp.Or(t.preferred.For(file, nil), t.builtin.For(file, nil))
+}
+
+// LoaderFor returns the loader that claims a file, or nil. A panic in a Sniff is an error.
 func (t *Tree) LoaderFor(file string) (loader *loaders.Loader, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -85,10 +116,13 @@ func (t *Tree) LoaderFor(file string) (loader *loaders.Loader, err error) {
 	if known, ok := t.formats.Load(file); ok {
 		return known.(*loaders.Loader), nil
 	}
-	if loader, err = t.Project.LoaderFor(file); err == nil {
-		t.formats.Store(file, loader)
+	head, err := t.Head(file, loaders.SniffLength)
+	if err != nil {
+		return nil, err
 	}
-	return loader, err
+	loader = cmp.Or(t.preferred.For(file, head), t.builtin.For(file, head))
+	t.formats.Store(file, loader)
+	return loader, nil
 }
 
 // Name returns the root-relative name of a path of the OS, which is "." for the root.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/internal/finder"
 )
 
 // Substitute gives some files other contents than the disk has, by their paths from the
@@ -20,8 +20,7 @@ func (t *Tree) Substitute(files map[string][]byte) {
 	}
 	t.watch.FS = unionFS{t.watch.FS, unsaved}
 	t.watch.unsure.Store(true)
-	p := t.Project // which has listed the root already
-	t.Project = &loaders.Project{FS: p.FS, Root: p.Root, Loaders: p.Loaders, Preferred: p.Preferred, Limits: p.Limits, Pinned: p.Pinned}
+	t.Finder = &finder.Finder{FS: t.FS, Root: t.Root} // the old one has listed the root already
 }
 
 // A unionFS is a disk with some files in memory over it.

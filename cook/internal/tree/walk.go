@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,7 +42,7 @@ func (t *Tree) List(ctx context.Context, folder string) (l Listing) {
 			l.Ignored++
 			return skip(entry)
 		case checkSpelling(name) != nil:
-			if entry.IsDir() || cmp.Or(t.Preferred.For(name, nil), t.Loaders.For(name, nil)) != nil {
+			if entry.IsDir() || t.LoaderByName(name) != nil {
 				l.Failures = append(l.Failures, About(name, checkSpelling(name)))
 			} else {
 				l.Unknown++
@@ -81,9 +80,15 @@ func (t *Tree) listFile(l *Listing, name string, entry fs.DirEntry) {
 	}
 }
 
+// IsSource reports whether a file is of a kind that a build of its folder cooks.
+func (t *Tree) IsSource(file string) bool {
+	loader, _ := t.LoaderFor(file)
+	return loader != nil && !t.isCompanion(file)
+}
+
 func (t *Tree) isCompanion(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
-	claimed := slices.ContainsFunc(t.Preferred, func(l *loaders.Loader) bool { return slices.Contains(l.Extensions, extension) })
+	claimed := slices.ContainsFunc(t.preferred, func(l *loaders.Loader) bool { return slices.Contains(l.Extensions, extension) })
 	return strings.EqualFold(path.Base(name), ProjectFile) || path.Base(name) == manifest.FileName ||
 		!claimed && slices.Contains(companions, extension)
 }

@@ -52,11 +52,11 @@ type Product struct {
 	NeedsUsage bool // see convert.ErrNeedsUsage
 }
 
-// Cost is what a conversion took. CPU and PeakMemory are known only of a child process.
+// Cost is what a conversion took. CPU and PeakBytes are known only of a child process.
 type Cost struct {
-	Wall, CPU  time.Duration
-	PeakMemory int64
-	StepHits   int
+	Wall, CPU time.Duration
+	PeakBytes int64
+	StepHits  int
 }
 
 // A Runner carries out orders. A bad source is an outcome. The error is the context's,

@@ -67,12 +67,12 @@ func (s *server) serve() error {
 	}
 	cpu, stop := cpuTime(), watchMemory(s.limit)
 	o, err := s.runner.Run(context.Background(), order, s.ask)
-	o.Cost.PeakMemory, o.Cost.CPU = stop(), cpuTime()-cpu
+	o.Cost.PeakBytes, o.Cost.CPU = stop(), cpuTime()-cpu
 	if err != nil {
 		return s.send(report{Refusal: err.Error()})
 	}
 	const large = 96 << 20
-	if o.Cost.PeakMemory > large {
+	if o.Cost.PeakBytes > large {
 		defer debug.FreeOSMemory() // or it would count against the next source
 	}
 	return s.send(report{Outcome: &o})

@@ -1,4 +1,5 @@
-package blender
+// Package blenderapp finds and starts the Blender that is installed.
+package blenderapp
 
 import (
 	"context"
