@@ -138,7 +138,7 @@ func (d *DB) Unload(h handle.Handle) error {
 	return err
 }
 
-// Collect has the next Update evict every asset that has no references. It is safe at any time.
+// Collect has the next Update evict every asset that by then has no references. It is safe at any time.
 func (d *DB) Collect() {
 	d.mu.Lock()
 	defer d.mu.Unlock()

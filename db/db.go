@@ -51,8 +51,10 @@ var (
 type Options struct {
 	// Registry holds the asset types. The default has the built-in ones.
 	Registry *asset.Registry
-	Limits   asset.Limits
-	Jobs     jobs.Options
+	// Limits bound what a pak, a draft or a scene may ask for. Zero fields have their defaults.
+	Limits asset.Limits
+	// Jobs configures the scheduler that the database starts.
+	Jobs jobs.Options
 
 	// Budget is the bytes of bulk data above which unreferenced assets are evicted.
 	// The default is DefaultBudget, or in a browser that of [profile.Default].
@@ -63,7 +65,8 @@ type Options struct {
 	NoMap bool
 }
 
-// A DB is an asset database.
+// A DB is an asset database. Make one with [Open]. The package's comment says which
+// goroutines may call what.
 type DB struct {
 	options  Options
 	registry *asset.Registry
@@ -117,7 +120,7 @@ func Open(o Options) (*DB, error) {
 
 // Close cancels every load, stops the workers, and frees and unmaps everything.
 // It waits for reads that have begun, and runs no callback. No handle, view or
-// borrowed memory may be used afterwards.
+// borrowed memory may be used afterwards. Only the owner may call it; again, it does nothing.
 func (d *DB) Close() error {
 	d.mu.Lock()
 	if d.closed {
@@ -159,21 +162,22 @@ func (d *DB) Close() error {
 	return errors.Join(errs...)
 }
 
-// Scene returns the scene graph.
+// Scene returns the scene graph, which is always the same and ends with the database.
 func (d *DB) Scene() *scenegraph.Graph { return d.graph }
 
 // Animator returns what plays clips on the scene's instances. Tell it how much time
 // has passed, and the next Update poses them before it updates the graph.
 func (d *DB) Animator() *anim.Animator { return d.animator }
 
-// Jobs returns the scheduler, which an engine may share.
+// Jobs returns the scheduler, which an engine may share. The database closes it.
 func (d *DB) Jobs() *jobs.Scheduler { return d.jobs }
 
-// Registry returns the asset types.
+// Registry returns the asset types. None may be added once the database is open.
 func (d *DB) Registry() *asset.Registry { return d.registry }
 
 // Spawn makes an instance of the named scene under the graph's root, and returns
 // the instance's root. Its structure is checked and in place; its bulk data streams in.
+// The instance keeps all that it uses loaded until the graph destroys it. Only the owner may call it.
 func (d *DB) Spawn(name string) (handle.Handle, error) { return d.SpawnUnder(d.graph.Root(), name) }
 
 // SpawnUnder is Spawn under any transform.

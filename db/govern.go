@@ -78,7 +78,7 @@ type GPUStats struct {
 	MemoryPressure, TrianglePressure, FramePressure float64
 }
 
-// Stats returns the current counts.
+// Stats returns a copy of the current counts.
 func (g *GPU) Stats() GPUStats {
 	s := GPUStats{
 		Stats: g.queue.Stats(), WantedBytes: g.memory.Wanted, Lowered: g.memory.Lowered,

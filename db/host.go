@@ -53,28 +53,3 @@ func (d host) OpenScene(h handle.Handle) (asset.SceneColumns, func(), error) {
 	}
 	return Get(d.DB, asset.SceneType, h).Columns(e.parts, e.current.depList()), done, nil
 }
-
-// loadNow sees one asset's load through, without its dependencies. If the load has
-// not begun, the caller does the work, which saves waking two other threads. It lets
-// go of the lock meanwhile.
-func (d *DB) loadNow(e *entry) {
-	switch l := e.load; {
-	case l == nil || l.finished:
-	case l.queued.listed():
-		d.begin(l)
-		d.mu.Unlock()
-		err := d.read(l, "frame")
-		if err == nil {
-			err = d.decode(l, d.jobs.For)
-		}
-		d.finish(l, err)
-		d.mu.Lock()
-	default:
-		over := make(chan struct{})
-		l.over = over
-		d.mu.Unlock()
-		<-over
-		d.mu.Lock()
-	}
-	d.publish(e)
-}

@@ -358,3 +358,28 @@ func (d *DB) trace(lane, stage string, l *load) func() {
 	start := time.Now()
 	return func() { trace.Span(lane, stage, l.version.source.Dep().Name, start, time.Now()) }
 }
+
+// loadNow sees one asset's load through, without its dependencies. If the load has
+// not begun, the caller does the work, which saves waking two other threads. It lets
+// go of the lock meanwhile.
+func (d *DB) loadNow(e *entry) {
+	switch l := e.load; {
+	case l == nil || l.finished:
+	case l.queued.listed():
+		d.begin(l)
+		d.mu.Unlock()
+		err := d.read(l, "frame")
+		if err == nil {
+			err = d.decode(l, d.jobs.For)
+		}
+		d.finish(l, err)
+		d.mu.Lock()
+	default:
+		over := make(chan struct{})
+		l.over = over
+		d.mu.Unlock()
+		<-over
+		d.mu.Lock()
+	}
+	d.publish(e)
+}

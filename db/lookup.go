@@ -46,10 +46,11 @@ func View[T any](d *DB, t asset.Type[T]) Pool[T] {
 }
 
 // Get returns an asset's record, in any state, or nil if h is stale or of another type.
+// It is read-only, and valid until the next Update. The type must be in the database's registry.
 func Get[T any](d *DB, t asset.Type[T], h handle.Handle) *T { return View(d, t).Get(h) }
 
 // Record is Get for code that handles every type alike: it returns the record's bytes,
-// in place, or nil if h is stale.
+// borrowed, or nil if h is stale.
 func (d *DB) Record(h handle.Handle) []byte {
 	if header := d.store.Header(h); header != nil {
 		return d.store.Record(header)
@@ -72,7 +73,8 @@ func (d *DB) Identify(h handle.Handle) asset.Dep {
 	return asset.Dep{}
 }
 
-// Tables returns what the spans in an asset's record address, in any state.
+// Tables returns what the spans in an asset's record address, in any state, or nil if h is
+// stale. It is borrowed.
 func (d *DB) Tables(h handle.Handle) []byte {
 	if e := d.entry(h); e != nil {
 		return e.current.shape.Tables
@@ -82,6 +84,7 @@ func (d *DB) Tables(h handle.Handle) []byte {
 
 // Parts returns an asset's bulk data, or nil unless it is Ready. It is also nil once the
 // asset is on a [GPU] alone. What a pak stores uncompressed is used in place, in the mapping.
+// The list and the data are borrowed.
 func (d *DB) Parts(h handle.Handle) [][]byte {
 	if e := d.entry(h); e != nil {
 		return e.parts
@@ -89,7 +92,7 @@ func (d *DB) Parts(h handle.Handle) [][]byte {
 	return nil
 }
 
-// Part returns one of an asset's Parts.
+// Part returns one of an asset's Parts, or nil if it has no such part in memory.
 func (d *DB) Part(h handle.Handle, p asset.Part) []byte { return p.In(d.Parts(h)) }
 
 // Dep returns the dependency that a Ref in an asset's record names, or zero.
@@ -108,7 +111,7 @@ func (d *DB) Revision(h handle.Handle) uint32 {
 	return 0
 }
 
-// Props returns a copy of an asset's custom properties.
+// Props returns a copy of an asset's custom properties. If h is not an asset the error is ErrStale.
 func (d *DB) Props(h handle.Handle) (asset.Props, error) {
 	switch e := d.entry(h); {
 	case e == nil:

@@ -54,6 +54,7 @@ func (m *mount) close() error {
 // Mount maps the pak at path, checks its index, and lays it over those mounted
 // before. Assets that it changes are reloaded under the same handles, and each
 // that is in use keeps its old data until the new has arrived.
+// After an error nothing has changed. Only the owner may mount and unmount.
 func (d *DB) Mount(path string) error {
 	m, err := d.openPath(path)
 	if err != nil {
@@ -88,9 +89,11 @@ func (d *DB) MountReader(name string, source io.ReaderAt, size int64) error {
 	return d.mount(&mount{reader: r})
 }
 
-// A Source is a pak whose reads may be slow, such as one on a server.
+// A Source is a pak whose reads may be slow, such as one on a server. ReadAt is called
+// on several goroutines at once.
 type Source interface {
 	io.ReaderAt
+	// Size returns the pak's length in bytes.
 	Size() int64
 	// Close must end the reads that are under way. It is called once.
 	Close() error
@@ -189,7 +192,7 @@ func (d *DB) Mounts() (paks []string) {
 
 // ReloadAll opens again each pak that was mounted by path, which picks up a new
 // build, and loads again every asset that has references, failed ones too. If a pak
-// cannot be opened, nothing changes.
+// cannot be opened, nothing changes. Only the owner may call it.
 func (d *DB) ReloadAll() error {
 	var opened []*mount
 	err := d.remount(func(mounts []*mount) ([]*mount, error) {

@@ -44,6 +44,7 @@ type ChainError struct {
 	Err   error
 }
 
+// Error gives the chain and the cause, as in "level -> wall.png: ...".
 func (e *ChainError) Error() string {
 	steps := make([]string, len(e.Chain))
 	for i, dep := range e.Chain {
@@ -56,6 +57,7 @@ func (e *ChainError) Error() string {
 	return strings.Join(steps, " -> ") + ": " + cause
 }
 
+// Unwrap returns Err.
 func (e *ChainError) Unwrap() error { return e.Err }
 
 // needs puts dep at the start of an error's chain.
@@ -227,7 +229,7 @@ func (d *DB) refresh(e *entry, v *version, err error) bool {
 		d.want(e, nil, err)
 	case d.typeOf(v) != e.info:
 		d.forget(e)
-		d.want(e, nil, needs(e.Dep, about(v.source, fmt.Errorf("it was a %s, and is now a %s", e.info.Name, v.typeName))))
+		d.want(e, nil, needs(e.Dep, about(v.source, fmt.Errorf("it was a %s, and is now a %s", e.info.Name, names.Printable(v.typeName)))))
 		return false
 	case v.same(e.wanted):
 		moved := e.wanted.mount != v.mount
@@ -246,7 +248,8 @@ func (d *DB) refresh(e *entry, v *version, err error) bool {
 }
 
 func (v *version) same(w *version) bool {
-	return w != nil && v.source.Hash() == w.source.Hash() && slices.Equal(v.deps, w.deps)
+	return w != nil && v.source.Hash() == w.source.Hash() && slices.Equal(v.deps, w.deps) &&
+		slices.Equal(v.shape.PartSizes, w.shape.PartSizes) // a pak may claim any hash
 }
 
 func (d *DB) typeOf(v *version) *asset.TypeInfo {

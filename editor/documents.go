@@ -42,7 +42,8 @@ func (s *sheet) about(err error) error {
 }
 
 // A File is the editable form of any source: its bytes. It is cooked from those after each
-// transaction, as it would be from the disk, and so is all that reads it.
+// transaction, as it would be from the disk, and so is all that reads it. Get one
+// from [Editor.EditFile]; copies of it are the same document, until the editor is closed.
 type File struct{ *sheet }
 
 // Bytes returns the present contents, which are read-only and never change.
@@ -54,7 +55,8 @@ func (f File) Draft() (*asset.Draft, error) { return f.file().Draft() }
 func (f File) file() *document.File { return f.doc.(*document.File) }
 
 // A Scene is the editable form of a .scene or .prefab file: its rows. Each goes by its key,
-// which for a spawned node the graph's Key gives. The root's is zero.
+// which for a spawned node the graph's Key gives. The root's is zero. Get one from
+// [Editor.EditScene]; copies of it are the same document, until the editor is closed.
 type Scene struct{ *sheet }
 
 // Len returns the number of rows, without the root.

@@ -2,6 +2,7 @@ package editor
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -24,14 +25,18 @@ const (
 	Mended                        // what had failed no longer does
 )
 
+// String returns the kind in lower case, as in "changed".
 func (k EventKind) String() string {
-	return map[EventKind]string{Changed: "changed", Affected: "affected", Failed: "failed", Warned: "warning", Mended: "mended"}[k]
+	if k < Changed || k > Mended {
+		return fmt.Sprintf("EventKind(%d)", uint8(k))
+	}
+	return [...]string{"changed", "affected", "failed", "warning", "mended"}[k-Changed]
 }
 
 // An Event is one piece of news.
 type Event struct {
 	Kind  EventKind
-	Name  string        // of the asset or the file; empty for the project or the link
+	Name  string        // of the asset or the file; empty for the project or the link. It is not escaped.
 	Asset handle.Handle // for Changed and Affected
 	Err   error         // for Failed and Warned; it names the file
 }

@@ -19,7 +19,7 @@ import (
 // ErrNoHub is the cause when nothing serves a project.
 var ErrNoHub = link.ErrNoHub
 
-// A Follower is a database's end of the live link.
+// A Follower is a database's end of the live link. Make one with [Follow].
 type Follower struct {
 	feed
 	client *link.Client
@@ -98,7 +98,8 @@ type HubOptions struct {
 	Report func(Event)
 }
 
-// Serve starts the hub of the project that holds path. It cooks what its clients ask for.
+// Serve starts the hub of the project that holds path. It cooks what its clients ask for,
+// until Close. It fails if the project has a hub already.
 func Serve(path string, o HubOptions) (*Hub, error) {
 	var last error // of the project
 	h, err := hub.Start(path, o.Cook, o.Poll, func(b source.Batch) {

@@ -11,6 +11,7 @@ import (
 
 // A Tx is a transaction. Its documents show each edit at once, and the database shows them
 // all when it ends. The first edit that fails makes it fail, and those after do nothing.
+// It may be used only until the function that was given it returns, and panics afterwards.
 type Tx struct {
 	editor *Editor
 	sheets []*sheet

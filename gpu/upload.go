@@ -31,6 +31,7 @@ const (
 	Failed                 // see Err
 )
 
+// String returns the state in lower case, as in "needs data".
 func (s State) String() string {
 	if s > Failed {
 		return fmt.Sprintf("State(%d)", uint8(s))

@@ -37,7 +37,8 @@ type Command struct {
 	// a word in brackets is optional, and one with "..." may be repeated.
 	Usage string
 	Help  string // one sentence
-	Run   func(ctx context.Context, w io.Writer, args []string) error
+	// Run is called on the owner's goroutine, with a number of arguments that fits Usage.
+	Run func(ctx context.Context, w io.Writer, args []string) error
 	// Complete, if not nil, returns what may stand in place of the last argument, which
 	// has been typed only in part. The console picks those that begin with that.
 	Complete func(args []string) []string
@@ -55,7 +56,7 @@ type Console struct {
 	preloads []*db.Request
 }
 
-// New returns a console for d.
+// New returns a console for d. Close it before d.
 func New(d *db.DB, o Options) *Console {
 	c := &Console{d: d, options: o, loaded: map[handle.Handle]bool{}, spawned: map[handle.Handle][]handle.Handle{}}
 	c.commands = slices.Concat(c.lookCommands(), c.loadCommands(), c.tuneCommands(), c.editCommands())

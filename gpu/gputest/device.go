@@ -12,7 +12,7 @@ import (
 
 // A Device is the reference [gpu.Device] and [gpu.Stager]. It keeps its objects in memory, and
 // panics at any call that breaks their contracts. The zero value supports every format and has
-// no staging. Its fields may be changed between frames.
+// no staging. Its fields may be changed between frames. It is for one goroutine at a time.
 type Device struct {
 	// Lacks, if set, picks the textures that are not supported.
 	Lacks func(gpu.TextureSpec) bool
