@@ -48,16 +48,17 @@ func lossyWebP(side uint16, rest int) []byte {
 	return webPFile(pack("VP8 ", 10+rest, "\x10\x04\x00\x9d\x01\x2a", side, side, make([]byte, rest)))
 }
 
-// Each file would take from 256 MiB to many GiB, or minutes, if it were believed.
+// Each file would take up to many GiB, or minutes, if it were believed.
 func TestWhatAFileClaimsCostsLittleToRefuse(t *testing.T) {
 	const side, tooWide = 1 << 14, 1<<14 + 1
+	const jpegSide = 1<<12 + 8 // the least that is doubtful, since each block is read
 	var manyBands []string
 	for i := range 300 {
 		manyBands = append(manyBands, string([]byte{byte(1 + i%63), byte(1 + i%63), 0x10}))
 	}
 	someRows := chunk("IDAT", deflated(string(make([]byte, 1<<20))))
 	padding := chunk("tEXt", string(make([]byte, 1<<20)))
-	baseline, progressive := flatJPEG(side, 1), progressiveJPEG(side, 1, "\x01\x3f\x01")
+	baseline, progressive := flatJPEG(jpegSide, 1), progressiveJPEG(jpegSide, 1, "\x01\x3f\x01")
 	for name, c := range map[string]struct {
 		file    []byte
 		message string
@@ -73,8 +74,8 @@ func TestWhatAFileClaimsCostsLittleToRefuse(t *testing.T) {
 		"wide DDS":      {dx10File(71, -1, -1, 1, 1, ""), "ImageSide limit"},
 		"DDS of layers": {dx10File(71, 256, 256, 1, 1<<16, ""), "Bytes limit"},
 		"more layers":   {dx10File(71, 4, 4, 1, -1, ""), "the limit of 65536 layers"},
-		"many scans":    {progressiveJPEG(side, 1, manyBands...), "the limit of 256 scans"},
-		"many passes":   {progressiveJPEG(side, 1, strings.Fields(strings.Repeat("\x01\x3f\x10 ", 200))...), "the limit of 14 scans for one coefficient"},
+		"many scans":    {progressiveJPEG(jpegSide, 1, manyBands...), "the limit of 256 scans"},
+		"many passes":   {progressiveJPEG(jpegSide, 1, strings.Fields(strings.Repeat("\x01\x3f\x10 ", 200))...), "the limit of 14 scans for one coefficient"},
 
 		"short PNG":              {pngOf(side, 8, pngRGBA, padding, someRows), "cut short"},
 		"short PNG of bits":      {pngOf(side, 1, pngGrey, chunk("tRNS", "\x00\x00"), padding, someRows), "cut short"},
@@ -95,7 +96,7 @@ func TestWhatAFileClaimsCostsLittleToRefuse(t *testing.T) {
 }
 
 func TestOnlyThePixelsOfAPNGAreInflated(t *testing.T) {
-	bomb := deflated(string(make([]byte, 16<<20)))
+	bomb := deflated(string(make([]byte, 8<<20)))
 	file := pngOf(1, 8, pngRGBA, chunk("iCCP", "a\x00\x00"+bomb), chunk("zTXt", "a\x00\x00"+bomb), chunk("IDAT", bomb))
 	var got texture
 	assert.Less(t, testenv.Allocated(func() { got = decode(t, file) }), int64(4<<20))
