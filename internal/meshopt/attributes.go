@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finite"
 )
 
 // attributes says how much an error in what vertices carry counts, as a distance
@@ -39,7 +40,7 @@ func newAttributes(g *asset.Geometry, indices []uint32, diagonal float64) attrib
 	var a attributes
 	for _, s := range g.Streams {
 		switch {
-		case slices.ContainsFunc(s.Values, func(x float32) bool { return x-x != 0 }):
+		case finite.FirstNot(s.Values) >= 0:
 		case s.Morph > 0:
 			if s.Semantic == asset.Position {
 				a.channels = append(a.channels, channel{Stream: s, fixed: 1 / (diagonal * diagonal)})

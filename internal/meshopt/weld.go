@@ -3,6 +3,7 @@ package meshopt
 import (
 	"math"
 	"math/bits"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/quarry/quarry/asset"
@@ -18,7 +19,7 @@ func filled(n int, x uint32) []uint32 { return slices.Repeat([]uint32{x}, n) }
 // and returns the class of each vertex and the first vertex of each class.
 func Weld(streams ...asset.Stream) (class, first []uint32) {
 	class = make([]uint32, len(streams[0].Values)/streams[0].Width)
-	hashes := make([]uint64, len(class))
+	hashes := slices.Repeat([]uint64{rand.Uint64()}, len(class)) // so that no file can choose vertices that collide
 	for _, s := range streams {
 		for v, h := range hashes {
 			for _, x := range s.Values[v*s.Width:][:s.Width] {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finite"
 	"github.com/quarry/quarry/internal/half"
 )
 
@@ -69,11 +70,11 @@ func compact(levels []*level) {
 func (l *level) normalizeDirections() {
 	for _, semantic := range []asset.Semantic{asset.Normal, asset.Tangent} {
 		s := l.Stream(semantic, 0)
-		if s == nil || s.Component != asset.Float32 || l.find(semantic, 1) != nil {
+		if s == nil || s.Component != asset.Float32 || l.morphs(semantic) {
 			continue
 		}
 		for values := range slices.Chunk(s.Values, s.Width) {
-			if !slices.ContainsFunc(values, notFinite) {
+			if !slices.ContainsFunc(values, finite.Not) {
 				setVector(values, vector(values).Normalize())
 			}
 		}
@@ -83,7 +84,7 @@ func (l *level) normalizeDirections() {
 func (f format) suits(values []float32) bool {
 	return !slices.ContainsFunc(values, func(x float32) bool {
 		gap := stored(f.component, x) - x
-		return notFinite(gap) || gap > f.slack || gap < -f.slack
+		return finite.Not(gap) || gap > f.slack || gap < -f.slack
 	})
 }
 

@@ -54,16 +54,19 @@ func (l *level) weld() {
 	}
 }
 
-// need returns a stream, which it first adds, as zeros, if the level lacks it.
-// Adding one moves the others.
-func (l *level) need(semantic asset.Semantic, morph, width int) *asset.Stream {
-	if s := l.find(semantic, morph); s != nil {
+// compareStreams gives the order of a level's streams, but for their sets.
+func compareStreams(s, t asset.Stream) int {
+	return cmp.Or(cmp.Compare(s.Morph, t.Morph), cmp.Compare(s.Semantic, t.Semantic))
+}
+
+// need returns a stream of the mesh itself, which it first adds, as zeros, if the
+// level lacks it. Adding one moves the others.
+func (l *level) need(semantic asset.Semantic) *asset.Stream {
+	if s := l.Stream(semantic, 0); s != nil {
 		return s
 	}
-	s := asset.Stream{Semantic: semantic, Morph: morph, Width: width, Values: make([]float32, width*len(l.Positions()))}
-	at := slices.IndexFunc(l.Streams, func(t asset.Stream) bool {
-		return cmp.Or(cmp.Compare(t.Morph, morph), cmp.Compare(t.Semantic, semantic)) > 0
-	})
+	s := l.zeros(semantic, 0, widths[semantic])
+	at := slices.IndexFunc(l.Streams, func(t asset.Stream) bool { return compareStreams(t, s) > 0 })
 	if at < 0 {
 		at = len(l.Streams)
 	}
@@ -71,11 +74,40 @@ func (l *level) need(semantic asset.Semantic, morph, width int) *asset.Stream {
 	return &l.Streams[at]
 }
 
-func (l *level) find(semantic asset.Semantic, morph int) *asset.Stream {
-	for i := range l.Streams {
-		if s := &l.Streams[i]; s.Semantic == semantic && s.Morph == morph && s.Set == 0 {
-			return s
+func (l *level) zeros(semantic asset.Semantic, morph, width int) asset.Stream {
+	return asset.Stream{Semantic: semantic, Morph: morph, Width: width, Values: make([]float32, width*len(l.Positions()))}
+}
+
+// morphs reports whether the morphs have deltas for a semantic. Either all have, or none.
+func (l *level) morphs(semantic asset.Semantic) bool {
+	return slices.ContainsFunc(l.Streams, func(s asset.Stream) bool { return s.Morph > 0 && s.Semantic == semantic })
+}
+
+// needMorphNormals follows each morph's deltas of position with deltas of the normal, if there are none.
+func (l *level) needMorphNormals() {
+	if l.morphs(asset.Normal) {
+		return
+	}
+	var streams []asset.Stream
+	for _, s := range l.Streams {
+		if streams = append(streams, s); s.Morph > 0 {
+			streams = append(streams, l.zeros(asset.Normal, s.Morph, 3))
 		}
+	}
+	l.Streams = streams
+}
+
+// gather replaces the vertices with the given ones, which are more, if the limits allow that.
+func (l *level) gather(vertices []uint32, what asset.Semantic) error {
+	var size int64
+	for _, stream := range l.Streams {
+		size += 4 * int64(stream.Width) * int64(len(vertices))
+	}
+	if err := l.limits.CheckBytes(size); err != nil {
+		return fmt.Errorf("the mesh's vertices, once each has its %v: %w", what, err)
+	}
+	if len(vertices) > len(l.Positions()) {
+		l.Streams = meshopt.Gather(l.Streams, vertices)
 	}
 	return nil
 }
@@ -118,18 +150,10 @@ func (s *splitter) give(index *uint32, value [4]float32) {
 
 // apply makes the copies and stores the values.
 func (s *splitter) apply() error {
-	l := s.level
-	var size int64
-	for _, stream := range l.Streams {
-		size += 4 * int64(stream.Width) * int64(len(s.origin))
+	if err := s.level.gather(s.origin, s.semantic); err != nil {
+		return err
 	}
-	if err := l.limits.CheckBytes(size); err != nil {
-		return fmt.Errorf("the mesh's vertices, once each has its %v: %w", s.semantic, err)
-	}
-	if len(s.origin) > len(l.Positions()) {
-		l.Streams = meshopt.Gather(l.Streams, s.origin)
-	}
-	stream := l.Stream(s.semantic, 0)
+	stream := s.level.Stream(s.semantic, 0)
 	for v, value := range s.values {
 		if value != [4]float32{} {
 			copy(row(stream, uint32(v)), value[:])

@@ -4,14 +4,14 @@ package meshes
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finite"
 	"github.com/quarry/quarry/internal/meshopt"
 )
 
 // Version rises whenever the same draft and settings would give different bytes.
-const Version = 2
+const Version = 3
 
 // Settings say how far to go. The zero value is lossless: it welds vertices that
 // are exactly equal, fills in missing normals and tangents, and makes skin
@@ -100,11 +100,9 @@ func (l *level) check() error {
 		if want := widths[s.Semantic]; s.Morph == 0 && want != 0 && s.Width != want {
 			return fmt.Errorf("a %v needs %d numbers, and has %d", s.Semantic, want, s.Width)
 		}
-		if s.Semantic == asset.Position && slices.ContainsFunc(s.Values, notFinite) {
+		if s.Semantic == asset.Position && finite.FirstNot(s.Values) >= 0 {
 			return errors.New("a position is not a finite number")
 		}
 	}
 	return nil
 }
-
-func notFinite(x float32) bool { return x-x != 0 }

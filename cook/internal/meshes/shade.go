@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finite"
 	"github.com/quarry/quarry/internal/meshopt"
 	"github.com/quarry/quarry/simd"
 )
@@ -15,11 +16,11 @@ func setVector(dst []float32, v simd.Vec3) { dst[0], dst[1], dst[2] = v.X, v.Y, 
 // lacking reports for each vertex whether it has no usable normal, or tangent,
 // and whether that is so at any corner of a triangle.
 func (l *level) lacking(semantic asset.Semantic) (vertices []bool, some bool) {
-	s := l.need(semantic, 0, widths[semantic])
+	s := l.need(semantic)
 	vertices = make([]bool, len(l.Positions()))
 	for v := range vertices {
 		values := row(s, uint32(v))
-		if vertices[v] = vector(values) == (simd.Vec3{}) || slices.ContainsFunc(values, notFinite); vertices[v] {
+		if vertices[v] = vector(values) == (simd.Vec3{}) || slices.ContainsFunc(values, finite.Not); vertices[v] {
 			clear(values)
 		}
 	}
@@ -48,10 +49,8 @@ func (l *level) fillNormals() error {
 	if !some {
 		return nil
 	}
-	morphs := l.Streams[len(l.Streams)-1].Morph
-	for morph := 1; morph <= morphs; morph++ {
-		l.need(asset.Normal, morph, 3)
-	}
+	morphed := l.morphs(asset.Position)
+	l.needMorphNormals()
 	if tangents := l.Stream(asset.Tangent, 0); tangents != nil { // they went with some other normal
 		for v := range lacks {
 			if lacks[v] {
@@ -62,7 +61,7 @@ func (l *level) fillNormals() error {
 	// The halves of a flat quad share vertices despite rounding, unless a morph may fold it.
 	s := l.split(asset.Normal, func(a, b [4]float32) bool {
 		gap := vector(a[:]).Sub(vector(b[:]))
-		return morphs == 0 && gap.Dot(gap) < 1e-10
+		return !morphed && gap.Dot(gap) < 1e-10
 	})
 	positions := l.Positions()
 	var idle []uint32 // vertices of triangles without area, for which any normal will do
@@ -88,30 +87,43 @@ func (l *level) fillNormals() error {
 	if err := s.apply(); err != nil {
 		return err
 	}
-	for morph := 1; morph <= morphs; morph++ {
-		l.morphNormals(morph, func(v uint32) bool { return lacks[s.origin[v]] })
+	if morphed {
+		l.morphNormals(func(v uint32) bool { return lacks[s.origin[v]] })
 	}
 	l.weld()
 	return nil
 }
 
-// morphNormals keeps the normals that were filled in flat under a morph, as glTF requires.
-func (l *level) morphNormals(morph int, filled func(v uint32) bool) {
-	positions, moves, turns := l.Positions(), l.find(asset.Position, morph), l.find(asset.Normal, morph)
-	moved := func(v uint32) simd.Vec3 { return positions[v].Add(vector(row(moves, v))) }
+// morphNormals keeps the normals that were filled in flat under each morph, as glTF requires.
+func (l *level) morphNormals(filled func(v uint32) bool) {
+	type facet struct {
+		corners []uint32
+		normal  simd.Vec3
+	}
+	var facets []facet // no more than the vertices, since each has one of its own
+	positions := l.Positions()
 	for _, list := range l.triangles() {
 		for t := range slices.Chunk(list, 3) {
-			was := meshopt.Normal(positions[t[0]], positions[t[1]], positions[t[2]])
-			if was == (simd.Vec3{}) {
-				continue
+			if n := meshopt.Normal(positions[t[0]], positions[t[1]], positions[t[2]]); n != (simd.Vec3{}) && slices.ContainsFunc(t, filled) {
+				facets = append(facets, facet{t, n})
 			}
-			is := meshopt.Normal(moved(t[0]), moved(t[1]), moved(t[2]))
+		}
+	}
+	for i := range l.Streams {
+		moves := &l.Streams[i]
+		if moves.Morph == 0 || moves.Semantic != asset.Position {
+			continue
+		}
+		turns := &l.Streams[i+1]
+		moved := func(v uint32) simd.Vec3 { return positions[v].Add(vector(row(moves, v))) }
+		for _, f := range facets {
+			is := meshopt.Normal(moved(f.corners[0]), moved(f.corners[1]), moved(f.corners[2]))
 			if is == (simd.Vec3{}) {
-				is = was
+				is = f.normal
 			}
-			for _, v := range t {
+			for _, v := range f.corners {
 				if filled(v) {
-					setVector(row(turns, v), is.Sub(was))
+					setVector(row(turns, v), is.Sub(f.normal))
 				}
 			}
 		}
@@ -124,20 +136,15 @@ func (l *level) fillTangents() error {
 		return nil
 	}
 	lists := l.triangles()
-	corners, bySet, first := slices.Concat(lists...), map[*asset.Stream][][4]float32{}, 0
+	tangents := l.tangents(lists)
 	s := l.split(asset.Tangent, func(a, b [4]float32) bool { return a == b })
-	for submesh, list := range lists {
-		uvs := l.tangentUVs(submesh)
-		if bySet[uvs] == nil {
-			bySet[uvs] = meshopt.Tangents(corners, *l.Stream(asset.Position, 0), *l.Stream(asset.Normal, 0), *uvs)
-		}
-		tangents := bySet[uvs][first:]
+	for _, list := range lists {
 		for i, v := range list {
 			if lacks[v] {
 				s.give(&list[i], tangents[i])
 			}
 		}
-		first += len(list)
+		tangents = tangents[len(list):]
 	}
 	if err := s.apply(); err != nil {
 		return err
@@ -146,12 +153,31 @@ func (l *level) fillTangents() error {
 	return nil
 }
 
-// tangentUVs returns the UVs that a submesh's tangents follow.
-func (l *level) tangentUVs(submesh int) *asset.Stream {
-	if submesh < len(l.tangentSets) {
-		if uvs := l.Stream(asset.UV, l.tangentSets[submesh]); uvs != nil && uvs.Width == 2 {
-			return uvs
+// tangents returns one for each corner of the lists, from the UV set that its submesh follows.
+func (l *level) tangents(lists [][]uint32) (all []meshopt.Tangent) {
+	uvs := map[int]asset.Stream{}
+	for _, s := range l.Streams {
+		if s.Semantic == asset.UV && s.Width == 2 {
+			uvs[s.Set] = s
 		}
 	}
-	return l.Stream(asset.UV, 0)
+	corners, spans, first := slices.Concat(lists...), map[int][][2]int{}, 0
+	for submesh, list := range lists {
+		set := 0
+		if submesh < len(l.tangentSets) && uvs[l.tangentSets[submesh]].Width != 0 {
+			set = l.tangentSets[submesh]
+		}
+		spans[set], first = append(spans[set], [2]int{first, first + len(list)}), first+len(list)
+	}
+	for set := range spans { // in any order, since the spans are apart
+		tangents := meshopt.Tangents(corners, *l.Stream(asset.Position, 0), *l.Stream(asset.Normal, 0), uvs[set])
+		if all == nil {
+			all = tangents
+			continue
+		}
+		for _, span := range spans[set] {
+			copy(all[span[0]:span[1]], tangents[span[0]:])
+		}
+	}
+	return all
 }

@@ -106,7 +106,9 @@ func (l *level) flatten(triangles [][2]int) error {
 			corners[i], origin = uint32(len(origin)), append(origin, v)
 		}
 	}
-	l.Streams = meshopt.Gather(l.Streams, origin)
+	if err := l.gather(origin, asset.Normal); err != nil {
+		return err
+	}
 	clear(l.Stream(asset.Normal, 0).Values[3*kept:])
 	if err := l.shade(); err != nil {
 		return err

@@ -2,12 +2,14 @@ package meshes
 
 import (
 	"math"
+	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finite"
 )
 
 // eachWeights calls f with every weight of one vertex after another, from all sets.
-func (l *level) eachWeights(f func(weights []float32)) {
+func (l *level) eachWeights(f func(v uint32, weights []float32)) {
 	var sets []*asset.Stream
 	for i := range l.Streams {
 		if l.Streams[i].Semantic == asset.Weights {
@@ -23,7 +25,7 @@ func (l *level) eachWeights(f func(weights []float32)) {
 		for _, s := range sets {
 			weights = append(weights, row(s, v)...)
 		}
-		f(weights)
+		f(v, weights)
 		rest := weights
 		for _, s := range sets {
 			rest = rest[copy(row(s, v), rest):]
@@ -31,8 +33,28 @@ func (l *level) eachWeights(f func(weights []float32)) {
 	}
 }
 
+// rigid returns which vertices no submesh with any weight uses, or nil if every vertex has a weight.
+func (l *level) rigid() []bool {
+	var weighted []bool
+	l.eachWeights(func(_ uint32, weights []float32) {
+		weighted = append(weighted, slices.ContainsFunc(weights, func(w float32) bool { return w > 0 }))
+	})
+	if !slices.Contains(weighted, false) {
+		return nil
+	}
+	rigid := slices.Repeat([]bool{true}, len(weighted))
+	for _, list := range l.Indices {
+		if slices.ContainsFunc(list, func(v uint32) bool { return weighted[v] }) {
+			for _, v := range list {
+				rigid[v] = false
+			}
+		}
+	}
+	return rigid
+}
+
 // normalizeWeights makes each vertex's weights sum to one as they will be stored.
-// A vertex with no weight at all follows its first joint.
+// A vertex with no weight at all follows its first joint, unless its whole submesh has none.
 func (l *level) normalizeWeights() {
 	steps := math.Inf(1)
 	for _, s := range l.Streams {
@@ -40,15 +62,18 @@ func (l *level) normalizeWeights() {
 			steps = min(steps, stepsOf[s.Component])
 		}
 	}
-	l.eachWeights(func(weights []float32) {
+	rigid := l.rigid()
+	l.eachWeights(func(v uint32, weights []float32) {
 		var sum float64
 		for i, w := range weights {
-			if w < 0 || notFinite(w) {
+			if w < 0 || finite.Not(w) {
 				weights[i] = 0
 			}
 			sum += float64(weights[i])
 		}
 		switch {
+		case sum == 0 && rigid != nil && rigid[v]:
+			return
 		case sum == 0:
 			weights[0] = 1
 		case math.Abs(sum-1) > 2e-7: // more than rounding
