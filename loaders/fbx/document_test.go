@@ -2,12 +2,15 @@ package fbx_test
 
 import (
 	"bytes"
+	"cmp"
 	"compress/zlib"
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
 	"image"
 	"image/png"
+	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,6 +19,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/loadtest"
 	"github.com/quarry/quarry/loaders/fbx/internal/tree"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 )
 
 // A document builds an ASCII file. Its unit is the metre unless its settings say otherwise.
@@ -158,12 +162,19 @@ type encoding struct {
 	version  uint32
 	order    binary.ByteOrder
 	deflated bool
+	short    bool // numbers have 32 bits
 }
 
 // encode rewrites an ASCII file in binary, without a footer.
 func (e encoding) encode(t testing.TB, ascii []byte) []byte {
-	file, err := tree.Parse(ascii, asset.Limits{})
+	file, err := tree.Parse(ascii, asset.Limits{}, allowance.New(asset.Limits{}, 0))
 	require.NoError(t, err)
+	return e.file(file)
+}
+
+// file returns an empty file for nil.
+func (e encoding) file(file *tree.File) []byte {
+	file = cmp.Or(file, &tree.File{})
 	out := []byte("Kaydara FBX Binary  \x00\x1a\x00")
 	if e.order == binary.BigEndian {
 		out[len(out)-1] = 1
@@ -198,6 +209,16 @@ func (e encoding) records(out []byte, nodes []*tree.Node) []byte {
 	return e.put(out, e.head(0, 0, 0), byte(0))
 }
 
+// deflater is shared, since one is slow to make.
+var deflater, _ = zlib.NewWriterLevel(nil, zlib.BestSpeed)
+
+func shorten[To int32 | float32, From int64 | float64](numbers []From) (short []To) {
+	for _, x := range numbers {
+		short = append(short, To(x))
+	}
+	return short
+}
+
 func (e encoding) values(n *tree.Node) (count int, out []byte) {
 	if n.Name == "Content" {
 		data, _ := base64.StdEncoding.DecodeString(n.Text(0) + n.Text(1))
@@ -205,14 +226,19 @@ func (e encoding) values(n *tree.Node) (count int, out []byte) {
 	}
 	if n.Len() > len(n.Values) {
 		kind, data, method := byte('d'), e.put(nil, n.Floats()), uint32(0)
-		if n.Integral() {
+		switch {
+		case n.Integral() && e.short && slices.Max(n.Ints()) <= math.MaxInt32:
+			kind, data = 'i', e.put(nil, shorten[int32](n.Ints()))
+		case n.Integral():
 			kind, data = 'l', e.put(nil, n.Ints())
+		case e.short:
+			kind, data = 'f', e.put(nil, shorten[float32](n.Floats()))
 		}
 		if e.deflated {
 			var b bytes.Buffer
-			w := zlib.NewWriter(&b)
-			_, _ = w.Write(data)
-			_ = w.Close()
+			deflater.Reset(&b)
+			_, _ = deflater.Write(data)
+			_ = deflater.Close()
 			data, method = b.Bytes(), 1
 		}
 		return 1, e.put(nil, kind, uint32(n.Len()), method, uint32(len(data)), data)
@@ -222,7 +248,11 @@ func (e encoding) values(n *tree.Node) (count int, out []byte) {
 		case int64:
 			out = e.put(out, byte('L'), v)
 		case float64:
-			out = e.put(out, byte('D'), v)
+			if e.short {
+				out = e.put(out, byte('F'), float32(v))
+			} else {
+				out = e.put(out, byte('D'), v)
+			}
 		case string:
 			if class, name, found := strings.Cut(v, "::"); found {
 				v = name + "\x00\x01" + class

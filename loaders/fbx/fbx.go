@@ -4,6 +4,7 @@
 package fbx
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/quarry/quarry/asset"
@@ -11,12 +12,13 @@ import (
 	"github.com/quarry/quarry/loaders/fbx/internal/curve"
 	"github.com/quarry/quarry/loaders/fbx/internal/object"
 	"github.com/quarry/quarry/loaders/fbx/internal/tree"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 )
 
 // Loader reads an FBX file. Its first draft is the scene.
 var Loader = &loaders.Loader{
 	Name:       "fbx",
-	Version:    3,
+	Version:    4,
 	Extensions: []string{".fbx"},
 	Sniff:      tree.Sniff,
 	Load:       load,
@@ -24,11 +26,13 @@ var Loader = &loaders.Loader{
 
 // An importer holds the state of one load.
 type importer struct {
-	src    *loaders.Source
-	graph  *object.Graph
-	format curve.Format
-	space  space
-	ascii  bool
+	src       *loaders.Source
+	limits    asset.Limits
+	allowance *allowance.Allowance
+	graph     *object.Graph
+	format    curve.Format
+	space     space
+	ascii     bool
 
 	// Who wrote the file, where that changes what some of it means.
 	blender, assimp bool
@@ -37,19 +41,25 @@ type importer struct {
 	nodeOf    map[*object.Object]*node
 	images    *imageSet
 	materials map[*object.Object]material
-	meshes    map[*object.Object]*mesh
+	uvNames   map[*object.Object][]string // of each geometry's sets
+	morphed   map[*object.Object][]*mesh  // by blend shape channel
 	optics    map[*object.Object]asset.Dep
 	parts     []*asset.Draft
 }
 
+// deepest bounds the Depth limit, since records and hierarchies are read by recursion.
+const deepest = 1 << 18
+
 func load(src *loaders.Source) ([]*asset.Draft, error) {
-	file, err := tree.Parse(src.Data, src.Limits)
+	limits, allowed := src.Limits, allowance.New(src.Limits, len(src.Data))
+	limits.Depth = min(limits.Depth, deepest)
+	file, err := tree.Parse(src.Data, limits, allowed)
 	if err != nil {
 		return nil, err
 	}
 	creator := file.Child("FBXHeaderExtension").Child("Creator").Text(0)
 	im := &importer{
-		src: src, ascii: file.ASCII, format: curve.FormatOf(file),
+		src: src, limits: limits, allowance: allowed, ascii: file.ASCII, format: curve.FormatOf(file),
 		blender: strings.HasPrefix(creator, "Blender"), assimp: strings.HasPrefix(creator, "Open Asset Import Library"),
 	}
 	if im.graph, err = object.Read(file, src.Warnf); err != nil {
@@ -61,9 +71,17 @@ func load(src *loaders.Source) ([]*asset.Draft, error) {
 	if err := im.readHierarchy(); err != nil {
 		return nil, err
 	}
-	im.readMaterials()
-	im.readOptics()
-	if err := im.readMeshes(); err != nil {
+	geometries, err := im.planMeshes()
+	if err != nil {
+		return nil, err
+	}
+	if err := im.readMaterials(); err != nil {
+		return nil, err
+	}
+	if err := im.readOptics(); err != nil {
+		return nil, err
+	}
+	if err := im.readMeshes(geometries); err != nil {
 		return nil, err
 	}
 	clips, err := im.readClips() // before the scene, as they decide which nodes need two rows
@@ -81,6 +99,39 @@ func load(src *loaders.Source) ([]*asset.Draft, error) {
 func (im *importer) addPart(label string, d *asset.Draft) asset.Dep {
 	im.parts = append(im.parts, d.As(im.src.Part(label)))
 	return d.Dep()
+}
+
+var registry = asset.NewRegistry()
+
+// addComputed is addPart for a draft of numbers that were worked out from those of o, and may have overflowed.
+func (im *importer) addComputed(label string, d *asset.Draft, o *object.Object) (asset.Dep, error) {
+	if err := registry.Check(d); err != nil {
+		return asset.Dep{}, o.Errorf("its %s is beyond 32-bit floats: %w", strings.ToLower(d.Type), err)
+	}
+	return im.addPart(label, d), nil
+}
+
+// charge fails at o unless the file's allowance covers some work.
+func (im *importer) charge(o *object.Object, bytes int64) error {
+	if err := im.allowance.Work(bytes); err != nil {
+		return o.Errorf("%w", err)
+	}
+	return nil
+}
+
+// visit charges one reading of an object that others may share.
+func (im *importer) visit(o *object.Object) error {
+	const itemWork = 32
+	return im.charge(o, itemWork*o.Bulk())
+}
+
+// reserve adds more bytes to the size of the asset that o becomes, and fails unless the limits allow them.
+func (im *importer) reserve(o *object.Object, size *int64, more int64) error {
+	*size += more
+	if err := cmp.Or(im.limits.CheckBytes(*size), im.allowance.Data(more)); err != nil {
+		return o.Errorf("its decoded size: %w", err)
+	}
+	return nil
 }
 
 // labels returns a label for each object. One without a name takes that of its first user.

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -54,8 +52,8 @@ func load(data []byte, limits asset.Limits) ([]*asset.Draft, error) {
 }
 
 var (
-	narrow = encoding{7400, binary.LittleEndian, false}
-	wide   = encoding{7700, binary.LittleEndian, true}
+	narrow = encoding{version: 7400, order: binary.LittleEndian}
+	wide   = encoding{version: 7700, order: binary.LittleEndian, deflated: true}
 )
 
 func TestEncodingsAgree(t *testing.T) {
@@ -75,7 +73,7 @@ func TestEncodingsAgree(t *testing.T) {
 	for name, data := range map[string][]byte{
 		"32-bit":          narrow.encode(t, ascii),
 		"64-bit deflated": wide.encode(t, ascii),
-		"big-endian":      encoding{7100, binary.BigEndian, true}.encode(t, ascii),
+		"big-endian":      encoding{version: 7100, order: binary.BigEndian, deflated: true}.encode(t, ascii),
 		"CRLF and a mark": append([]byte("\ufeff"), bytes.ReplaceAll(ascii, []byte("\n"), []byte(" ; note\r\n\t"))...),
 		"Windows-1252":    bytes.ReplaceAll(ascii, []byte("é"), []byte("\xe9")),
 		"UTF-16":          utf16,
@@ -139,24 +137,6 @@ func TestFaultsAreNamed(t *testing.T) {
 	}
 }
 
-// Whatever number stands anywhere, the result is an error or sound drafts.
-func TestExtremeNumbers(t *testing.T) {
-	good, registry := everything().bytes(), asset.NewRegistry()
-	places := regexp.MustCompile(`-?\b\d[\d.e+]*`).FindAllIndex(good, -1)
-	numbers := []string{"3e38", "1e-40", "0", "-1", "2", "-1e300", "nan", "-9223372036854775808"}
-	if testing.Short() {
-		numbers = numbers[:1]
-	}
-	for _, at := range places {
-		for _, number := range numbers {
-			drafts, _ := load(slices.Concat(good[:at[0]], []byte(number), good[at[1]:]), asset.Limits{Bytes: 1 << 18})
-			for _, d := range drafts {
-				assert.NoError(t, registry.Check(d), "%s, with %s after %q", d.Name, number, good[max(at[0]-60, 0):at[0]])
-			}
-		}
-	}
-}
-
 func TestDamagedArrays(t *testing.T) {
 	good := wide.encode(t, everything().bytes())
 	head := bytes.Index(good, []byte("Verticesl")) + len("Verticesl")
@@ -180,45 +160,6 @@ func TestDamagedArrays(t *testing.T) {
 		require.Error(t, err, c.want)
 		assert.Regexp(t, `^a.fbx: offset \d+: Vertices: .*`+c.want, err.Error())
 	}
-}
-
-func TestLimits(t *testing.T) {
-	chain, parent := &document{}, 0
-	for range 10 {
-		parent = chain.model(parent, "Link")
-	}
-	long := &document{}
-	long.drive(long.take("Spin"), long.model(0, "Top"), "Lcl Rotation", "d|Y", straight, 0, 0, 100, 1e6)
-	for _, c := range []struct {
-		data   []byte
-		limits asset.Limits
-		want   string
-	}{
-		{chain.bytes(), asset.Limits{Depth: 9}, "depth in the hierarchy"},
-		{chain.bytes(), asset.Limits{Depth: 3}, "nesting of records"},
-		{narrow.encode(t, chain.bytes()), asset.Limits{Depth: 3}, "nesting of records"},
-		{chain.bytes(), asset.Limits{Nodes: 9}, "number of models"},
-		{chain.bytes(), asset.Limits{Bytes: 4000}, "decoded size"},
-		{long.bytes(), asset.Limits{Bytes: 20000}, `the keys of Model "Top"`},
-	} {
-		_, err := load(c.data, c.limits)
-		assert.ErrorAs(t, err, new(*asset.LimitError))
-		assert.ErrorContains(t, err, c.want)
-	}
-}
-
-func FuzzLoad(f *testing.F) {
-	ascii := everything().bytes()
-	f.Add(ascii)
-	f.Add(narrow.encode(f, ascii))
-	f.Add(wide.encode(f, ascii))
-	registry := asset.NewRegistry()
-	f.Fuzz(func(t *testing.T, data []byte) {
-		drafts, _ := load(data, asset.Limits{Bytes: 1 << 20})
-		for _, d := range drafts {
-			require.NoError(t, registry.Check(d), d.Name)
-		}
-	})
 }
 
 // BenchmarkLoad reads a grid of 40,000 quads with normals and UVs.

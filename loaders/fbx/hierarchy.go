@@ -5,6 +5,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders/fbx/internal/object"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -15,15 +16,20 @@ type node struct {
 	rig
 	parent *node
 	label  string
+	key    asset.Key
 	hidden bool
+
+	index, end int // its subtree is this range of the importer's nodes
+
+	geometry  *object.Object // nil if it has none
+	mesh      *mesh          // nil if that is empty too
+	materials []*object.Object
 
 	rest      pose
 	scales    scales         // at rest
 	geometric simd.Transform // places the node's mesh, but not its children
 	sheared   bool           // in some pose, so it needs a second row
 }
-
-func (n *node) key() asset.Key { return asset.KeyOf(n.label) }
 
 // extraKey returns the key of one of the node's unnamed rows.
 func (n *node) extraKey(role string) asset.Key { return asset.KeyOf(role + "/" + n.label) }
@@ -33,7 +39,7 @@ func (n *node) outerKey() asset.Key {
 	if n.sheared {
 		return n.extraKey("shear")
 	}
-	return n.key()
+	return n.key
 }
 
 // meshKey returns the key of the row that holds the node's mesh.
@@ -41,12 +47,12 @@ func (n *node) meshKey() asset.Key {
 	if n.geometric != simd.Identity() {
 		return n.extraKey("geometry")
 	}
-	return n.key()
+	return n.key
 }
 
 func (im *importer) readHierarchy() error {
 	models := im.graph.All("Model")
-	if err := im.src.Limits.CheckNodes(int64(len(models))); err != nil {
+	if err := im.limits.CheckNodes(int64(len(models))); err != nil {
 		return fmt.Errorf("the number of models: %w", err)
 	}
 	im.nodeOf = make(map[*object.Object]*node, len(models))
@@ -62,17 +68,22 @@ func (im *importer) readHierarchy() error {
 		if n == nil {
 			return models[i].Errorf("its ancestors form a cycle")
 		}
-		n.label = label
+		n.label, n.key = label, asset.KeyOf(label)
 	}
 	return nil
 }
 
 func (im *importer) readSubtree(model *object.Object, parent *node, depth int64) error {
-	if err := im.src.Limits.CheckDepth(depth); err != nil {
+	if err := im.limits.CheckDepth(depth); err != nil {
 		return model.Errorf("its depth in the hierarchy: %w", err)
 	}
+	const nameWork = 8 // whatever is connected to the model may take its name
+	if err := im.charge(model, allowance.Size(len(model.Inputs), nameWork*len(model.Name))); err != nil {
+		return err
+	}
 	n := &node{
-		Object: model, rig: rigOf(model), parent: parent,
+		Object: model, rig: rigOf(model), parent: parent, index: len(im.nodes),
+		geometry: geometryOf(model), materials: model.Children("Material", ""),
 		hidden: !model.Bool("Visibility", true) || !model.Bool("Show", true),
 		geometric: simd.Transform{
 			Position: im.space.point(model.Vec3("GeometricTranslation", 0)),
@@ -106,5 +117,17 @@ func (im *importer) readSubtree(model *object.Object, parent *node, depth int64)
 			im.nodeOf[child].hidden = true
 		}
 	}
+	n.end = len(im.nodes)
 	return nil
+}
+
+func geometryOf(model *object.Object) *object.Object {
+	geometries := model.Children("Geometry", "Mesh")
+	if len(geometries) == 0 {
+		return nil
+	}
+	if len(geometries) > 1 {
+		model.Warnf("only the first of its %d geometries is used", len(geometries))
+	}
+	return geometries[0]
 }

@@ -45,25 +45,17 @@ func elements(geometry *object.Object, kind layerKind) []*tree.Node {
 }
 
 // readLayers makes the streams of normals, tangents, UVs and colours.
-func (s *surface) readLayers() error {
-	if err := s.readFrames(); err != nil {
-		return err
-	}
+func (s *surface) readLayers() {
+	s.readFrames()
 	for set, element := range elements(s.Object, uvLayer) {
-		uvs, err := s.addStream(asset.Stream{Semantic: asset.UV, Set: set, Width: 2}, len(s.corners))
-		if err != nil {
-			return err
-		}
+		uvs := s.addStream(asset.Stream{Semantic: asset.UV, Set: set, Width: 2})
 		s.expand(uvs, element, uvLayer)
 		for v := 1; v < len(uvs); v += 2 {
 			uvs[v] = 1 - uvs[v]
 		}
 	}
 	for set, element := range elements(s.Object, colorLayer) {
-		colors, err := s.addStream(asset.Stream{Semantic: asset.Color, Set: set, Width: 4}, len(s.corners))
-		if err != nil {
-			return err
-		}
+		colors := s.addStream(asset.Stream{Semantic: asset.Color, Set: set, Width: 4})
 		for i := range colors {
 			colors[i] = 1
 		}
@@ -72,27 +64,21 @@ func (s *surface) readLayers() error {
 			color[0], color[1], color[2] = srgb.Linear(color[0]), srgb.Linear(color[1]), srgb.Linear(color[2])
 		}
 	}
-	return nil
 }
 
 // readFrames makes the normals, and the tangents if there are binormals to give their handedness.
-func (s *surface) readFrames() error {
+func (s *surface) readFrames() {
 	n, t, b := elements(s.Object, normalLayer), elements(s.Object, tangentLayer), elements(s.Object, binormalLayer)
 	if len(n) == 0 {
-		return s.smooth()
+		s.smooth()
+		return
 	}
-	normals, err := s.addStream(asset.Stream{Semantic: asset.Normal, Width: 3}, len(s.corners))
-	if err != nil {
-		return err
-	}
+	normals := s.addStream(asset.Stream{Semantic: asset.Normal, Width: 3})
 	s.directions(normals, n[0], normalLayer)
 	if len(t) == 0 || len(b) == 0 {
-		return nil
+		return
 	}
-	stream, err := s.addStream(asset.Stream{Semantic: asset.Tangent, Width: 4}, len(s.corners))
-	if err != nil {
-		return err
-	}
+	stream := s.addStream(asset.Stream{Semantic: asset.Tangent, Width: 4})
 	tangents, binormals := make([]float32, len(normals)), make([]float32, len(normals))
 	s.directions(tangents, t[0], tangentLayer)
 	s.directions(binormals, b[0], binormalLayer)
@@ -104,7 +90,6 @@ func (s *surface) readFrames() error {
 			copy(stream[4*i:], []float32{tangent.X, tangent.Y, tangent.Z, -1})
 		}
 	}
-	return nil
 }
 
 func (s *surface) directions(dst []float32, element *tree.Node, kind layerKind) {
@@ -174,7 +159,7 @@ func (s *surface) mapping(element *tree.Node) func(polygon, corner int) int64 {
 	case "ByEdge":
 		return s.edgeMapping()
 	default:
-		s.Warnf("%s has the unknown mapping %q", element.Name, mode)
+		s.Warnf("%s has the unknown mapping %.40q", element.Name, mode)
 		return func(_, _ int) int64 { return -1 }
 	}
 }
@@ -213,14 +198,17 @@ func (s *surface) polygonMaterials(count int) []int {
 	if len(found) == 0 || count < 2 {
 		return materials
 	}
-	item, indices := s.mapping(found[0]), found[0].Child(materialLayer.values).Ints()
+	item, indices, lost := s.mapping(found[0]), found[0].Child(materialLayer.values).Ints(), false
 	for p := range materials {
 		switch i := lookUp(indices, item(p, s.starts[p])); {
 		case i >= int64(count):
-			s.Warnf("polygons that name none of its %d materials get the first", count)
+			lost = true
 		case i > 0:
 			materials[p] = int(i)
 		}
+	}
+	if lost {
+		s.Warnf("polygons that name none of its %d materials get the first", count)
 	}
 	return materials
 }

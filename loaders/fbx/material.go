@@ -27,12 +27,20 @@ func (im *importer) materialAt(own []*object.Object, i int) material {
 	return im.materials[own[i]]
 }
 
-func (im *importer) readMaterials() {
-	all := im.graph.All("Material")
-	im.images, im.materials = newImageSet(im), make(map[*object.Object]material, len(all))
-	for i, label := range labels("material", all) {
-		im.materials[all[i]] = material{im.addPart(label, im.convertMaterial(all[i])), withoutKind(label)}
+func (im *importer) readMaterials() (err error) {
+	if im.images, err = newImageSet(im); err != nil {
+		return err
 	}
+	all := im.graph.All("Material")
+	im.materials, im.uvNames = make(map[*object.Object]material, len(all)), map[*object.Object][]string{}
+	for i, label := range labels("material", all) {
+		dep, err := im.addComputed(label, im.convertMaterial(all[i]), all[i])
+		if err = cmp.Or(im.images.err, err); err != nil {
+			return err
+		}
+		im.materials[all[i]] = material{dep, withoutKind(label)}
+	}
+	return nil
 }
 
 // A shading is a material being converted.
@@ -63,7 +71,7 @@ func (im *importer) convertMaterial(source *object.Object) *asset.Draft {
 	}
 	for _, input := range source.Inputs {
 		if isTexture(input.Object) && !s.tried[input.Object] {
-			source.Warnf("the texture on its %q is left out", input.Property)
+			source.Warnf("the texture on its %.80q is left out", input.Property)
 		}
 	}
 	slices.SortFunc(s.bindings, func(a, b asset.TextureBinding) int { return cmp.Compare(a.Slot, b.Slot) })
@@ -195,8 +203,7 @@ func (s *shading) bind(slot asset.TextureSlot, maps ...string) *asset.TextureBin
 		if s.switchedOff(name) {
 			continue
 		}
-		texture := fileTexture(input.Object)
-		if image := s.im.images.find(texture); !image.ID.IsZero() {
+		if texture, image := s.im.images.of(input.Object); !image.ID.IsZero() {
 			s.bindings = append(s.bindings, s.im.binding(slot, s.draft.AddDep(image), texture, s.source))
 			return &s.bindings[len(s.bindings)-1]
 		}

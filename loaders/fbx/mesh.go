@@ -18,6 +18,8 @@ type mesh struct {
 	submeshes []submesh
 	skin      *skin
 	channels  []shapeChannel
+	morphs    int
+	users     []*node
 }
 
 type submesh struct {
@@ -29,10 +31,9 @@ type submesh struct {
 // A surface is a Geometry being converted. Each corner of each polygon becomes one vertex.
 type surface struct {
 	*object.Object
-	space   *space
-	blender bool
-	limits  asset.Limits
-	size    int64 // the bytes of the streams so far
+	im    *importer
+	space *space
+	size  int64 // the bytes that are reserved for its mesh
 
 	points  []simd.Vec3 // the control points, in Quarry's space
 	corners []uint32    // the control point of each corner
@@ -40,62 +41,55 @@ type surface struct {
 	streams []asset.Stream
 }
 
-func (im *importer) readMeshes() error {
-	var geometries []*object.Object
-	for _, g := range im.graph.All("Geometry") {
-		switch {
-		case len(g.Parents("Model", "")) == 0:
-		case g.Kind == "Mesh":
-			geometries = append(geometries, g)
-		default:
-			g.Parents("Model", "")[0].Warnf("its %q geometry is left out: convert it to polygons before exporting", g.Kind)
-		}
+func (im *importer) readMeshes(surfaces []*surface) error {
+	geometries := make([]*object.Object, len(surfaces))
+	for i, s := range surfaces {
+		geometries[i] = s.Object
 	}
-	im.meshes = make(map[*object.Object]*mesh, len(geometries))
+	im.morphed = map[*object.Object][]*mesh{}
 	for i, label := range labels("mesh", geometries) {
-		if err := im.readMesh(geometries[i], label); err != nil {
+		if err := im.readMesh(surfaces[i], label); err != nil {
 			return err
 		}
+		surfaces[i] = nil
 	}
 	return nil
 }
 
-// meshOf returns the mesh of a node, or nil.
-func (im *importer) meshOf(n *node) *mesh {
-	geometries := n.Children("Geometry", "Mesh")
-	if len(geometries) == 0 {
-		return nil
-	}
-	if len(geometries) > 1 {
-		n.Warnf("only the first of its %d geometries is used", len(geometries))
-	}
-	return im.meshes[geometries[0]]
-}
-
-func (im *importer) readMesh(geometry *object.Object, label string) (err error) {
-	s := &surface{Object: geometry, space: &im.space, blender: im.blender, limits: im.src.Limits}
+func (im *importer) readMesh(s *surface, label string) (err error) {
 	if err := s.readPolygons(); err != nil || len(s.corners) == 0 {
 		return err
 	}
 	m, data := &mesh{}, asset.MeshData{}
-	if err := s.readLayers(); err != nil {
-		return err
-	}
-	if m.skin, err = s.readSkin(im.nodeOf); err != nil {
+	s.readLayers()
+	if m.skin, err = s.readSkin(); err != nil {
 		return err
 	}
 	if m.channels, data.Morphs, err = s.readShapes(); err != nil {
 		return err
 	}
-
-	users, materialCount := geometry.Parents("Model", ""), 0
-	for _, user := range users {
-		materialCount = max(materialCount, len(user.Children("Material", "")))
+	m.morphs = len(data.Morphs)
+	for _, c := range m.channels {
+		im.morphed[c.Object] = append(im.morphed[c.Object], m)
 	}
-	level, groups := asset.Geometry{Streams: s.streams}, s.primitives(s.polygonMaterials(materialCount))
-	first := users[0].Children("Material", "")
+
+	users, materialCount := s.Parents("Model", ""), 0
+	for _, user := range users {
+		n := im.nodeOf[user]
+		if materialCount = max(materialCount, len(n.materials)); n.geometry == s.Object {
+			n.mesh, m.users = m, append(m.users, n)
+		}
+	}
+	groups, err := s.primitives(s.polygonMaterials(materialCount))
+	if err != nil {
+		return s.Errorf("%w", err)
+	}
+	level := asset.Geometry{Streams: s.streams}
 	for _, g := range slices.SortedFunc(maps.Keys(groups), group.compare) {
-		shared := im.materialAt(first, g.material)
+		shared := im.materialAt(im.nodeOf[users[0]].materials, g.material)
+		if err := im.reserve(s.Object, &s.size, int64(len(shared.slot))); err != nil {
+			return err
+		}
 		m.submeshes = append(m.submeshes, submesh{g.material, shared.slot, shared.dep})
 		data.Submeshes = append(data.Submeshes, asset.SubmeshData{Slot: shared.slot, Material: shared.dep, Topology: g.topology})
 		level.Indices = append(level.Indices, groups[g])
@@ -103,10 +97,10 @@ func (im *importer) readMesh(geometry *object.Object, label string) (err error) 
 	data.Levels = []asset.Geometry{level}
 	d, err := data.Draft()
 	if err != nil {
-		return geometry.Errorf("%w", err)
+		return s.Errorf("%w", err)
 	}
-	d.Props = geometry.UserProps()
-	m.dep, im.meshes[geometry] = im.addPart(label, d), m
+	d.Props = s.UserProps()
+	m.dep = im.addPart(label, d)
 	return nil
 }
 
@@ -120,12 +114,9 @@ func (s *surface) readPolygons() error {
 	for i := range s.points {
 		s.points[i] = s.space.point(vec3(coordinates[3*i:]))
 	}
-	stream, err := s.addStream(asset.Stream{Semantic: asset.Position, Width: 3}, len(indices))
-	if err != nil {
-		return err
-	}
-	positions := vectors(stream)
 	s.corners, s.starts = make([]uint32, len(indices)), []int{0}
+	stream := s.addStream(asset.Stream{Semantic: asset.Position, Width: 3})
+	positions := vectors(stream)
 	for corner, index := range indices {
 		// The last corner of a polygon is stored as its complement.
 		if index < 0 || corner == len(indices)-1 {
@@ -143,16 +134,15 @@ func (s *surface) readPolygons() error {
 	return nil
 }
 
-// addStream appends a stream of zeros, and returns them.
-func (s *surface) addStream(stream asset.Stream, vertices int) ([]float32, error) {
-	s.size += 4 * int64(stream.Width) * int64(vertices)
-	if err := s.limits.CheckBytes(s.size); err != nil {
-		return nil, s.Errorf("the size of its vertices: %w", err)
-	}
-	stream.Values = make([]float32, stream.Width*vertices)
+// addStream appends a stream of zeros, whose size has been reserved, and returns them.
+func (s *surface) addStream(stream asset.Stream) []float32 {
+	stream.Values = make([]float32, stream.Width*len(s.corners))
 	s.streams = append(s.streams, stream)
-	return stream.Values, nil
+	return stream.Values
 }
+
+// lacks reports whether a number names none of the control points.
+func (s *surface) lacks(point int64) bool { return point < 0 || point >= int64(len(s.points)) }
 
 func vectors(stream []float32) []simd.Vec3 { return raw.Slice[simd.Vec3](raw.Bytes(stream)) }
 
@@ -167,7 +157,7 @@ func (g group) compare(h group) int {
 }
 
 // primitives returns the indices of each submesh. A polygon with two corners is a line, and with one a point.
-func (s *surface) primitives(materials []int) map[group][]uint32 {
+func (s *surface) primitives(materials []int) (_ map[group][]uint32, err error) {
 	groups := map[group][]uint32{}
 	positions := vectors(s.streams[0].Values)
 	var local []uint32
@@ -180,7 +170,9 @@ func (s *surface) primitives(materials []int) map[group][]uint32 {
 		case 2:
 			g.topology, local = asset.Lines, append(local[:0], 0, 1)
 		default:
-			local = polygon.Triangulate(local[:0], positions[first:first+count])
+			if local, err = polygon.Triangulate(local[:0], positions[first:first+count], s.im.allowance); err != nil {
+				return nil, err
+			}
 		}
 		if s.space.mirrored {
 			slices.Reverse(local)
@@ -190,5 +182,5 @@ func (s *surface) primitives(materials []int) map[group][]uint32 {
 		}
 		groups[g] = append(groups[g], local...)
 	}
-	return groups
+	return groups, nil
 }

@@ -1,6 +1,7 @@
 package fbx
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/quarry/quarry/asset"
@@ -8,18 +9,20 @@ import (
 )
 
 // readOptics makes the parts for cameras and lights.
-func (im *importer) readOptics() {
+func (im *importer) readOptics() error {
 	im.optics = map[*object.Object]asset.Dep{}
-	read := func(kind, labelKind string, draft func(*object.Object) *asset.Draft) {
+	read := func(kind, labelKind string, draft func(*object.Object) *asset.Draft) (err error) {
 		attributes := slices.DeleteFunc(slices.Clone(im.graph.All("NodeAttribute")), func(o *object.Object) bool { return o.Kind != kind })
 		for i, label := range labels(labelKind, attributes) {
 			d := draft(attributes[i])
 			d.Props = attributes[i].UserProps()
-			im.optics[attributes[i]] = im.addPart(label, d)
+			if im.optics[attributes[i]], err = im.addComputed(label, d, attributes[i]); err != nil {
+				return err
+			}
 		}
+		return nil
 	}
-	read("Camera", "camera", im.camera)
-	read("Light", "light", im.light)
+	return cmp.Or(read("Camera", "camera", im.camera), read("Light", "light", im.light))
 }
 
 func (im *importer) camera(o *object.Object) *asset.Draft {

@@ -1,18 +1,26 @@
 package fbx
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders/fbx/internal/object"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 	"github.com/quarry/quarry/simd"
 )
 
 func (im *importer) buildScene(clips []*clip) (*asset.Draft, error) {
 	scene := asset.NewScene()
 	rows := make(map[*node]uint32, len(im.nodes)) // no parent gives row 0, the root
-	skins := im.addSkins()
+	if err := im.planInstances(); err != nil {
+		return nil, err
+	}
+	skins, err := im.addSkins()
+	if err != nil {
+		return nil, err
+	}
 	for _, n := range im.nodes {
 		row := addRows(scene, n, rows[n.parent])
 		rows[n] = row
@@ -24,7 +32,7 @@ func (im *importer) buildScene(clips []*clip) (*asset.Draft, error) {
 			}
 		}
 	}
-	if err := im.src.Limits.CheckNodes(int64(len(scene.Nodes) - 1)); err != nil {
+	if err := im.limits.CheckNodes(int64(len(scene.Nodes) - 1)); err != nil {
 		return nil, fmt.Errorf("the number of nodes: %w", err)
 	}
 	if err := im.addClips(scene, clips); err != nil {
@@ -33,11 +41,37 @@ func (im *importer) buildScene(clips []*clip) (*asset.Draft, error) {
 	return scene.Draft()
 }
 
+// planInstances charges what each node repeats of its mesh: a skin, and overrides of materials.
+func (im *importer) planInstances() error {
+	const jointSize, submeshWork, overrideSize = 56, 16, 64
+	var size int64 // of the scene
+	for _, n := range im.nodes {
+		if n.mesh == nil {
+			continue
+		}
+		var overrides, joints int64
+		for _, s := range n.mesh.submeshes {
+			if im.materialAt(n.materials, s.material).dep.ID != s.shared.ID {
+				overrides += overrideSize + int64(len(s.slot))
+			}
+		}
+		if n.mesh.skin != nil {
+			joints = allowance.Size(len(n.mesh.skin.joints), jointSize)
+		}
+		err := cmp.Or(im.reserve(n.Object, &size, overrides), im.reserve(n.Object, new(int64), joints),
+			im.charge(n.Object, 2*joints+allowance.Size(len(n.mesh.submeshes), submeshWork)))
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // addRows adds the one or two rows of a node's own transform, and returns the named one.
 func addRows(scene *asset.SceneData, n *node, parent uint32) uint32 {
 	p := n.rest
 	row := asset.Node{
-		Parent: parent, Name: n.Name, Key: n.key(),
+		Parent: parent, Name: n.Name, Key: n.key,
 		Local: simd.Transform{Position: p.position, Rotation: p.rotation, Scale: mul(p.undo, p.scale)},
 	}
 	if n.sheared {
@@ -55,17 +89,16 @@ func addRows(scene *asset.SceneData, n *node, parent uint32) uint32 {
 }
 
 func (im *importer) attachMesh(scene *asset.SceneData, n *node, row uint32, skins map[*node]asset.Dep) {
-	m := im.meshOf(n)
+	m := n.mesh
 	if m == nil {
 		return
 	}
-	if n.meshKey() != n.key() {
+	if n.meshKey() != n.key {
 		row = scene.Add(asset.Node{Parent: row, Key: n.meshKey(), Local: n.geometric})
 	}
 	attachment := asset.Attachment{Asset: m.dep, Skin: skins[n]}
-	own := n.Children("Material", "")
 	for i, s := range m.submeshes {
-		if dep := im.materialAt(own, s.material).dep; dep != s.shared {
+		if dep := im.materialAt(n.materials, s.material).dep; dep.ID != s.shared.ID {
 			attachment.Materials = append(attachment.Materials, asset.MaterialOverride{Slot: s.slot, Submesh: uint32(i + 1), Material: dep})
 		}
 	}

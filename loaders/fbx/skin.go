@@ -7,6 +7,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders/fbx/internal/object"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -29,7 +30,7 @@ type influence struct {
 }
 
 // readSkin makes the streams of joints and weights. It returns nil for a rigid mesh.
-func (s *surface) readSkin(nodeOf map[*object.Object]*node) (*skin, error) {
+func (s *surface) readSkin() (*skin, error) {
 	deformers := s.Children("Deformer", "Skin")
 	if len(deformers) == 0 {
 		return nil, nil
@@ -37,8 +38,14 @@ func (s *surface) readSkin(nodeOf map[*object.Object]*node) (*skin, error) {
 	if len(deformers) > 1 {
 		s.Warnf("only the first of its %d skins is used", len(deformers))
 	}
+	if err := s.im.visit(deformers[0]); err != nil {
+		return nil, err
+	}
 	sk, influences := &skin{}, make([][]influence, len(s.points))
 	for _, cluster := range deformers[0].Children("Deformer", "Cluster") {
+		if err := s.im.visit(cluster); err != nil {
+			return nil, err
+		}
 		bones := cluster.Children("Model", "")
 		if len(bones) == 0 {
 			cluster.Warnf("its weights are left out, because its bone is not in the file")
@@ -48,7 +55,7 @@ func (s *surface) readSkin(nodeOf map[*object.Object]*node) (*skin, error) {
 		if err != nil {
 			return nil, err
 		}
-		sk.joints, sk.toJoints = append(sk.joints, nodeOf[bones[0]]), append(sk.toJoints, toJoint)
+		sk.joints, sk.toJoints = append(sk.joints, s.im.nodeOf[bones[0]]), append(sk.toJoints, toJoint)
 	}
 	if len(sk.joints) == 0 {
 		return nil, nil
@@ -78,10 +85,12 @@ func (s *surface) readCluster(cluster *object.Object, joint int, influences [][]
 	if len(points) != len(weights) {
 		return simd.Affine{}, cluster.Errorf("%d weights for %d vertices", len(weights), len(points))
 	}
+	if slices.ContainsFunc(points, s.lacks) {
+		cluster.Warnf("weights of vertices that the mesh lacks are left out")
+	}
 	for i, point := range points {
 		switch {
-		case point < 0 || point >= int64(len(influences)):
-			cluster.Warnf("weights of vertices that the mesh lacks are left out")
+		case s.lacks(point):
 		case !(math.Abs(weights[i]) <= math.MaxFloat32):
 			return simd.Affine{}, cluster.Errorf("vertex %d has the weight %g", point, weights[i])
 		case weights[i] > 0:
@@ -111,15 +120,13 @@ func normalize(influences []influence) []influence {
 }
 
 func (s *surface) addInfluences(influences [][]influence, most int) error {
+	const setSize = 2 * 4 * 4
+	if err := s.im.reserve(s.Object, &s.size, allowance.Size(len(s.corners), (most+3)/4*setSize)); err != nil {
+		return err
+	}
 	for set := 0; 4*set < most; set++ {
-		joints, err := s.addStream(asset.Stream{Semantic: asset.Joints, Set: set, Width: 4, Component: asset.Uint16}, len(s.corners))
-		if err != nil {
-			return err
-		}
-		weights, err := s.addStream(asset.Stream{Semantic: asset.Weights, Set: set, Width: 4}, len(s.corners))
-		if err != nil {
-			return err
-		}
+		joints := s.addStream(asset.Stream{Semantic: asset.Joints, Set: set, Width: 4, Component: asset.Uint16})
+		weights := s.addStream(asset.Stream{Semantic: asset.Weights, Set: set, Width: 4})
 		for corner, point := range s.corners {
 			all := influences[point]
 			for i, in := range all[min(4*set, len(all)):min(4*set+4, len(all))] {
@@ -132,24 +139,26 @@ func (s *surface) addInfluences(influences [][]influence, most int) error {
 
 // addSkins makes a Skin for each node with a skinned mesh. It is the node's own,
 // and named after it, because it takes in the node's geometric transform.
-func (im *importer) addSkins() map[*node]asset.Dep {
-	skins := map[*node]asset.Dep{}
+func (im *importer) addSkins() (skins map[*node]asset.Dep, err error) {
+	skins = map[*node]asset.Dep{}
 	for _, n := range im.nodes {
-		m := im.meshOf(n)
+		m := n.mesh
 		if m == nil || m.skin == nil {
 			continue
 		}
 		var joints []asset.Key
 		var inverseBinds []simd.Affine
 		for i, joint := range m.skin.joints {
-			joints, inverseBinds = append(joints, joint.key()), append(inverseBinds, m.skin.toJoints[i].Mul(n.geometric.Affine()))
+			joints, inverseBinds = append(joints, joint.key), append(inverseBinds, m.skin.toJoints[i].Mul(n.geometric.Affine()))
 		}
 		if m.skin.loose {
-			joints, inverseBinds = append(joints, n.key()), append(inverseBinds, n.geometric.Affine())
+			joints, inverseBinds = append(joints, n.key), append(inverseBinds, n.geometric.Affine())
 		}
 		d, record := asset.SkinType.New()
 		record.Joints, record.InverseBinds = asset.Append(&d.Tables, joints), asset.Append(&d.Tables, inverseBinds)
-		skins[n] = im.addPart("skin/"+withoutKind(n.label), d)
+		if skins[n], err = im.addComputed("skin/"+withoutKind(n.label), d, n.Object); err != nil {
+			return nil, err
+		}
 	}
-	return skins
+	return skins, nil
 }

@@ -9,15 +9,12 @@ import (
 
 // smooth makes normals from the smoothing layer, if there is one. The corners of
 // a fan share the mean of their polygons' normals, weighted by angle.
-func (s *surface) smooth() error {
+func (s *surface) smooth() {
 	found := elements(s.Object, smoothLayer)
 	if len(found) == 0 {
-		return nil
+		return
 	}
-	stream, err := s.addStream(asset.Stream{Semantic: asset.Normal, Width: 3}, len(s.corners))
-	if err != nil {
-		return err
-	}
+	stream := s.addStream(asset.Stream{Semantic: asset.Normal, Width: 3})
 	fans, positions, normals := s.fans(found[0]), vectors(s.streams[0].Values), vectors(stream)
 	sums := make([]simd.Vec3, len(s.corners))
 	var shares []simd.Vec3
@@ -34,7 +31,6 @@ func (s *surface) smooth() error {
 	for corner := range normals {
 		normals[corner] = sums[fans.root(corner)].Normalize()
 	}
-	return nil
 }
 
 // fans joins the corners that meet at the ends of each smooth edge. The layer gives

@@ -6,6 +6,7 @@ import (
 
 	"github.com/quarry/quarry/loaders/fbx/internal/curve"
 	"github.com/quarry/quarry/loaders/fbx/internal/object"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -50,7 +51,7 @@ const (
 // readStack reads a take. Its own range counts if it has one, and otherwise that of its keys.
 func (im *importer) readStack(o *object.Object) (*stack, error) {
 	format := im.format
-	s, err := readCurves(o, format)
+	s, err := im.readCurves(o, format)
 	start, stop := float64(o.Int("LocalStart", 0))/format.TicksPerSecond, float64(o.Int("LocalStop", 0))/format.TicksPerSecond
 	if err != nil || start >= stop {
 		return s, err
@@ -58,7 +59,7 @@ func (im *importer) readStack(o *object.Object) (*stack, error) {
 	if im.assimp && start == 0 && s.stop > 2*stop {
 		// Some versions of assimp give the range in seconds, but the keys in frames or milliseconds.
 		format.TicksPerSecond *= s.stop / stop
-		if s, err = readCurves(o, format); err != nil {
+		if s, err = im.readCurves(o, format); err != nil {
 			return nil, err
 		}
 	}
@@ -66,13 +67,19 @@ func (im *importer) readStack(o *object.Object) (*stack, error) {
 	return s, nil
 }
 
-func readCurves(o *object.Object, format curve.Format) (*stack, error) {
+func (im *importer) readCurves(o *object.Object, format curve.Format) (*stack, error) {
 	s := &stack{start: math.Inf(1), stop: math.Inf(-1), drivers: map[object.Link]drivers{}}
 	for depth, layer := range o.Children("AnimationLayer", "") {
 		if layer.Bool("Mute", false) {
 			continue
 		}
+		if err := im.visit(layer); err != nil {
+			return nil, err
+		}
 		for _, group := range layer.Children("AnimationCurveNode", "") {
+			if err := im.visitGroup(group); err != nil {
+				return nil, err
+			}
 			for _, target := range group.Outputs {
 				switch target.Property {
 				case "":
@@ -94,6 +101,26 @@ func readCurves(o *object.Object, format curve.Format) (*stack, error) {
 		}
 	}
 	return s, nil
+}
+
+// visitGroup charges a curve node, whose curves are read again for each of its targets.
+func (im *importer) visitGroup(group *object.Object) error {
+	const linkWork, driverWork, itemWork = 8, 256, 48
+	work, each := allowance.Size(len(group.Inputs)+len(group.Outputs), linkWork), int64(driverWork)
+	for _, input := range group.Inputs {
+		if each += linkWork; input.Class == "AnimationCurve" {
+			each += driverWork + itemWork*input.Bulk()
+		}
+	}
+	for _, target := range group.Outputs {
+		if target.Property == "" {
+			continue
+		}
+		if err := im.charge(group, each+int64(len(target.Property))); err != nil {
+			return err
+		}
+	}
+	return im.charge(group, work)
 }
 
 // readDriver reads a curve node, and widens the stack's range to its keys.
@@ -118,10 +145,10 @@ func (s *stack) readDriver(group *object.Object, target object.Link, format curv
 			first, last := c.Range()
 			d.curves[i], s.start, s.stop = c, min(s.start, first), max(s.stop, last)
 			if !c.Flat() && curve.Extrapolates(input.Record) {
-				target.Warnf("the animation of its %q is not repeated beyond its keys: bake it before exporting", target.Property)
+				target.Warnf("the animation of its %.80q is not repeated beyond its keys: bake it before exporting", target.Property)
 			}
 		case !c.Flat() && target.Class != "Geometry": // where a blend shape's curves are given a second time
-			target.Warnf("the animation of its %q is left out", target.Property)
+			target.Warnf("the animation of its %.80q is left out", target.Property)
 		}
 	}
 	return d, nil
@@ -142,6 +169,12 @@ func blendOf(layer *object.Object, property string) blend {
 // of returns the drivers of a property, or nil.
 func (s *stack) of(o *object.Object, property string) drivers {
 	return s.drivers[object.Link{Object: o, Property: property}]
+}
+
+// work returns what it costs to evaluate the drivers once.
+func (ds drivers) work() int64 {
+	const restWork, layerWork = 16, 64
+	return restWork + layerWork*int64(len(ds))
 }
 
 // times returns a new list of the times of all keys.

@@ -6,32 +6,14 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders/fbx/internal/object"
-	"github.com/quarry/quarry/loaders/fbx/internal/tree"
 )
 
 func isTexture(o *object.Object) bool { return o.Class == "Texture" || o.Class == "LayeredTexture" }
 
-// fileTexture returns the texture that names an image, looking through layered
-// textures and through wrappers such as the Normal Bump of 3ds Max.
-func fileTexture(texture *object.Object) *object.Object {
-	const deepest = 8 // which also ends a cycle
-	for range deepest {
-		inner := slices.DeleteFunc(slices.Clone(texture.Inputs), func(l object.Link) bool { return !isTexture(l.Object) })
-		if len(inner) == 0 {
-			break
-		}
-		if len(inner) > 1 {
-			texture.Warnf("only the first of its %d layers is used", len(inner))
-		}
-		texture = inner[0].Object
-	}
-	return texture
-}
-
 // binding returns how a material uses a texture's image.
 func (im *importer) binding(slot asset.TextureSlot, image asset.Ref, texture, material *object.Object) asset.TextureBinding {
 	b := asset.Bind(slot, image)
-	b.UVSet = uvSet(material, texture.Text("UVSet"))
+	b.UVSet = im.uvSet(material, texture.Text("UVSet"))
 	if texture.Bool("WrapModeU", false) {
 		b.Sampler.WrapU = asset.Clamp
 	}
@@ -69,13 +51,25 @@ func uvPair(texture *object.Object, name string, fallback float64) [2]float64 {
 }
 
 // uvSet returns the number of the named UV set, in the first mesh that has it and uses the material.
-func uvSet(material *object.Object, name string) uint16 {
-	named := func(element *tree.Node) bool { return object.UTF8(element.Child("Name").Text(0)) == name }
+func (im *importer) uvSet(material *object.Object, name string) uint16 {
+	const longest = 256 // which bounds the time to compare names
+	if name == "" || len(name) > longest {
+		return 0
+	}
 	for _, model := range material.Parents("Model", "") {
-		for _, geometry := range model.Children("Geometry", "Mesh") {
-			if set := slices.IndexFunc(elements(geometry, uvLayer), named); set >= 0 && name != "" {
-				return uint16(set)
+		geometry := im.nodeOf[model].geometry
+		if geometry == nil {
+			continue
+		}
+		sets, known := im.uvNames[geometry]
+		if !known {
+			for _, element := range elements(geometry, uvLayer) {
+				sets = append(sets, element.Child("Name").Text(0))
 			}
+			im.uvNames[geometry] = sets
+		}
+		if set := slices.Index(sets, name); set >= 0 {
+			return uint16(set)
 		}
 	}
 	return 0

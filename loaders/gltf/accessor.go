@@ -1,10 +1,13 @@
 package gltf
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/quarry/quarry/internal/finite"
 )
 
 // A component is the type of an accessor's numbers.
@@ -75,18 +78,35 @@ type accessor struct {
 	normalized bool
 	count      int
 
-	data   []byte // nil if the elements are zero
-	stride int
+	stored span // empty if the elements are zero
+	sparse *sparse
+}
 
-	sparseAt     []int // the elements that sparseValues replace
-	sparseValues []byte
+// A span is evenly spaced elements of a view.
+type span struct {
+	view                  *view
+	offset, stride, count int
+}
+
+func (s span) bytes() []byte {
+	if s.count == 0 {
+		return nil
+	}
+	return s.view.bytes()[s.offset:]
+}
+
+// A sparse replaces some of an accessor's elements.
+type sparse struct {
+	indices, values span
+	index           component
+	place           value // of the indices
 }
 
 // accessor returns the accessor that ref refers to, which must have one of the given shapes.
 func (im *importer) accessor(ref value, allowed ...shape) *accessor {
 	i := im.accessors.index(ref)
 	if im.accessors.made[i] == nil {
-		im.accessors.made[i] = im.readAccessor(im.accessors.items[i])
+		im.accessors.made[i] = im.planAccessor(im.accessors.items[i])
 	}
 	a := im.accessors.made[i]
 	if !slices.Contains(allowed, a.shape) {
@@ -99,7 +119,7 @@ func (im *importer) accessor(ref value, allowed ...shape) *accessor {
 	return a
 }
 
-func (im *importer) readAccessor(v value) *accessor {
+func (im *importer) planAccessor(v value) *accessor {
 	a := &accessor{
 		shape:      choice(v.Get("type"), "", shapes),
 		component:  code(v.Get("componentType"), 0, components),
@@ -107,62 +127,57 @@ func (im *importer) readAccessor(v value) *accessor {
 		count:      v.Get("count").Int(),
 	}
 	size := a.width * a.size
-	if view := v.Get("bufferView"); view.Exists() {
-		stride := im.views.item(view).Get("byteStride")
-		if a.stride = stride.IntOr(0); a.stride == 0 {
-			a.stride = size
+	if ref := v.Get("bufferView"); ref.Exists() {
+		stride := cmp.Or(im.view(ref).stride, size)
+		if stride < size || stride > math.MaxUint16 {
+			im.views.item(ref).Get("byteStride").Failf("%d does not suit the %d-byte elements of %s", stride, size, v.Path())
 		}
-		if a.stride < size || a.stride > math.MaxUint16 {
-			stride.Failf("%d does not suit the %d-byte elements of %s", a.stride, size, v.Path())
-		}
-		a.data = im.elements(v, a.count, size, a.stride)
+		a.stored = im.span(v, a.count, size, stride)
 	}
-	if sparse := v.Get("sparse"); sparse.Exists() {
-		im.readSparse(a, sparse)
+	if v := v.Get("sparse"); v.Exists() {
+		a.sparse = im.planSparse(v, a.count, size)
 	}
 	return a
 }
 
-func (im *importer) readSparse(a *accessor, v value) {
-	count, indices, size := v.Get("count").Int(), v.Get("indices"), a.width*a.size
+func (im *importer) planSparse(v value, elements, size int) *sparse {
+	count, indices := v.Get("count").Int(), v.Get("indices")
+	if count > elements {
+		v.Failf("replaces %d of only %d elements", count, elements)
+	}
 	index := code(indices.Get("componentType"), 0, components)
 	if index.signed {
 		indices.Failf("should be unsigned integers")
 	}
-	data := im.elements(indices, count, index.size, index.size)
-	a.sparseValues = im.elements(v.Get("values"), count, size, size)
-	im.reserve(v, count, 8)
-	a.sparseAt = make([]int, count)
-	for i := range a.sparseAt {
-		at := index.bits(data[i*index.size:])
-		if int64(at) >= int64(a.count) {
-			indices.Failf("index %d is beyond the accessor's %d elements", at, a.count)
-		}
-		a.sparseAt[i] = int(at)
-	}
+	return &sparse{im.span(indices, count, index.size, index.size), im.span(v.Get("values"), count, size, size), index, indices}
 }
 
-// elements returns the bytes that start at the bufferView and byteOffset of v, and hold count elements.
-func (im *importer) elements(v value, count, size, stride int) []byte {
-	data, offset := im.view(v.Get("bufferView")), v.Get("byteOffset").IntOr(0)
-	if count == 0 {
-		return nil
+// span returns the count elements that start at the bufferView and byteOffset of v.
+func (im *importer) span(v value, count, size, stride int) span {
+	s := span{im.view(v.Get("bufferView")), v.Get("byteOffset").IntOr(0), stride, count}
+	if end := int64(s.offset) + int64(count-1)*int64(stride) + int64(size); count > 0 && end > int64(s.view.size) {
+		v.Failf("%d elements end at byte %d of a buffer view that has %d", count, end, s.view.size)
 	}
-	if end := int64(offset) + int64(count-1)*int64(stride) + int64(size); end > int64(len(data)) {
-		v.Failf("%d elements end at byte %d of a buffer view that has %d", count, end, len(data))
-	}
-	return data[offset:]
+	return s
 }
 
 // each calls visit with every stored element, and then with every sparse replacement.
 func (a *accessor) each(visit func(i int, element []byte)) {
-	if a.data != nil {
-		for i := range a.count {
-			visit(i, a.data[i*a.stride:])
-		}
+	data := a.stored.bytes()
+	for i := range a.stored.count {
+		visit(i, data[i*a.stored.stride:])
 	}
-	for n, i := range a.sparseAt {
-		visit(i, a.sparseValues[n*a.width*a.size:])
+	s := a.sparse
+	if s == nil {
+		return
+	}
+	indices, values := s.indices.bytes(), s.values.bytes()
+	for n := range s.indices.count {
+		i := s.index.bits(indices[n*s.indices.stride:])
+		if int64(i) >= int64(a.count) {
+			s.place.Failf("index %d is beyond the accessor's %d elements", i, a.count)
+		}
+		visit(int(i), values[n*s.values.stride:])
 	}
 }
 
@@ -177,7 +192,7 @@ const (
 // widths differ, it writes as many numbers as both have.
 func (a *accessor) read(dst []float32, width int, fractions bool) {
 	shared, normalized := min(width, a.width), fractions || a.normalized
-	if a.data == nil {
+	if a.stored.count == 0 {
 		for i := range a.count {
 			clear(dst[i*width:][:shared])
 		}
@@ -189,20 +204,22 @@ func (a *accessor) read(dst []float32, width int, fractions bool) {
 	})
 }
 
-// floats returns all the numbers of the accessor that ref refers to, which must be finite.
-func (im *importer) floats(ref value, s shape, fractions bool) []float32 {
-	a := im.accessor(ref, s)
-	im.reserve(ref, a.count, 4*a.width)
+// numbers returns all the numbers of a, whose size must have been reserved.
+func (a *accessor) numbers(fractions bool) []float32 {
 	numbers := make([]float32, a.count*a.width)
 	a.read(numbers, a.width, fractions)
-	checkFinite(ref, numbers, a.width)
+	return numbers
+}
+
+// floats returns the numbers of the accessor that ref refers to, which must be finite.
+func (im *importer) floats(ref value, s shape, fractions bool) []float32 {
+	numbers := im.accessor(ref, s).numbers(fractions)
+	checkFinite(ref, numbers, s.width)
 	return numbers
 }
 
 func checkFinite(ref value, numbers []float32, width int) {
-	if i := slices.IndexFunc(numbers, notFinite); i >= 0 {
+	if i := finite.FirstNot(numbers); i >= 0 {
 		ref.Failf("element %d of accessor %d holds %g, which is not finite", i/width, ref.Int(), numbers[i])
 	}
 }
-
-func notFinite(x float32) bool { return math.IsNaN(float64(x)) || math.IsInf(float64(x), 0) }

@@ -3,89 +3,117 @@ package gltf
 import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 	"github.com/quarry/quarry/simd"
 )
 
-// A clip is what scenes need to know of an animation.
+// A clip is an animation. One without channels is left out.
 type clip struct {
+	channels []channel
 	asset.Clip
-	nodes []int // those that it drives; none if it was left out
 }
 
-var interpolations = map[string]asset.Interpolation{"LINEAR": asset.Linear, "STEP": asset.Step, "CUBICSPLINE": asset.Cubic}
+// A channel is one whose accessors suit each other, but have not been read.
+type channel struct {
+	asset.ChannelData
+	node          int
+	path          targetPath
+	input, output value
+}
 
-var targetPaths = map[string]struct {
+type targetPath struct {
 	target    asset.Target
 	shape     shape
 	fractions bool
-}{
+}
+
+var targetPaths = map[string]targetPath{
 	"translation": {asset.PositionTarget, vec3, asDeclared},
 	"rotation":    {asset.RotationTarget, vec4, asFractions},
 	"scale":       {asset.ScaleTarget, vec3, asDeclared},
 	"weights":     {asset.WeightsTarget, scalar, asFractions},
 }
 
-func (im *importer) clip(v value, label string) clip {
-	var (
-		samplers table[struct{}]
-		channels []asset.ChannelData
-		nodes    []int
-		bytes    int64
-	)
-	samplers.open("sampler", v.Get("samplers"))
-	for _, channel := range v.Get("channels").Items() {
-		target := channel.Get("target")
-		if !target.Get("node").Exists() {
-			im.warnOnce(channel, "a channel that drives no node is left out")
-			continue
+var interpolations = map[string]asset.Interpolation{"LINEAR": asset.Linear, "STEP": asset.Step, "CUBICSPLINE": asset.Cubic}
+
+func (im *importer) planClips() {
+	for i, v := range im.clips.items {
+		var samplers table[struct{}]
+		var size int64
+		samplers.open("sampler", v.Get("samplers"))
+		planned := &im.clips.made[i]
+		for _, item := range v.Get("channels").Items() {
+			c, bytes := im.planChannel(item, &samplers)
+			if bytes == 0 {
+				continue
+			}
+			im.reserve(v, &size, bytes)
+			n := &im.nodes.made[c.node]
+			planned.channels, n.clips = append(planned.channels, c), append(n.clips, i)
 		}
-		i := im.nodes.index(target.Get("node"))
-		if c, usable := im.channel(target, samplers.item(channel.Get("sampler")), &im.nodes.made[i]); usable {
-			channels, nodes = append(channels, c), append(nodes, i)
-			bytes += 4 * int64(len(c.Times)+len(c.Values))
-			v.Check(im.src.Limits.CheckBytes(bytes))
+		if len(planned.channels) == 0 {
+			im.warnOnce(v, "an animation without channels is left out")
 		}
 	}
-	if len(channels) == 0 {
-		im.warnOnce(v, "an animation without channels is left out")
-		return clip{}
-	}
-	d, err := asset.AnimationDraft(channels)
-	v.Check(err)
-	return clip{asset.Clip{Name: shortName(label), Animation: im.addPart(d, label, v)}, nodes}
 }
 
-func (im *importer) channel(target, sampler value, n *node) (c asset.ChannelData, usable bool) {
-	path := choice(target.Get("path"), "", targetPaths)
-	width := path.shape.width
-	if path.target == asset.WeightsTarget {
+// planChannel also returns the size of its keys, or 0 if it is left out.
+func (im *importer) planChannel(v value, samplers *table[struct{}]) (c channel, bytes int64) {
+	target := v.Get("target")
+	_, standard := targetPaths[target.Get("path").TextOr("")]
+	if !target.Get("node").Exists() || (!standard && target.Get("extensions").Exists()) {
+		im.warnOnce(v, "a channel that drives no node's transform or morphs is left out")
+		return c, 0
+	}
+	c.node, c.path = im.nodes.index(target.Get("node")), choice(target.Get("path"), "", targetPaths)
+	n, sampler, width := &im.nodes.made[c.node], samplers.item(v.Get("sampler")), c.path.shape.width
+	if c.path.target == asset.WeightsTarget {
 		if n.mesh == none || im.meshes.made[n.mesh].morphs == 0 || n.instanced {
 			im.warnOnce(target, "a channel of morph weights is left out, as its node has no morphs or has GPU instances")
-			return c, false
+			return c, 0
 		}
 		width = im.meshes.made[n.mesh].morphs
 	}
-	input, output := sampler.Get("input"), sampler.Get("output")
-	c = asset.ChannelData{
-		Node: n.key, Target: path.target,
-		Interpolation: choice(sampler.Get("interpolation"), "LINEAR", interpolations),
-		Times:         im.floats(input, scalar, asDeclared),
-		Values:        im.floats(output, path.shape, path.fractions),
-	}
-	if len(c.Times) == 0 {
-		im.warnOnce(input, "a channel without keys is left out")
-		return c, false
-	}
-	for i := 1; i < len(c.Times); i++ {
-		if c.Times[i] < c.Times[i-1] {
-			input.Failf("key %d, at %g s, is earlier than the one before it", i, c.Times[i])
-		}
-	}
+	c.Node, c.Target, c.Interpolation = n.key, c.path.target, choice(sampler.Get("interpolation"), "LINEAR", interpolations)
 	if c.Interpolation == asset.Cubic {
 		width *= 3
 	}
-	if len(c.Values) != len(c.Times)*width {
-		output.Failf("has %d numbers, and should have %d for each of %d keys", len(c.Values), width, len(c.Times))
+	c.input, c.output = sampler.Get("input"), sampler.Get("output")
+	keys, values := im.accessor(c.input, scalar).count, allowance.Size(im.accessor(c.output, c.path.shape).count, c.path.shape.width)
+	if keys == 0 {
+		im.warnOnce(c.input, "a channel without keys is left out")
+		return c, 0
+	}
+	if values != allowance.Size(keys, width) {
+		c.output.Failf("has %d numbers, and should have %d for each of %d keys", values, width, keys)
+	}
+	return c, 4 * (int64(keys) + values)
+}
+
+func (im *importer) makeClips() {
+	for i, v := range im.clips.items {
+		c := &im.clips.made[i]
+		if len(c.channels) == 0 {
+			continue
+		}
+		channels := make([]asset.ChannelData, len(c.channels))
+		for n := range channels {
+			channels[n] = im.readChannel(&c.channels[n])
+		}
+		d, err := asset.AnimationDraft(channels)
+		v.Check(err)
+		label := im.clips.label(i)
+		*c = clip{Clip: asset.Clip{Name: shortName(label), Animation: im.addPart(d, label, v)}}
+	}
+}
+
+func (im *importer) readChannel(planned *channel) asset.ChannelData {
+	c := planned.ChannelData
+	c.Times, c.Values = im.floats(planned.input, scalar, asDeclared), im.floats(planned.output, planned.path.shape, planned.path.fractions)
+	for i := 1; i < len(c.Times); i++ {
+		if c.Times[i] < c.Times[i-1] {
+			planned.input.Failf("key %d, at %g s, is earlier than the one before it", i, c.Times[i])
+		}
 	}
 	// Scaling a spline's points without its tangents would change the curve.
 	if c.Target == asset.RotationTarget && c.Interpolation != asset.Cubic {
@@ -94,5 +122,5 @@ func (im *importer) channel(target, sampler value, n *node) (c asset.ChannelData
 			rotations[i] = q.Normalize()
 		}
 	}
-	return c, true
+	return c
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finite"
 )
 
 var projections = map[string]asset.Projection{"perspective": asset.Perspective, "orthographic": asset.Orthographic}
@@ -17,7 +18,7 @@ func (im *importer) camera(v value, label string) asset.Dep {
 	} else {
 		box := v.Get("orthographic")
 		c.HalfHeight, c.Near, c.Far = box.Get("ymag").Float(), box.Get("znear").Float(), box.Get("zfar").Float()
-		if aspect := box.Get("xmag").Float() / c.HalfHeight; !notFinite(aspect) {
+		if aspect := box.Get("xmag").Float() / c.HalfHeight; !finite.Not(aspect) {
 			c.Aspect = aspect
 		}
 	}
@@ -27,7 +28,7 @@ func (im *importer) camera(v value, label string) asset.Dep {
 // degrees reads an angle in radians.
 func degrees(v value) float32 {
 	angle := float32(v.Float64() * (180 / math.Pi))
-	if notFinite(angle) {
+	if finite.Not(angle) {
 		v.Failf("is too large for an angle")
 	}
 	return angle

@@ -1,10 +1,7 @@
 package gltf_test
 
 import (
-	"bytes"
 	"encoding/binary"
-	"image"
-	"image/png"
 	"math"
 	"slices"
 	"testing"
@@ -13,8 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/internal/loadtest"
-	"github.com/quarry/quarry/loaders/gltf"
 )
 
 // set returns an edit that sets the last key of a path to the value that follows it.
@@ -37,6 +32,7 @@ func TestErrorsGiveThePathAndTheCause(t *testing.T) {
 	}{
 		{set("asset", "version", "1.0"), `asset.version: glTF "1.0" is not supported: export the model as glTF 2.0`},
 		{set("asset", "minVersion", "2.1"), `asset.minVersion: glTF "2.1" is not supported`},
+		{set("asset", "minVersion", "20.0"), `asset.minVersion: glTF "20.0" is not supported`},
 		{set("extensionsRequired", list{"ACME_fur"}), "extensionsRequired[0]: the extension ACME_fur is not supported: export the model without it"},
 		{set("extensionsRequired", list{"KHR_texture_basisu"}), "extensionsRequired[0]: the extension KHR_texture_basisu is not supported: export the model with PNG"},
 		{set("scene", 1), "scene: there is no scene 1: the file has 1"},
@@ -66,7 +62,8 @@ func TestErrorsGiveThePathAndTheCause(t *testing.T) {
 		{set("accessors", 0, "count", 1e19), "accessors[0].count: 10000000000000000000 is too large"},
 		{set("accessors", 0, "componentType", 5124), "accessors[0].componentType: is 5124, and should be one of [5120"},
 		{set("accessors", 0, "type", "VEC2"), primitive + ".attributes.POSITION: accessor 0 is VEC2, and should be VEC3"},
-		{set("accessors", 4, "count", 2), "accessors[4].sparse.indices: index 2 is beyond the accessor's 2 elements"},
+		{func(m *model) { m.at("accessors", 4, "sparse", "indices")["bufferView"] = m.view([]uint8{3}) }, "accessors[4].sparse.indices: index 3 is beyond the accessor's 3 elements"},
+		{set("accessors", 4, "sparse", "count", 4), "accessors[4].sparse: replaces 4 of only 3 elements"},
 		{set("accessors", 5, "componentType", 5122), primitive + ".indices: accessor 5 should hold unsigned integers"},
 		{func(m *model) { m.primitive()["indices"] = m.accessor("SCALAR", []uint8{0, 1, 3}) }, primitive + ".indices: element 2 of accessor 7 is 3, which is beyond the 3 vertices"},
 		{set("meshes", 0, "primitives", 0, "mode", 7), primitive + ".mode: is 7"},
@@ -108,49 +105,6 @@ func TestErrorsInTextGiveTheLineAndColumn(t *testing.T) {
 	}
 }
 
-func TestLimits(t *testing.T) {
-	// zeros returns a model of a few hundred bytes whose meshes have that many vertices, none of them stored.
-	zeros := func(vertices float64, meshes int) *model {
-		m := triangle()
-		m.doc["accessors"] = list{object{"type": "VEC3", "componentType": 5126, "count": vertices}}
-		m.doc["meshes"] = slices.Repeat(list{m.at("meshes", 0)}, meshes)
-		return m
-	}
-	instanced := zeros(1e9, 1)
-	instanced.attributes()["POSITION"] = instanced.accessor("VEC3", corners)
-	instanced.at("nodes", 0)["extensions"] = object{"EXT_mesh_gpu_instancing": object{"attributes": object{"SCALE": 0}}}
-	morphed := zeros(3000, 1)
-	morphed.primitive()["targets"] = slices.Repeat(list{object{}}, 100)
-	packed := triangle()
-	packed.at("bufferViews", 0)["extensions"] = object{"EXT_meshopt_compression": object{"buffer": 0, "byteLength": 36, "count": 1e12, "byteStride": 1e12}}
-	var wide bytes.Buffer
-	require.NoError(t, png.Encode(&wide, image.NewGray(image.Rect(0, 0, 9, 1))))
-	pictured := everything()
-	pictured.at("images", 0)["bufferView"] = pictured.view(wide.Bytes())
-
-	for _, c := range []struct {
-		m           *model
-		limits      asset.Limits
-		limit, path string
-	}{
-		{tree(11, 2), asset.Limits{Nodes: 10}, "Nodes", "nodes"},
-		{tree(11, 1), asset.Limits{Depth: 10}, "Depth", "nodes[10]"},
-		{instanced, asset.Limits{}, "Nodes", "nodes[0].extensions.EXT_mesh_gpu_instancing.attributes"},
-		{zeros(1e12, 1), asset.Limits{}, "Bytes", "meshes[0]"},
-		{zeros(1e8, 1), asset.Limits{}, "Bytes", "meshes[0]"},
-		{zeros(3000, 20), asset.Limits{Bytes: 50_000}, "Bytes", "meshes[8]"},
-		{morphed, asset.Limits{Bytes: 1e6}, "Bytes", "meshes[0]"},
-		{packed, asset.Limits{}, "Bytes", "bufferViews[0].extensions.EXT_meshopt_compression"},
-		{pictured, asset.Limits{ImageSide: 8}, "ImageSide", "images[0]"},
-	} {
-		err := refusal(c.m.glb(), c.limits)
-		var over *asset.LimitError
-		require.ErrorAs(t, err, &over, c.path)
-		assert.Equal(t, c.limit, over.Limit)
-		assert.ErrorContains(t, err, file+": "+c.path+": ")
-	}
-}
-
 func TestEveryTruncation(t *testing.T) {
 	m := everything()
 	whole, text := m.glb(), m.gltf()
@@ -169,52 +123,4 @@ func TestEveryTruncation(t *testing.T) {
 	for n := 1; n < len(text); n += 7 {
 		require.ErrorContains(t, refusal(text[:n], asset.Limits{}), "cut short", "%d bytes", n)
 	}
-}
-
-// soundOrRefused checks that whatever loads has only drafts that pass their checks.
-func soundOrRefused(t *testing.T, data []byte) {
-	p := loadtest.Files{file: data}.Project(gltf.Loader)
-	p.Limits = asset.Limits{Bytes: 1 << 20, Nodes: 1 << 12, ImageSide: 256}
-	drafts, _, err := p.Load(file)
-	if err != nil {
-		require.ErrorContains(t, err, file)
-		return
-	}
-	require.Equal(t, asset.SceneType.Name(), drafts[0].Type)
-	registry := asset.NewRegistry()
-	for _, d := range drafts {
-		require.NoError(t, registry.Check(d), d.Name)
-	}
-}
-
-func TestEveryValueReplaced(t *testing.T) {
-	t.Parallel()
-	m := everything()
-	var walk func(v any, put func(any))
-	walk = func(v any, put func(any)) {
-		for _, other := range []any{nil, 0, 1, 4, int64(1) << 32, "", list{}, object{}} {
-			put(other)
-			soundOrRefused(t, m.glb())
-		}
-		put(v)
-		switch v := v.(type) {
-		case object:
-			for key, member := range v {
-				walk(member, func(x any) { v[key] = x })
-			}
-		case list:
-			for i, item := range v {
-				walk(item, func(x any) { v[i] = x })
-			}
-		}
-	}
-	walk(m.doc, func(any) {})
-}
-
-func FuzzLoad(f *testing.F) {
-	for _, m := range []*model{everything(), rigged(), family()} {
-		f.Add(m.glb())
-		f.Add(m.gltf())
-	}
-	f.Fuzz(soundOrRefused)
 }

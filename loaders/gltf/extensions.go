@@ -67,7 +67,10 @@ func checkVersion(root value) {
 	if major, _, _ := strings.Cut(versionText(version), "."); major != "2" {
 		version.Failf("glTF %.20q is not supported: %s", versionText(version), exportAsVersion2)
 	}
-	if least.Exists() && strings.TrimRight(versionText(least), ".0") != "2" {
+	if !least.Exists() {
+		return
+	}
+	if major, minor, _ := strings.Cut(versionText(least), "."); major != "2" || strings.Trim(minor, ".0") != "" {
 		least.Failf("glTF %.20q is not supported: %s", versionText(least), exportAsVersion2)
 	}
 }

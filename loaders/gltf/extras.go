@@ -37,9 +37,9 @@ func (im *importer) extras(v value) asset.Props {
 
 // flatten recurses no deeper than the JSON syntax check allows: 10,000 levels.
 func (im *importer) flatten(flat map[string]any, name string, v value) {
-	im.reserve(v, len(name), 1)
+	const propWork = 256
+	im.charge(v, propWork+nameCost*len(name))
 	if leaf := leafValue(v); leaf != nil {
-		im.reserve(v, len(v.Literal()), 1)
 		if flat[name] != nil {
 			im.warnOnce(v, "two extras are called %s, and the last is kept", names.Printable(name))
 		}

@@ -17,7 +17,7 @@ import (
 // Loader reads .gltf and .glb files.
 var Loader = &loaders.Loader{
 	Name:       "glTF",
-	Version:    2,
+	Version:    3,
 	Extensions: []string{".gltf", ".glb"},
 	Sniff:      sniff,
 	Load:       load,

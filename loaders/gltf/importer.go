@@ -5,6 +5,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 )
 
 // An importer turns one document into drafts.
@@ -13,9 +14,10 @@ type importer struct {
 	root  value
 	chunk []byte // the binary chunk of a GLB
 
-	buffers, views  table[[]byte] // read when first needed
+	buffers         table[[]byte] // this and the next three are filled as they are needed
+	views           table[*view]
 	accessors       table[*accessor]
-	images          table[*asset.Dep] // likewise; the zero Dep if it cannot be had
+	images          table[picture]
 	textures        table[struct{}]
 	samplers        table[struct{}]
 	variants        table[struct{}]
@@ -26,14 +28,17 @@ type importer struct {
 	clips           table[clip]
 	nodes           table[node]
 	scenes          table[struct{}]
+	plans           []scenePlan
 
-	parts   []*asset.Draft
-	decoded int64           // bytes so far, in all assets
-	warned  map[string]bool // see warnOnce
+	allowance *allowance.Allowance
+	files     map[asset.Dep][]byte // those that buffers name
+	parts     []*asset.Draft
+	warned    map[string]bool // see warnOnce
 }
 
 func newImporter(src *loaders.Source, root value, chunk []byte) *importer {
-	im := &importer{src: src, root: root, chunk: chunk, warned: map[string]bool{}}
+	im := &importer{src: src, root: root, chunk: chunk, files: map[asset.Dep][]byte{}, warned: map[string]bool{}}
+	im.allowance = allowance.New(src.Limits, len(src.Data))
 	im.checkExtensions()
 	root.Get("nodes").Check(src.Limits.CheckNodes(int64(root.Get("nodes").Len())))
 	im.buffers.open("buffer", root.Get("buffers"))
@@ -54,19 +59,27 @@ func newImporter(src *loaders.Source, root value, chunk []byte) *importer {
 	return im
 }
 
-// run returns the default scene, and then the parts. Names pass down from users
-// to what they use, and then drafts are made from the bottom up.
+// run returns the default scene, and then the parts. Names pass down from users to
+// what they use. Planning then charges every size that the document declares, so that
+// a file beyond the limits is refused before anything large is allocated. Last, drafts
+// are made from the bottom up.
 func (im *importer) run() []*asset.Draft {
 	im.readNodes()
 	im.nameMaterials()
 	im.nameImages()
 
+	im.planMeshes()
+	im.planSkins()
+	im.planClips()
+	im.planScenes()
+	im.planImages()
+
 	im.materials.makeAll(im.material)
-	im.meshes.makeAll(im.mesh)
+	im.makeMeshes()
 	im.cameras.makeAll(im.camera)
 	im.lights.makeAll(im.light)
-	im.skins.makeAll(im.skin)
-	im.clips.makeAll(im.clip)
+	im.makeSkins()
+	im.makeClips()
 	main := im.makeScenes()
 	return append([]*asset.Draft{main}, im.parts...)
 }
@@ -78,26 +91,29 @@ func (im *importer) addPart(d *asset.Draft, label string, v value) asset.Dep {
 	return d.Dep()
 }
 
-// fileAllowance is how many times the limit for one asset a whole file may decode
-// to. Without it a few bytes could ask for any number of the largest assets.
-const fileAllowance = 8
-
-// reserve fails at v unless the limits allow it count more things of the given size.
-func (im *importer) reserve(v value, count, size int) (bytes int64) {
-	bytes = int64(min(float64(count)*float64(size), 1<<62))
-	v.Check(im.src.Limits.CheckBytes(bytes))
-	im.decoded += bytes
-	if err := im.src.Limits.CheckBytes(im.decoded / fileAllowance); err != nil {
-		v.Failf("the file decodes to over %d times the limit for one asset, so split it: %w", fileAllowance, err)
-	}
-	return bytes
+// reserve adds more bytes to the size of one asset, and fails at v unless the limits allow them.
+func (im *importer) reserve(v value, size *int64, more int64) {
+	*size += more
+	v.Check(im.src.Limits.CheckBytes(*size))
+	v.Check(im.allowance.Data(more))
 }
+
+// charge fails at v unless the file's allowance covers some work.
+func (im *importer) charge(v value, bytes int) { v.Check(im.allowance.Work(int64(bytes))) }
 
 // warnOnce gives a warning at v, unless it has been given at another place.
 func (im *importer) warnOnce(v value, format string, args ...any) {
 	const most = 100
-	if message := fmt.Sprintf(format, args...); !im.warned[message] && len(im.warned) < most {
-		im.warned[message] = true
-		im.src.Warnf("%s: %s", v.Path(), message)
+	if len(im.warned) > most {
+		return
+	}
+	warning := fmt.Errorf(format, args...)
+	if im.warned[warning.Error()] {
+		return
+	}
+	if im.warned[warning.Error()] = true; len(im.warned) > most {
+		im.src.Warnf("only the first %d warnings are given", most)
+	} else {
+		im.src.Warnf("%s: %w", v.Path(), warning)
 	}
 }

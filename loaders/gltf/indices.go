@@ -1,6 +1,9 @@
 package gltf
 
-import "github.com/quarry/quarry/asset"
+import (
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/loaders/internal/allowance"
+)
 
 // The modes of a primitive.
 const (
@@ -19,44 +22,63 @@ var topologies = map[int]asset.Topology{
 	triangles: asset.Triangles, triangleStrip: asset.Triangles, triangleFan: asset.Triangles,
 }
 
-// indices returns a primitive as a plain list of points, lines or triangles, on the vertices of b.
-func (im *importer) indices(primitive value, b block) (asset.Topology, []uint32) {
-	topology, mode := code(primitive.Get("mode"), triangles, topologies), primitive.Get("mode").IntOr(triangles)
-	list := im.corners(primitive, b)
-	if mode == points || mode == lines || mode == triangles {
-		whole := len(list) - len(list)%topology.Corners()
-		if whole < len(list) {
-			im.warnOnce(primitive, "indices after the last whole line or triangle are left out")
+// planIndices returns a primitive on the vertices of b.
+func (im *importer) planIndices(v value, b block) primitive {
+	code(v.Get("mode"), triangles, topologies)
+	p := primitive{value: v, mode: v.Get("mode").IntOr(triangles), first: b.first, count: b.count}
+	if ref := v.Get("indices"); ref.Exists() {
+		if p.indices = im.accessor(ref, scalar); p.indices.signed {
+			ref.Failf("accessor %d should hold unsigned integers", ref.Int())
 		}
-		return topology, list[:whole]
 	}
-	im.reserve(primitive, len(list), 4*topology.Corners())
-	return topology, expand(mode, list)
+	return p
 }
 
-// corners returns a primitive's indices as they are stored, counted from the start of the mesh.
-func (im *importer) corners(primitive value, b block) []uint32 {
-	ref := primitive.Get("indices")
-	if !ref.Exists() {
-		im.reserve(primitive, b.count, 4)
-		list := make([]uint32, b.count)
+func (p primitive) isList() bool { return p.mode == points || p.mode == lines || p.mode == triangles }
+
+// size returns the most bytes that p's indices take as a list.
+func (p primitive) size() int64 {
+	count := p.count
+	if p.indices != nil {
+		count = p.indices.count
+	}
+	if p.isList() {
+		return allowance.Size(count, 4)
+	}
+	return allowance.Size(count, 4*topologies[p.mode].Corners())
+}
+
+// indices returns a primitive as a plain list of points, lines or triangles.
+func (im *importer) indices(p primitive) []uint32 {
+	list := p.corners()
+	if !p.isList() {
+		return expand(p.mode, list)
+	}
+	whole := len(list) - len(list)%topologies[p.mode].Corners()
+	if whole < len(list) {
+		im.warnOnce(p.value, "indices after the last whole line or triangle are left out")
+	}
+	return list[:whole]
+}
+
+// corners returns p's indices as they are stored, counted from the start of the mesh.
+func (p primitive) corners() []uint32 {
+	a := p.indices
+	if a == nil {
+		list := make([]uint32, p.count)
 		for i := range list {
-			list[i] = uint32(b.first + i)
+			list[i] = uint32(p.first + i)
 		}
 		return list
 	}
-	a := im.accessor(ref, scalar)
-	if a.signed {
-		ref.Failf("accessor %d should hold unsigned integers", ref.Int())
-	}
-	im.reserve(ref, a.count, 4)
 	list := make([]uint32, a.count)
 	a.each(func(i int, element []byte) { list[i] = a.bits(element) })
 	for i, index := range list {
-		if int64(index) >= int64(b.count) {
-			ref.Failf("element %d of accessor %d is %d, which is beyond the %d vertices", i, ref.Int(), index, b.count)
+		if int64(index) >= int64(p.count) {
+			ref := p.Get("indices")
+			ref.Failf("element %d of accessor %d is %d, which is beyond the %d vertices", i, ref.Int(), index, p.count)
 		}
-		list[i] += uint32(b.first)
+		list[i] += uint32(p.first)
 	}
 	return list
 }

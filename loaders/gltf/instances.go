@@ -7,22 +7,28 @@ import (
 	"github.com/quarry/quarry/simd"
 )
 
-// instances adds an unnamed child of parent for each GPU instance, with the mesh under it.
-func (b *sceneBuilder) instances(attributes value, parent uint32, mesh []asset.Attachment) {
-	count := none
+// countInstances returns how many GPU instances the node v has.
+func (im *importer) countInstances(v value) int {
+	attributes, count := extension(v, gpuInstancing).Get("attributes"), none
 	for name, ref := range attributes.Members() {
-		n := b.accessors.item(ref).Get("count").Int()
+		n := im.accessors.item(ref).Get("count").Int()
 		if count != none && n != count {
 			ref.Failf("has %d instances, and the attribute before it has %d", n, count)
 		}
 		if count = n; name != "TRANSLATION" && name != "ROTATION" && name != "SCALE" {
-			b.warnOnce(ref, "the attribute %s is left out", names.Printable(name))
+			im.warnOnce(ref, "the attribute %s is left out", names.Printable(name))
 		}
 	}
 	if count == none {
 		attributes.Failf("should have at least one attribute")
 	}
-	b.grow(attributes, count)
+	attributes.Check(im.src.Limits.CheckNodes(int64(count)))
+	return count
+}
+
+// instances adds an unnamed child of parent for each of the count GPU instances of the node v, with the mesh under it.
+func (b *sceneBuilder) instances(v value, count int, parent uint32, mesh []asset.Attachment) {
+	attributes := extension(v, gpuInstancing).Get("attributes")
 	column := func(name string, s shape, fractions bool) []byte {
 		if ref := attributes.Get(name); ref.Exists() {
 			return raw.Bytes(b.floats(ref, s, fractions))

@@ -11,6 +11,9 @@ func (im *importer) light(v value, label string) asset.Dep {
 		Intensity: v.Get("intensity").FloatOr(1),
 		Range:     v.Get("range").FloatOr(0),
 	}
+	if l.Kind == asset.DirectionalLight {
+		l.Range = 0
+	}
 	v.Get("color").Fill(l.Color[:])
 	if l.Kind == asset.SpotLight {
 		l.OuterCone = 45

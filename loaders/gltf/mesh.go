@@ -7,15 +7,32 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/loaders/gltf/internal/jsontree"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 	"github.com/quarry/quarry/simd"
 )
 
-// A mesh is what nodes and clips need to know of one.
+// A mesh is the plan of one, and then what nodes need to know of it. One without vertices is left out.
 type mesh struct {
-	dep     asset.Dep // zero if it has no geometry
-	morphs  int
+	morphs int
+	plan   *meshPlan // nil once it is made, or if it is left out
+
+	dep     asset.Dep
 	joints  int // how many its skin must have
 	skinned bool
+}
+
+type meshPlan struct {
+	vertexPlan
+	primitives []primitive
+	size       int64
+}
+
+// A primitive becomes a submesh.
+type primitive struct {
+	value
+	mode         int
+	first, count int       // its vertices among the mesh's
+	indices      *accessor // nil if it takes them in order
 }
 
 // nameMaterials gives unnamed materials the names of their meshes.
@@ -25,47 +42,64 @@ func (im *importer) nameMaterials() {
 			im.materials.use(primitive.Get("material"), im.meshes.names[i])
 		}
 	}
+	for i, name := range im.materials.names {
+		im.charge(im.materials.items[i], nameCost*len(name))
+	}
 }
 
-// mesh joins the primitives of a mesh, each as a submesh.
-func (im *importer) mesh(v value, label string) mesh {
-	var (
-		vertices   vertexPlan
-		primitives []value
-		blocks     []block
-	)
-	for _, primitive := range v.Get("primitives").Items() {
-		im.checkDraco(primitive)
-		if !primitive.Get("attributes").Get("POSITION").Exists() {
-			im.warnOnce(primitive, "a primitive without positions is left out")
+func (im *importer) planMeshes() {
+	for i, v := range im.meshes.items {
+		if plan := im.planMesh(v); plan.count > 0 {
+			im.meshes.made[i] = mesh{morphs: plan.morphs, plan: plan}
+		} else {
+			im.warnOnce(v, "a mesh without vertices is left out")
+		}
+	}
+}
+
+func (im *importer) planMesh(v value) *meshPlan {
+	plan := &meshPlan{}
+	var reserved int64 // for the vertices
+	for _, item := range v.Get("primitives").Items() {
+		im.checkDraco(item)
+		if !item.Get("attributes").Get("POSITION").Exists() {
+			im.warnOnce(item, "a primitive without positions is left out")
 			continue
 		}
-		primitives, blocks = append(primitives, primitive), append(blocks, im.planVertices(&vertices, primitive))
+		p := im.planIndices(item, im.planVertices(&plan.vertexPlan, item))
+		vertices := allowance.Size(plan.count, plan.vertexSize())
+		im.reserve(v, &plan.size, vertices-reserved+p.size())
+		if int64(plan.count) > math.MaxUint32 {
+			v.Failf("%d vertices are more than 32-bit indices can address", plan.count)
+		}
+		plan.primitives, reserved = append(plan.primitives, p), vertices
 	}
-	if vertices.count == 0 {
-		im.warnOnce(v, "a mesh without vertices is left out")
-		return mesh{}
-	}
-	bytes := im.reserve(v, vertices.count, vertices.size())
-	if int64(vertices.count) > math.MaxUint32 {
-		v.Failf("%d vertices are more than 32-bit indices can address", vertices.count)
-	}
+	plan.known = nil
+	return plan
+}
 
-	var data asset.MeshData
-	var geometry asset.Geometry
-	for i, primitive := range primitives {
-		topology, list := im.indices(primitive, blocks[i])
-		bytes += 4 * int64(len(list))
-		v.Check(im.src.Limits.CheckBytes(bytes))
-		data.Submeshes, geometry.Indices = append(data.Submeshes, im.submesh(primitive, topology)), append(geometry.Indices, list)
+func (im *importer) makeMeshes() {
+	for i, v := range im.meshes.items {
+		if plan := im.meshes.made[i].plan; plan != nil {
+			im.meshes.made[i] = im.makeMesh(v, plan, im.meshes.label(i))
+		}
 	}
-	geometry.Streams = im.readVertices(&vertices)
+}
+
+// makeMesh joins the primitives of a mesh, each as a submesh.
+func (im *importer) makeMesh(v value, plan *meshPlan, label string) mesh {
+	data := asset.MeshData{Submeshes: make([]asset.SubmeshData, len(plan.primitives))}
+	geometry := asset.Geometry{Indices: make([][]uint32, len(plan.primitives))}
+	for i, p := range plan.primitives {
+		data.Submeshes[i], geometry.Indices[i] = im.submesh(p, &plan.size), im.indices(p)
+	}
+	geometry.Streams = im.readVertices(&plan.vertexPlan)
 	joints := mendWeights(v, &geometry)
-	im.reserve(v, joints, raw.Size[simd.Box]())
-	data.Levels, data.Morphs = []asset.Geometry{geometry}, im.morphs(v, vertices.morphs)
+	im.reserve(v, &plan.size, allowance.Size(joints, raw.Size[simd.Box]()))
+	data.Levels, data.Morphs = []asset.Geometry{geometry}, im.morphs(v, plan.morphs)
 	d, err := data.Draft()
 	v.Check(err)
-	return mesh{im.addPart(d, label, v), vertices.morphs, joints, geometry.Stream(asset.Joints, 0) != nil}
+	return mesh{morphs: plan.morphs, dep: im.addPart(d, label, v), joints: joints, skinned: geometry.Stream(asset.Joints, 0) != nil}
 }
 
 // checkDraco refuses a compressed primitive, unless its accessors hold the same data uncompressed.
@@ -85,16 +119,19 @@ func (im *importer) checkDraco(primitive value) {
 	}
 }
 
-func (im *importer) submesh(primitive value, topology asset.Topology) asset.SubmeshData {
-	s := asset.SubmeshData{Topology: topology}
-	if ref := primitive.Get("material"); ref.Exists() {
+// submesh adds the names that it stores to the size of its mesh.
+func (im *importer) submesh(p primitive, size *int64) asset.SubmeshData {
+	s := asset.SubmeshData{Topology: topologies[p.mode]}
+	if ref := p.Get("material"); ref.Exists() {
 		i := im.materials.index(ref)
 		s.Slot, s.Material = shortName(im.materials.label(i)), im.materials.made[i]
+		im.reserve(ref, size, int64(len(s.Slot)))
 	}
-	for _, mapping := range extension(primitive, materialVariants).Get("mappings").Items() {
+	for _, mapping := range extension(p.value, materialVariants).Get("mappings").Items() {
 		material := im.materials.made[im.materials.index(mapping.Get("material"))]
 		for _, ref := range mapping.Get("variants").Items() {
 			name := shortName(im.variants.label(im.variants.index(ref)))
+			im.reserve(ref, size, int64(len(name)))
 			s.Variants = append(s.Variants, asset.VariantData{Name: name, Material: material})
 		}
 	}
@@ -130,7 +167,6 @@ func (im *importer) morphWeights(v value, count int) []float32 {
 	if given != count {
 		im.warnOnce(v, "the weights do not match the morph targets in number: extra ones are dropped, and missing ones are 0")
 	}
-	im.reserve(v, count, 4)
 	weights := make([]float32, max(given, count))
 	v.Fill(weights[:given])
 	return weights[:count]

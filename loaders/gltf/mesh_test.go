@@ -121,6 +121,7 @@ func TestANormalThatIsNotFiniteCountsAsMissing(t *testing.T) {
 
 func TestMorphs(t *testing.T) {
 	m := triangle()
+	maps.Copy(m.attributes(), object{"NORMAL": 0, "TANGENT": m.accessor("VEC4", make([]float32, 12))})
 	m.primitive()["targets"] = list{object{"POSITION": 0}, object{"TANGENT": 0}, object{}}
 	maps.Copy(m.at("meshes", 0), object{"weights": list{0.25, 0.5, 0}, "extras": object{"targetNames": list{"Smile", "Frown"}, "lod": 2}})
 	m.add("nodes", object{"mesh": 0, "weights": list{1, 0, 1}})
@@ -130,8 +131,8 @@ func TestMorphs(t *testing.T) {
 	mesh, g := l.mesh()
 	assert.Equal(t, []asset.MorphData{{Name: "Smile", Weight: 0.25}, {Name: "Frown", Weight: 0.5}, {Name: "2"}}, mesh.Morphs)
 	assert.Equal(t, asset.Props{{Name: "lod", Value: int64(2)}}, l.part("mesh/Tri").Props)
-	require.Len(t, g.Streams, 1+3*3)
-	for _, s := range g.Streams[1:] {
+	require.Len(t, g.Streams, 3+3*3)
+	for _, s := range g.Streams[3:] {
 		want := make([]float32, 9)
 		if (s.Morph == 1 && s.Semantic == asset.Position) || (s.Morph == 2 && s.Semantic == asset.Tangent) {
 			want = corners

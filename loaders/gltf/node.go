@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finite"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/simd"
 )
@@ -15,6 +16,8 @@ type node struct {
 	children                  []int
 	mesh, skin, camera, light int
 	instanced                 bool
+	instances                 int
+	clips                     []int // one for each channel that drives it
 
 	// The node's span in a walk of the whole forest: its descendants are those with enter within it.
 	enter, leave int
@@ -107,7 +110,7 @@ func addTransform(scene *asset.SceneData, row asset.Node, v value) uint32 {
 	added := scene.AddAffine(row, affine(m))
 	for i := first; i < len(scene.Nodes); i++ {
 		for _, x := range numbersOf(&scene.Nodes[i].Local) {
-			if notFinite(x) {
+			if finite.Not(x) {
 				matrix.Failf("its scale is not finite as a 32-bit number")
 			}
 		}

@@ -1,27 +1,19 @@
 package gltf
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/internal/raw"
 )
 
 // makeScenes returns the default scene, and makes the others parts.
 func (im *importer) makeScenes() (main *asset.Draft) {
 	if len(im.scenes.items) == 0 {
-		var roots []int
-		for i := range im.nodes.made {
-			if im.nodes.made[i].parent == none {
-				roots = append(roots, i)
-			}
-		}
-		return im.scene(im.root, roots).As(im.src.Dep)
+		return im.scene(im.root, im.plans[0]).As(im.src.Dep)
 	}
 	chosen := max(im.scenes.use(im.root.Get("scene"), ""), 0)
 	for i, v := range im.scenes.items {
-		d := im.scene(v, im.roots(v))
+		d := im.scene(v, im.plans[i])
 		if i == chosen {
 			d.Props = im.extras(v)
 			main = d.As(im.src.Dep)
@@ -32,44 +24,24 @@ func (im *importer) makeScenes() (main *asset.Draft) {
 	return main
 }
 
-// roots returns the nodes that a scene lists, but for repeats and those that lie under another.
-func (im *importer) roots(scene value) []int {
-	var listed []int
-	for _, ref := range scene.Get("nodes").Items() {
-		listed = append(listed, im.nodes.index(ref))
-	}
-	nodes := im.nodes.made
-	top, covered := map[int]bool{}, 0
-	for _, i := range slices.SortedFunc(slices.Values(listed), func(a, b int) int { return cmp.Compare(nodes[a].enter, nodes[b].enter) }) {
-		if nodes[i].enter > covered {
-			top[i], covered = true, nodes[i].leave
-		}
-	}
-	var roots []int
-	for _, i := range listed {
-		if top[i] {
-			roots, top[i] = append(roots, i), false
-		}
-	}
-	return roots
-}
-
 // A sceneBuilder gathers the rows of one scene.
 type sceneBuilder struct {
 	*importer
-	data  *asset.SceneData
-	rows  map[int]uint32 // by node
-	bound []int          // the skins in use, with repeats
+	paid   cost
+	data   *asset.SceneData
+	rows   map[int]uint32 // by node
+	bound  []int          // the skins in use, with repeats
+	played []int          // likewise the clips
 }
 
-func (im *importer) scene(v value, roots []int) *asset.Draft {
+func (im *importer) scene(v value, plan scenePlan) *asset.Draft {
 	nodes, count := im.nodes.made, 0
-	for _, i := range roots {
+	for _, i := range plan.roots {
 		count += nodes[i].leave - nodes[i].enter + 1
 	}
-	b := sceneBuilder{importer: im, data: asset.NewScene(), rows: make(map[int]uint32, count)}
-	b.grow(v, count)
-	for _, root := range roots {
+	b := sceneBuilder{importer: im, paid: plan.cost, data: asset.NewScene(), rows: make(map[int]uint32, count)}
+	b.data.Nodes = slices.Grow(b.data.Nodes, int(plan.rows))
+	for _, root := range plan.roots {
 		for pending := []int{root}; len(pending) > 0; {
 			i := pending[len(pending)-1]
 			pending = pending[:len(pending)-1]
@@ -80,22 +52,16 @@ func (im *importer) scene(v value, roots []int) *asset.Draft {
 		}
 	}
 	b.placeStrayJoints()
-	for _, c := range im.clips.made {
-		if slices.ContainsFunc(c.nodes, func(i int) bool { return b.rows[i] != 0 }) {
-			b.data.Clips = append(b.data.Clips, c.Clip)
-		}
+	slices.Sort(b.played)
+	for _, i := range slices.Compact(b.played) {
+		c := im.clips.made[i].Clip
+		im.charge(v, len(c.Name))
+		b.data.Clips = append(b.data.Clips, c)
 	}
-	b.grow(v, 0) // shear adds rows
+	v.Check(im.src.Limits.CheckNodes(int64(len(b.data.Nodes) - 1))) // shear adds rows
 	d, err := b.data.Draft()
 	v.Check(err)
 	return d
-}
-
-// grow makes room for more rows, if the limits allow them.
-func (b *sceneBuilder) grow(v value, rows int) {
-	v.Check(b.src.Limits.CheckNodes(int64(len(b.data.Nodes)-1) + int64(rows)))
-	b.reserve(v, rows, raw.Size[asset.Node]())
-	b.data.Nodes = slices.Grow(b.data.Nodes, rows)
 }
 
 // place adds a node's row: under its parent if that is in the scene, and otherwise under the root.
@@ -109,7 +75,7 @@ func (b *sceneBuilder) place(i int) uint32 {
 		row.Detail().Props = props
 	}
 	added := addTransform(b.data, row, v)
-	b.rows[i] = added
+	b.rows[i], b.played = added, append(b.played, n.clips...)
 	return added
 }
 
@@ -119,7 +85,7 @@ func (b *sceneBuilder) attach(i int, row uint32) {
 	var assets []asset.Attachment
 	if n.mesh != none && !b.meshes.made[n.mesh].dep.ID.IsZero() {
 		if assets = []asset.Attachment{b.meshOf(v, n)}; n.instanced {
-			b.instances(extension(v, gpuInstancing).Get("attributes"), row, assets)
+			b.instances(v, n.instances, row, assets)
 			assets = nil
 		}
 	}
@@ -150,13 +116,17 @@ func (b *sceneBuilder) meshOf(v value, n *node) asset.Attachment {
 func (b *sceneBuilder) placeStrayJoints() {
 	slices.Sort(b.bound)
 	for _, s := range slices.Compact(b.bound) {
+		const jointWork = 32
+		b.charge(b.skins.items[s], jointWork*len(b.skins.made[s].joints))
 		for _, joint := range b.skins.made[s].joints {
 			var chain []int
 			for i := joint; i != none && b.rows[i] == 0; i = b.nodes.made[i].parent {
 				chain = append(chain, i)
 			}
-			b.grow(b.skins.items[s], len(chain))
 			for _, i := range slices.Backward(chain) {
+				more := b.costOf(i)
+				b.pay(b.skins.items[s], b.paid, more)
+				b.paid = b.paid.plus(more)
 				b.place(i)
 			}
 		}

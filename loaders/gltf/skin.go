@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -13,28 +15,40 @@ type skin struct {
 	joints []int // nodes
 }
 
-func (im *importer) skin(v value, label string) skin {
-	var (
-		joints []int
-		keys   []asset.Key
-		binds  []simd.Affine
-	)
-	for _, ref := range v.Get("joints").Items() {
-		joint := im.nodes.index(ref)
-		joints, keys, binds = append(joints, joint), append(keys, im.nodes.made[joint].key), append(binds, simd.Identity().Affine())
-	}
-	if ref := v.Get("inverseBindMatrices"); ref.Exists() {
-		numbers := im.floats(ref, mat4, asDeclared)
-		if matrices := len(numbers) / mat4.width; matrices < len(joints) {
-			ref.Failf("has %d matrices for %d joints", matrices, len(joints))
+func (im *importer) planSkins() {
+	for i, v := range im.skins.items {
+		s := &im.skins.made[i]
+		for _, ref := range v.Get("joints").Items() {
+			s.joints = append(s.joints, im.nodes.index(ref))
 		}
-		for i := range binds {
-			binds[i] = affine(simd.Mat4(numbers[i*mat4.width:]))
+		matrices := len(s.joints)
+		if ref := v.Get("inverseBindMatrices"); ref.Exists() {
+			if matrices = im.accessor(ref, mat4).count; matrices < len(s.joints) {
+				ref.Failf("has %d matrices for %d joints", matrices, len(s.joints))
+			}
 		}
+		im.reserve(v, new(int64), allowance.Size(matrices, raw.Size[simd.Mat4]()))
 	}
-	d, record := asset.SkinType.New()
-	record.Joints, record.InverseBinds = asset.Append(&d.Tables, keys), asset.Append(&d.Tables, binds)
-	return skin{im.addPart(d, label, v), joints}
+}
+
+func (im *importer) makeSkins() {
+	for i, v := range im.skins.items {
+		s := &im.skins.made[i]
+		keys, binds := make([]asset.Key, len(s.joints)), make([]simd.Affine, len(s.joints))
+		for n, joint := range s.joints {
+			keys[n], binds[n] = im.nodes.made[joint].key, simd.Identity().Affine()
+		}
+		if ref := v.Get("inverseBindMatrices"); ref.Exists() {
+			numbers := im.accessor(ref, mat4).numbers(asDeclared)[:len(binds)*mat4.width] // any others may be anything
+			checkFinite(ref, numbers, mat4.width)
+			for n := range binds {
+				binds[n] = affine(simd.Mat4(numbers[n*mat4.width:]))
+			}
+		}
+		d, record := asset.SkinType.New()
+		record.Joints, record.InverseBinds = asset.Append(&d.Tables, keys), asset.Append(&d.Tables, binds)
+		s.dep = im.addPart(d, im.skins.label(i), v)
+	}
 }
 
 // mendWeights scales each vertex's weights to a sum of one, and zeroes the joints

@@ -41,6 +41,9 @@ func (t *table[T]) index(ref value) int {
 // item returns the object that ref refers to.
 func (t *table[T]) item(ref value) value { return t.items[t.index(ref)] }
 
+// nameCost is what each byte of a borrowed or a dotted name is charged, for the copies that are made of it.
+const nameCost = 8
+
 // none is the position of what is not referred to.
 const none = -1
 

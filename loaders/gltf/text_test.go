@@ -52,6 +52,7 @@ func TestURIsAsPeopleWriteThem(t *testing.T) {
 		"data/a b+c.bin":                         "data/a b+c.bin",
 		"data/a%20b%2Bc.bin":                     "data/a b+c.bin",
 		`.\data\a.bin`:                           "data/a.bin",
+		" data/\ta.bin\r\n":                      "data/a.bin",
 		"data%5Ca.bin":                           "data/a.bin",
 		"other/../DATA/A.BIN":                    "data/a.bin",
 		"caf%C3%A9.bin":                          "cafe\u0301.bin",

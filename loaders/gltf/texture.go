@@ -2,12 +2,9 @@ package gltf
 
 import (
 	"cmp"
-	"errors"
 	"math"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/loaders/images"
-	"github.com/quarry/quarry/loaders/internal/stray"
 )
 
 // OpenGL's numbers for what a sampler does by default.
@@ -52,6 +49,9 @@ func (im *importer) nameImages() {
 			}
 		}
 	}
+	for i, name := range im.images.names {
+		im.charge(im.images.items[i], nameCost*len(name))
+	}
 }
 
 // binding makes the texture that info refers to a dependency of material. The
@@ -95,47 +95,4 @@ func (im *importer) binding(material *asset.Draft, slot asset.TextureSlot, info 
 	}
 	b.UVSet = uint16(set)
 	return b
-}
-
-// image returns the texture asset of the image that ref refers to. If that
-// cannot be had it gives a warning, and returns the zero Dep.
-func (im *importer) image(ref value) asset.Dep {
-	i := im.images.index(ref)
-	if im.images.made[i] == nil {
-		dep, err := im.readImage(im.images.items[i], im.images.label(i))
-		if over := new(asset.LimitError); errors.As(err, &over) {
-			im.images.items[i].Check(err)
-		} else if err != nil {
-			im.src.Warnf("images[%d]: %v is left out: %w", i, asset.Dep{Name: im.images.label(i)}, err)
-		}
-		im.images.made[i] = &dep
-	}
-	return *im.images.made[i]
-}
-
-func (im *importer) readImage(v value, label string) (dep asset.Dep, err error) {
-	var data []byte
-	switch uri, view := v.Get("uri").TextOr(""), v.Get("bufferView"); {
-	case view.Exists():
-		data = im.view(view)
-	case uri == "":
-		return dep, errors.New("it has no uri and no bufferView")
-	case !isData(uri):
-		if dep, err = im.locate(uri); err != nil {
-			return stray.Texture(im.src, unescaped(uri), err)
-		}
-		return dep, nil
-	default:
-		if data, err = decodeData(uri); err != nil {
-			return dep, err
-		}
-	}
-	d, err := images.Decode(data, "", im.src.Limits)
-	if err != nil {
-		return dep, err
-	}
-	for _, mip := range d.Parts {
-		im.reserve(v, len(mip), 1)
-	}
-	return im.addPart(d, label, v), nil
 }

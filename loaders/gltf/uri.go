@@ -11,6 +11,15 @@ import (
 	"github.com/quarry/quarry/asset"
 )
 
+// uriOf returns the URI of a buffer or an image, without the blanks around it and the line breaks within it.
+func uriOf(v value) string {
+	uri := strings.TrimFunc(v.Get("uri").TextOr(""), func(r rune) bool { return r <= ' ' })
+	for _, control := range [...]string{"\t", "\n", "\r"} {
+		uri = strings.ReplaceAll(uri, control, "")
+	}
+	return uri
+}
+
 func hasScheme(uri, scheme string) bool {
 	return len(uri) >= len(scheme) && strings.EqualFold(uri[:len(scheme)], scheme)
 }
@@ -18,7 +27,7 @@ func hasScheme(uri, scheme string) bool {
 func isData(uri string) bool { return hasScheme(uri, "data:") }
 
 // otherBase64 undoes the URL-safe alphabet, and drops padding and blanks.
-var otherBase64 = strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "", "\t", "")
+var otherBase64 = strings.NewReplacer("-", "+", "_", "/", "=", "", " ", "")
 
 // decodeData returns the contents of a data URI.
 func decodeData(uri string) ([]byte, error) {
@@ -73,5 +82,14 @@ func (im *importer) fetch(uri string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return im.src.ReadFile(file)
+	if data, known := im.files[file]; known {
+		return data, nil
+	}
+	data, err := im.src.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	im.files[file] = data
+	im.allowance.Earn(len(data))
+	return data, im.allowance.Data(int64(len(data)))
 }

@@ -2,7 +2,7 @@ package gltf
 
 import (
 	"cmp"
-	"fmt"
+	"encoding/binary"
 	"maps"
 	"math"
 	"slices"
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finite"
 	"github.com/quarry/quarry/internal/names"
 )
 
@@ -63,31 +64,36 @@ type vertexPlan struct {
 	blocks        []block
 	known         map[string]int // a block's position, by its accessors
 	widths        map[streamID]int
+
+	width, morphWidth int // the numbers of one vertex, and of its deltas in one morph
 }
 
-// size returns the bytes of one vertex with its morphs, at most.
-func (p *vertexPlan) size() int {
-	floats, morphWidth := 0, 3
-	for id, width := range p.widths {
-		if id.morph == 0 {
-			floats += width
-		} else {
-			morphWidth = max(morphWidth, 3+3*int(id.semantic))
-		}
+// vertexSize returns the bytes of one vertex with its morphs, at most.
+func (p *vertexPlan) vertexSize() int { return 4 * (p.width + p.morphs*max(p.morphWidth, 3)) }
+
+func (p *vertexPlan) addStream(id streamID, width int) {
+	if id.morph > 0 {
+		p.morphWidth = max(p.morphWidth, 3+3*int(id.semantic))
+	} else if p.widths[id] == 0 {
+		p.width += width
 	}
-	return 4 * (floats + p.morphs*morphWidth)
+	p.widths[id] = width
 }
 
 // planVertices returns the block of a primitive. Those with the same accessors share one.
 func (im *importer) planVertices(plan *vertexPlan, primitive value) block {
-	b := block{first: plan.count, count: im.accessor(primitive.Get("attributes").Get("POSITION"), vec3).count}
-	sets := append([]value{primitive.Get("attributes")}, primitive.Get("targets").List()...)
+	own := primitive.Get("attributes")
+	b := block{first: plan.count, count: im.accessor(own.Get("POSITION"), vec3).count}
+	sets := append([]value{own}, primitive.Get("targets").List()...)
 	for morph, set := range sets {
 		for name, ref := range set.Members() {
 			a, known := parseAttribute(name, morph)
 			if !known {
 				im.warnOnce(ref, "the attribute %s is left out", names.Printable(name))
 				continue
+			}
+			if morph > 0 && name == "TANGENT" && (!own.Get("NORMAL").Exists() || !own.Get(name).Exists()) {
+				continue // glTF has the tangents made afresh then, so these deltas belong to none
 			}
 			if a.ref, a.data = ref, im.accessor(ref, a.kind.shapes...); a.data.count != b.count {
 				ref.Failf("has %d elements for %d positions", a.data.count, b.count)
@@ -103,8 +109,10 @@ func (im *importer) planVertices(plan *vertexPlan, primitive value) block {
 	plan.morphs = max(plan.morphs, len(sets)-1)
 	var key []byte
 	for _, a := range b.attributes {
-		key = fmt.Append(key, a.stream, a.ref.Int())
-		plan.widths[a.stream] = a.kind.width
+		for _, n := range [...]int{a.stream.morph, int(a.stream.semantic), a.stream.set, a.ref.Int()} {
+			key = binary.AppendUvarint(key, uint64(n))
+		}
+		plan.addStream(a.stream, a.kind.width)
 	}
 	if i, shared := plan.known[string(key)]; shared {
 		return plan.blocks[i]
@@ -121,7 +129,7 @@ func parseAttribute(name string, morph int) (a attribute, known bool) {
 	kind, known := attributeKinds[base]
 	set, err := strconv.ParseUint(number, 10, 8)
 	hasSets := kind.semantic >= asset.UV
-	if !known || (numbered && (err != nil || !hasSets)) || (morph > 0 && hasSets) {
+	if !known || (numbered && (err != nil || !hasSets || strconv.Itoa(int(set)) != number)) || (morph > 0 && hasSets) {
 		return attribute{}, false
 	}
 	if morph > 0 {
@@ -168,12 +176,12 @@ func (im *importer) readAttribute(dst []float32, a attribute) {
 		}
 	default:
 		// Exporters leave NaN where they divide by the area of a degenerate face.
-		if !slices.ContainsFunc(dst, notFinite) {
+		if finite.FirstNot(dst) < 0 {
 			return
 		}
 		im.warnOnce(a.ref, "a %v that is not finite is taken as zero", a.kind.semantic)
 		for element := range slices.Chunk(dst, width) {
-			if slices.ContainsFunc(element, notFinite) {
+			if slices.ContainsFunc(element, finite.Not) {
 				clear(element)
 			}
 		}

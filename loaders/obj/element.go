@@ -8,6 +8,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 )
 
 // listNames are what a corner's three indices count.
@@ -20,6 +21,9 @@ func (m *model) listSizes() [3]int {
 // element reads an f, l or p statement. A face of two corners is a line, and a
 // line of one a point.
 func (p *parser) element(s statement, topology asset.Topology) error {
+	if err := p.checkLength(s, topology); err != nil {
+		return err
+	}
 	first := len(p.corners)
 	for text, rest := word(s.values()); text != ""; text, rest = word(rest) {
 		c, err := p.corner(text)
@@ -35,7 +39,25 @@ func (p *parser) element(s statement, topology asset.Topology) error {
 	for count < topology.Corners() {
 		topology++
 	}
-	p.add(element{topology: topology, first: uint32(first), count: uint32(count), line: s.line})
+	return p.add(element{topology: topology, first: uint32(first), count: uint32(count), line: s.line})
+}
+
+// checkLength refuses a statement that no mesh could hold, before its corners take any memory.
+func (p *parser) checkLength(s statement, topology asset.Topology) error {
+	const short = 1 << 10
+	if len(s.rest) < short {
+		return nil
+	}
+	primitives, blank := 1-topology.Corners(), true
+	for _, c := range []byte(s.values()) {
+		if blank && c > ' ' {
+			primitives++
+		}
+		blank = c <= ' '
+	}
+	if err := p.src.Limits.CheckBytes(allowance.Size(max(primitives, 0), widestIndex*topology.Corners())); err != nil {
+		return fmt.Errorf("the size of its indices: %w", err)
+	}
 	return nil
 }
 

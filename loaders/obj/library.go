@@ -1,8 +1,10 @@
 package obj
 
 import (
+	"maps"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/quarry/quarry/asset"
@@ -14,7 +16,8 @@ import (
 type library struct {
 	src           *loaders.Source
 	exact, folded map[string]*definition
-	opened        map[asset.Dep]bool
+	opened        map[asset.Dep]error
+	warnings      int
 	incomplete    bool // a file could not be read, and a warning says so
 }
 
@@ -23,12 +26,13 @@ type definition struct {
 	file, name string
 	byBlender  bool // Blender gives some maps a meaning of its own
 	statements []statement
+	made       *asset.Draft // any number of spellings may lead to it
 }
 
 // openLibraries reads the files that mtllib lines name. If that gives none, it
 // tries the one that is named like the model, as the two are often renamed together.
 func openLibraries(src *loaders.Source, lines []statement) *library {
-	l := &library{src: src, exact: map[string]*definition{}, folded: map[string]*definition{}, opened: map[asset.Dep]bool{}}
+	l := &library{src: src, exact: map[string]*definition{}, folded: map[string]*definition{}, opened: map[asset.Dep]error{}}
 	seen := map[string]bool{}
 	for _, s := range lines {
 		if seen[s.rest] {
@@ -40,12 +44,12 @@ func openLibraries(src *loaders.Source, lines []statement) *library {
 		}
 		for _, file := range splitLibraries(uncommented(s.rest)) {
 			if err := l.open(file); err != nil {
-				src.Warnf("line %d: a material library is left out: %w", s.line, err)
+				l.warnf("line %d: a material library is left out: %w", s.line, err)
 				l.incomplete = true
 			}
 		}
 	}
-	if len(l.opened) == 0 {
+	if !slices.Contains(slices.Collect(maps.Values(l.opened)), nil) {
 		base := path.Base(src.Name)
 		_ = l.open(strings.TrimSuffix(base, path.Ext(base)) + ".mtl") // only a guess, so it need not exist
 	}
@@ -65,9 +69,27 @@ func splitLibraries(list string) (files []string) {
 
 func (l *library) open(written string) error {
 	file, err := l.src.Locate(written)
-	if err != nil || l.opened[file] {
+	if err != nil {
 		return err
 	}
+	if _, known := l.opened[file]; !known {
+		l.opened[file] = l.read(file)
+	}
+	return l.opened[file]
+}
+
+// warnf reports a fault of a library, of which there may be any number.
+func (l *library) warnf(format string, args ...any) {
+	const most = 100
+	switch l.warnings++; {
+	case l.warnings <= most:
+		l.src.Warnf(format, args...)
+	case l.warnings == most+1:
+		l.src.Warnf("only the first %d warnings about materials are given", most)
+	}
+}
+
+func (l *library) read(file asset.Dep) error {
 	data, err := l.src.ReadFile(file)
 	if err != nil {
 		return err
@@ -76,7 +98,6 @@ func (l *library) open(written string) error {
 	if err != nil {
 		return &loaders.Error{File: file.Name, Err: err}
 	}
-	l.opened[file] = true
 	byBlender, current := strings.HasPrefix(strings.TrimSpace(text), "# Blender"), &definition{}
 	for s := range statements(text) {
 		if s.keyword != "newmtl" {

@@ -56,8 +56,16 @@ func (f factors) read(s statement) error {
 	return nil
 }
 
-// draft converts the material. A statement that cannot be used is a warning.
-func (def *definition) draft(src *loaders.Source) *asset.Draft {
+// draft returns a new, unnamed draft of the material.
+func (def *definition) draft(l *library) *asset.Draft {
+	if def.made == nil {
+		def.made = def.convert(l)
+	}
+	return new(*def.made)
+}
+
+// convert takes a statement that cannot be used as a warning.
+func (def *definition) convert(l *library) *asset.Draft {
 	f := factors{}
 	var maps textureMaps
 	for _, s := range def.statements {
@@ -65,19 +73,19 @@ func (def *definition) draft(src *loaders.Source) *asset.Draft {
 		if slices.Contains(factorKeywords, s.keyword) {
 			err = f.read(s)
 		} else {
-			err = maps.read(src, def, s)
+			err = maps.read(l.src, def, s)
 		}
 		if err != nil {
-			src.Warnf("%.20q is left out: %w", s.keyword, &loaders.Error{File: def.file, Line: s.line, Err: err})
+			l.warnf("%.20q is left out: %w", s.keyword, &loaders.Error{File: def.file, Line: s.line, Err: err})
 		}
 	}
 	d, m := asset.MaterialType.New()
 	*m = asset.DefaultMaterial()
 	f.applyPhong(m)
 	f.applyPBR(m)
-	maps.apply(src, d, m)
+	maps.apply(l, d, m)
 	if m.BaseColor[3] == 0 {
-		src.Warnf(`%s: the material %.80q is invisible, since it has "d 0": for an opaque one, write "d 1"`, names.Printable(def.file), def.name)
+		l.warnf(`%s: the material %.80q is invisible, since it has "d 0": for an opaque one, write "d 1"`, names.Printable(def.file), def.name)
 	}
 	return d
 }

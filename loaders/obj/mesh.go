@@ -1,18 +1,24 @@
 package obj
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 	"github.com/quarry/quarry/loaders/internal/polygon"
 	"github.com/quarry/quarry/simd"
 )
+
+// The most bytes that a mesh takes for a vertex, and for an index.
+const widestVertex, widestIndex = 48, 4
 
 // A meshBuilder turns lists of elements into meshes, with a vertex for each distinct corner.
 type meshBuilder struct {
 	*model
 	submeshes []asset.SubmeshData // by material
 	limits    asset.Limits
+	allowance *allowance.Allowance
 
 	vertices []corner
 	first    []uint32          // a position's first vertex, if vertices agrees
@@ -22,11 +28,11 @@ type meshBuilder struct {
 	triangles []uint32
 }
 
-func newMeshBuilder(m *model, submeshes []asset.SubmeshData, limits asset.Limits) *meshBuilder {
-	return &meshBuilder{model: m, submeshes: submeshes, limits: limits, first: make([]uint32, len(m.positions))}
+func newMeshBuilder(m *model, submeshes []asset.SubmeshData, limits asset.Limits, a *allowance.Allowance) *meshBuilder {
+	return &meshBuilder{model: m, submeshes: submeshes, limits: limits, allowance: a, first: make([]uint32, len(m.positions))}
 }
 
-func (b *meshBuilder) build(elements []uint32) (*asset.Draft, error) {
+func (b *meshBuilder) build(elements []uint32) (_ *asset.Draft, err error) {
 	type kind struct {
 		material uint32
 		topology asset.Topology
@@ -43,17 +49,21 @@ func (b *meshBuilder) build(elements []uint32) (*asset.Draft, error) {
 			submesh := b.submeshes[e.material]
 			submesh.Topology = e.topology
 			mesh.Submeshes, lists = append(mesh.Submeshes, submesh), append(lists, nil)
+			if err := b.allowance.Data(int64(len(submesh.Slot))); err != nil {
+				return nil, err
+			}
 		}
 		vertices = vertices[:0]
 		for _, c := range b.cornersOf(e) {
 			vertices = append(vertices, b.vertex(c))
 		}
-		const widestVertex, widestIndex = 48, 4
 		indexCount += len(vertices) + (e.topology.Corners()-1)*(len(vertices)-e.topology.Corners())
 		if err := b.limits.CheckBytes(int64(len(b.vertices))*widestVertex + int64(indexCount)*widestIndex); err != nil {
 			return nil, err
 		}
-		lists[n] = b.appendPrimitives(lists[n], e, vertices)
+		if lists[n], err = b.appendPrimitives(lists[n], e, vertices); err != nil {
+			return nil, fmt.Errorf("line %d: %w", e.line, err)
+		}
 	}
 	mesh.Levels = []asset.Geometry{{Streams: b.streams(), Indices: lists}}
 	return mesh.Draft()
@@ -76,7 +86,7 @@ func (b *meshBuilder) vertex(c corner) uint32 {
 	return v
 }
 
-func (b *meshBuilder) appendPrimitives(dst []uint32, e *element, vertices []uint32) []uint32 {
+func (b *meshBuilder) appendPrimitives(dst []uint32, e *element, vertices []uint32) (_ []uint32, err error) {
 	switch {
 	case len(vertices) == e.topology.Corners() || e.topology == asset.Points:
 		dst = append(dst, vertices...)
@@ -86,12 +96,14 @@ func (b *meshBuilder) appendPrimitives(dst []uint32, e *element, vertices []uint
 		}
 	default:
 		b.outline = b.model.outline(b.outline[:0], e)
-		b.triangles = polygon.Triangulate(b.triangles[:0], b.outline)
+		if b.triangles, err = polygon.Triangulate(b.triangles[:0], b.outline, b.allowance); err != nil {
+			return nil, err
+		}
 		for _, i := range b.triangles {
 			dst = append(dst, vertices[i])
 		}
 	}
-	return dst
+	return dst, nil
 }
 
 // streams returns the positions, and each other stream that some vertex has.

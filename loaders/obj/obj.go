@@ -8,12 +8,13 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 	"github.com/quarry/quarry/simd"
 )
 
 // Loader gives a scene with a node for each object and group, and then the
 // meshes and materials of those nodes.
-var Loader = &loaders.Loader{Name: "OBJ", Version: 3, Extensions: []string{".obj"}, Load: load}
+var Loader = &loaders.Loader{Name: "OBJ", Version: 4, Extensions: []string{".obj"}, Load: load}
 
 func load(src *loaders.Source) ([]*asset.Draft, error) {
 	m, err := parse(src)
@@ -22,9 +23,6 @@ func load(src *loaders.Source) ([]*asset.Draft, error) {
 	}
 	if len(m.elements) == 0 {
 		src.Warnf("the file has no geometry")
-	}
-	if err := src.Limits.CheckNodes(int64(len(m.nodes))); err != nil {
-		return nil, fmt.Errorf("the objects and groups: %w", err)
 	}
 	m.smooth()
 	submeshes, materials := loadMaterials(src, m)
@@ -36,14 +34,14 @@ func load(src *loaders.Source) ([]*asset.Draft, error) {
 		}
 	}
 	nodeLabels, meshLabels := loaders.Labels("node", nodeNames), loaders.Labels("mesh", meshNames)
-	scene, builder := asset.NewScene(), newMeshBuilder(m, submeshes, src.Limits)
+	scene, builder := asset.NewScene(), newMeshBuilder(m, submeshes, src.Limits, allowance.New(src.Limits, len(src.Data)))
 	var meshes []*asset.Draft
 	for i, n := range m.nodes {
 		row := asset.Node{Parent: n.parent, Name: n.name, Key: asset.KeyOf(nodeLabels[i]), Local: simd.Identity()}
 		if len(n.elements) > 0 {
 			mesh, err := builder.build(n.elements)
 			if err != nil {
-				return nil, fmt.Errorf("the mesh %q: %w", n.name, err)
+				return nil, fmt.Errorf("the mesh %.200q: %w", n.name, err)
 			}
 			mesh.As(src.Part(meshLabels[len(meshes)]))
 			meshes, row.Assets = append(meshes, mesh), []asset.Attachment{{Asset: mesh.Dep()}}
@@ -71,7 +69,7 @@ func loadMaterials(src *loaders.Source, m *model) (submeshes []asset.SubmeshData
 		s.Slot = strings.TrimPrefix(label, "material/")
 		if def := lib.find(m.materials[i]); def != nil {
 			s.Material = src.Part(label)
-			drafts = append(drafts, def.draft(src).As(s.Material))
+			drafts = append(drafts, def.draft(lib).As(s.Material))
 		} else {
 			undefined = append(undefined, m.materials[i])
 		}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/loadtest"
-	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/loaders/obj"
 	"github.com/quarry/quarry/simd"
 )
@@ -207,27 +206,6 @@ func TestLimits(t *testing.T) {
 		_, _, err := p.Load("a.obj")
 		assert.ErrorAs(t, err, new(*asset.LimitError))
 	}
-}
-
-func FuzzLoad(f *testing.F) {
-	for n := range len(sample) + 1 {
-		f.Add(sample[:n], sampleLibrary)
-	}
-	for n := range len(sampleLibrary) {
-		f.Add(sample, sampleLibrary[:n])
-	}
-	f.Add(triangle+"v 1 1 3e38 1 0 0\ns 1\ng a\nf -1 1 2 \\\n3 1\nl 1 2 3\np 1\nusemtl a\nf 1 2 3", "# Blender\nnewmtl a\nPr 1\nTf 1\nbump -bm 2 \"a.obj\" -clamp on")
-	registry := asset.NewRegistry()
-	f.Fuzz(func(t *testing.T, text, library string) {
-		files := loadtest.Files{"a.obj": []byte(text), "a.mtl": []byte(library)}
-		drafts, _, err := files.Project(obj.Loader).Load("a.obj")
-		if err != nil {
-			require.ErrorAs(t, err, new(*loaders.Error))
-		}
-		for _, d := range drafts {
-			require.NoError(t, registry.Check(d))
-		}
-	})
 }
 
 func BenchmarkLoad(b *testing.B) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finite"
 )
 
 // optionSizes gives the most numbers that each option of a map takes, or 0 if it takes one word.
@@ -50,6 +51,9 @@ func parseMap(text string) (b textureMap, file string, err error) {
 		return b, "", errors.New("it names no file")
 	}
 	b.Offset[1] = 1 - b.Scale[1] - b.Offset[1] // the same transform, for a V that runs down
+	if finite.Not(b.Offset[1]) {
+		return b, "", errors.New("its offset and scale are too large")
+	}
 	return b, file, nil
 }
 

@@ -17,9 +17,9 @@ type parser struct {
 	model
 	src *loaders.Source
 
-	object, group, material string
-	smoothing               uint32
-	node, materialNumber    uint32 // of the names above; 0 until an element needs them
+	object, group, material          string
+	smoothing                        uint32
+	objectNode, node, materialNumber uint32 // of the names above; 0 until an element needs them
 
 	nodeNumbers     map[nodeName]uint32
 	materialNumbers map[string]uint32
@@ -62,9 +62,14 @@ func parse(src *loaders.Source) (*model, error) {
 
 // isPartOfAFace reports whether s is a face that lacks corners, or whose last one lacks indices.
 func isPartOfAFace(s statement) bool {
-	corners := strings.Fields(s.values())
-	return s.keyword == "f" && (len(corners) < 3 || strings.HasSuffix(s.rest, "/") ||
-		strings.Count(corners[len(corners)-1], "/") < strings.Count(corners[len(corners)-2], "/"))
+	if s.keyword != "f" {
+		return false
+	}
+	count, before, last := 0, "", ""
+	for corner := range strings.FieldsSeq(s.values()) {
+		count, before, last = count+1, last, corner
+	}
+	return count < 3 || strings.HasSuffix(s.rest, "/") || strings.Count(last, "/") < strings.Count(before, "/")
 }
 
 func (p *parser) statement(s statement) error {
@@ -86,7 +91,7 @@ func (p *parser) statement(s statement) error {
 	case "p":
 		return p.element(s, asset.Points)
 	case "o":
-		p.object, p.group, p.node = s.name(), "", 0
+		p.object, p.group, p.objectNode, p.node = s.name(), "", 0, 0
 	case "g":
 		p.group, p.node = s.name(), 0
 	case "usemtl":
@@ -161,13 +166,17 @@ func (p *parser) attribute(s statement, least int) (simd.Vec3, error) {
 }
 
 // add files an element under the current object, group and material.
-func (p *parser) add(e element) {
+func (p *parser) add(e element) error {
 	if p.node == 0 {
-		if p.object != "" {
+		if p.objectNode == 0 && p.object != "" {
 			p.enter(p.object, true)
+			p.objectNode = p.node
 		}
-		if p.group != p.object && p.group != "" || p.node == 0 {
+		if p.node = p.objectNode; p.group != p.object && p.group != "" || p.node == 0 {
 			p.enter(cmp.Or(p.group, "default"), false)
+		}
+		if err := p.src.Limits.CheckNodes(int64(len(p.nodes))); err != nil {
+			return fmt.Errorf("the objects and groups: %w", err)
 		}
 	}
 	if p.materialNumber == 0 && p.material != "" {
@@ -178,6 +187,7 @@ func (p *parser) add(e element) {
 	e.material, e.smoothing = p.materialNumber, p.smoothing
 	n := &p.nodes[p.node-1]
 	n.elements, p.elements = append(n.elements, uint32(len(p.elements))), append(p.elements, e)
+	return nil
 }
 
 // enter moves to the named child of the current node, which it makes if need be.
@@ -207,7 +217,9 @@ func (p *parser) finish() error {
 	}
 	if len(p.elements) == 0 && len(p.positions) > 1 && !freeForm {
 		p.src.Warnf("the file has vertices but no faces, so it is read as a point cloud")
-		p.pointCloud()
+		if err := p.pointCloud(); err != nil {
+			return err
+		}
 	}
 	if p.colors != nil {
 		p.padColors()
@@ -216,7 +228,7 @@ func (p *parser) finish() error {
 	return p.checkIndices()
 }
 
-func (p *parser) pointCloud() {
+func (p *parser) pointCloud() error {
 	for i := 1; i < len(p.positions); i++ {
 		c := corner{position: uint32(i)}
 		if len(p.normals) == len(p.positions) {
@@ -224,5 +236,5 @@ func (p *parser) pointCloud() {
 		}
 		p.corners = append(p.corners, c)
 	}
-	p.add(element{topology: asset.Points, count: uint32(len(p.corners))})
+	return p.add(element{topology: asset.Points, count: uint32(len(p.corners))})
 }

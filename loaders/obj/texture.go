@@ -84,7 +84,7 @@ func locateTexture(src *loaders.Source, library, written string) (asset.Dep, err
 
 // apply binds the maps. A map replaces its factor, as in Blender and Maya, which
 // leave the unused factor in the file, and Maya at zero.
-func (maps *textureMaps) apply(src *loaders.Source, d *asset.Draft, m *asset.Material) {
+func (maps *textureMaps) apply(l *library, d *asset.Draft, m *asset.Material) {
 	if r, metal := maps[asset.RoughnessMap], maps[asset.MetallicMap]; r != nil && metal != nil &&
 		r.file == metal.file && r.channel == "g" && metal.channel == "b" { // packed as glTF packs them
 		r.Slot, r.channel = asset.MetallicRoughnessMap, ""
@@ -102,7 +102,7 @@ func (maps *textureMaps) apply(src *loaders.Source, d *asset.Draft, m *asset.Mat
 			continue
 		}
 		if t.channel == "g" || t.channel == "b" || t.channel == "m" {
-			src.Warnf("-imfchan %s is ignored for %v: save that channel as an image of its own", t.channel, t.file)
+			l.warnf("-imfchan %s is ignored for %v: save that channel as an image of its own", t.channel, t.file)
 		}
 		t.Texture = d.AddDep(t.file)
 		bindings = append(bindings, t.TextureBinding)

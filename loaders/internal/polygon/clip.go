@@ -1,6 +1,9 @@
 package polygon
 
-import "github.com/quarry/quarry/simd"
+import (
+	"github.com/quarry/quarry/loaders/internal/allowance"
+	"github.com/quarry/quarry/simd"
+)
 
 // A clipper cuts ears off a polygon until a triangle is left (Meisters,
 // "Polygons Have Ears", 1975). Only a corner that is not convex can lie in an
@@ -13,11 +16,15 @@ type clipper struct {
 	queue  []int // corners that may be ears
 	cursor int   // a corner in the ring
 	out    []uint32
+
+	allowance *allowance.Allowance
+	err       error // the allowance's
 }
 
 type link struct {
 	at         point
 	prev, next int
+	place      int // in the tree
 	cut        bool
 	queued     int // how often it is in the queue; only its last turn counts
 }
@@ -25,20 +32,26 @@ type link struct {
 // rescans bounds how often every corner is tried again. A polygon that needs more crosses itself.
 const rescans = 16
 
-func newClipper(v view, corners []simd.Vec3) *clipper {
+// What is charged for each corner, and for each node of the tree that a search looks at.
+const cornerWork, searchWork = 256, 4
+
+func clip(dst []uint32, v view, corners []simd.Vec3, a *allowance.Allowance) ([]uint32, error) {
 	n := len(corners)
-	c := &clipper{ring: make([]link, n), tree: make(tree, n), left: n, cursor: 1}
+	if err := a.Work(allowance.Size(n, cornerWork)); err != nil {
+		return nil, err
+	}
+	c := &clipper{ring: make([]link, n), tree: make(tree, n), left: n, cursor: 1, out: dst, allowance: a}
 	for i, corner := range corners {
 		c.ring[i] = link{at: v.project(corner), prev: (i + n - 1) % n, next: (i + 1) % n}
 		c.tree[i] = node{at: c.ring[i].at, corner: i}
 	}
 	c.tree.arrange()
-	return c
-}
-
-func (c *clipper) clipAll(dst []uint32) []uint32 {
-	c.out = dst
-	for scans := 0; c.left > 3; scans++ {
+	for place := range c.tree {
+		i := c.tree[place].corner
+		c.ring[i].place = place
+		c.update(i)
+	}
+	for scans := 0; c.left > 3 && c.err == nil; scans++ {
 		before := c.left
 		if scans < rescans {
 			for i, corner := 0, c.cursor; i < c.left; i, corner = i+1, c.ring[corner].next {
@@ -50,7 +63,12 @@ func (c *clipper) clipAll(dst []uint32) []uint32 {
 		}
 	}
 	c.cut(c.cursor)
-	return c.out
+	return c.out, c.err
+}
+
+// update tells the tree whether corner i could now spoil an ear.
+func (c *clipper) update(i int) {
+	c.tree.mark(c.ring[i].place, !c.ring[i].cut && !(turn(c.triangle(i)) > 0))
 }
 
 func (c *clipper) consider(i int) {
@@ -63,7 +81,7 @@ func (c *clipper) consider(i int) {
 
 // drain cuts off every ear that is waiting, and those that this uncovers.
 func (c *clipper) drain() {
-	for c.left > 3 && len(c.flat)+len(c.queue) > 0 {
+	for c.left > 3 && c.err == nil && len(c.flat)+len(c.queue) > 0 {
 		if last := len(c.flat) - 1; last >= 0 {
 			i := c.flat[last]
 			if c.flat = c.flat[:last]; !c.ring[i].cut && c.folded(i) {
@@ -85,6 +103,9 @@ func (c *clipper) cut(i int) {
 	c.ring[l.prev].next, c.ring[l.next].prev = l.next, l.prev
 	l.cut, c.cursor = true, l.next
 	c.left--
+	for _, changed := range [...]int{i, l.prev, l.next} {
+		c.update(changed)
+	}
 	c.consider(l.prev)
 	c.consider(l.next)
 }
@@ -121,17 +142,17 @@ func (c *clipper) isEar(i int) bool {
 	if turn(a, b, d) <= 0 {
 		return false
 	}
-	return !c.tree.anyIn(&[3]point{a, b, d}, func(j int) bool {
-		if c.ring[j].cut {
-			return false
-		}
+	s := search{triangle: [3]point{a, b, d}}
+	spoiled := c.tree.anyIn(&s, func(j int) bool {
 		before, p, after := c.triangle(j)
 		switch {
-		case p == a || p == d || turn(before, p, after) > 0:
+		case p == a || p == d:
 			return false
 		case p == b: // the outline comes back here, which matters if it does so within the ear
 			return min(turn(a, b, before), turn(b, d, before), turn(a, b, after), turn(b, d, after)) >= 0
 		}
 		return true
 	})
+	c.err = c.allowance.Work(allowance.Size(s.steps, searchWork))
+	return !spoiled
 }

@@ -2,8 +2,10 @@
 package polygon
 
 import (
+	"fmt"
 	"math"
 
+	"github.com/quarry/quarry/loaders/internal/allowance"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -16,16 +18,23 @@ import (
 // repeat corners. One that is not flat is cut as seen along its mean normal. One
 // that crosses itself has no right answer, but still gets its triangles. The
 // result is the same on every machine.
-func Triangulate(dst []uint32, corners []simd.Vec3) []uint32 {
+//
+// A tangled polygon can take more than linear time, so the work is charged to a.
+// The only error is that a has run out.
+func Triangulate(dst []uint32, corners []simd.Vec3, a *allowance.Allowance) ([]uint32, error) {
 	if len(corners) > 3 {
 		if v := viewOf(corners); !v.convex(corners) {
-			return newClipper(v, corners).clipAll(dst)
+			dst, err := clip(dst, v, corners, a)
+			if err != nil {
+				return nil, fmt.Errorf("a polygon of %d corners: %w", len(corners), err)
+			}
+			return dst, nil
 		}
 	}
 	for i := 2; i < len(corners); i++ {
 		dst = append(dst, 0, uint32(i-1), uint32(i))
 	}
-	return dst
+	return dst, nil
 }
 
 // A point is a corner in the plane.

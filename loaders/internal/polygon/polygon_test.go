@@ -9,15 +9,19 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 	"github.com/quarry/quarry/loaders/internal/polygon"
 	"github.com/quarry/quarry/simd"
 )
 
 func ExampleTriangulate() {
 	dart := []simd.Vec3{{X: 0, Y: 0}, {X: 2, Y: 1}, {X: 4, Y: 0}, {X: 2, Y: 4}}
-	fmt.Println(polygon.Triangulate(nil, dart))
-	// Output: [1 2 3 1 3 0]
+	fmt.Println(polygon.Triangulate(nil, dart, ample()))
+	// Output: [1 2 3 1 3 0] <nil>
 }
+
+func ample() *allowance.Allowance { return allowance.New(asset.Limits{Bytes: 1 << 50}, 0) }
 
 func outline(xy ...float32) (corners []simd.Vec3) {
 	for p := range slices.Chunk(xy, 2) {
@@ -34,7 +38,8 @@ func requireCover(t *testing.T, corners []simd.Vec3) {
 	for i, p := range corners {
 		normal = normal.Add(p.Cross(corners[(i+1)%len(corners)]))
 	}
-	got := polygon.Triangulate(nil, corners)
+	got, err := polygon.Triangulate(nil, corners, ample())
+	require.NoError(t, err)
 	require.Len(t, got, 3*(len(corners)-2))
 	var sum simd.Vec3
 	for c := range slices.Chunk(got, 3) {
@@ -117,13 +122,15 @@ func TestNonsenseStillGetsItsTriangles(t *testing.T) {
 		for i := range corners {
 			corners[i] = simd.Vec3{X: pick(), Y: pick(), Z: pick()}
 		}
-		require.Len(t, polygon.Triangulate([]uint32{7}, corners), 1+3*max(len(corners)-2, 0))
+		got, err := polygon.Triangulate([]uint32{7}, corners, ample())
+		require.NoError(t, err)
+		require.Len(t, got, 1+3*max(len(corners)-2, 0))
 	}
 }
 
 func TestConvexIsAFanWithoutAllocating(t *testing.T) {
 	corners, dst := outline(0, 0, 2, 0, 3, 1, 1, 3, -1, 1), make([]uint32, 0, 9)
-	require.Zero(t, testing.AllocsPerRun(10, func() { dst = polygon.Triangulate(dst[:0], corners) }))
+	require.Zero(t, testing.AllocsPerRun(10, func() { dst, _ = polygon.Triangulate(dst[:0], corners, nil) }))
 	require.Equal(t, []uint32{0, 1, 2, 0, 2, 3, 0, 3, 4}, dst)
 }
 
@@ -132,7 +139,8 @@ func BenchmarkStar(b *testing.B) {
 		corners := star(rand.New(rand.NewPCG(5, 6)), n)
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			for b.Loop() {
-				polygon.Triangulate(nil, corners)
+				_, err := polygon.Triangulate(nil, corners, ample())
+				require.NoError(b, err)
 			}
 		})
 	}

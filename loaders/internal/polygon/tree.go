@@ -13,6 +13,30 @@ type node struct {
 	at     point
 	corner int
 	lo, hi point // the bounds of the subtree
+	marked bool
+	count  int // of the marked nodes in the subtree
+}
+
+// mark sets whether searches find the node at a place.
+func (k tree) mark(place int, marked bool) {
+	if k[place].marked == marked {
+		return
+	}
+	change := -1
+	if k[place].marked = marked; marked {
+		change = 1
+	}
+	for {
+		mid := len(k) / 2
+		switch k[mid].count += change; {
+		case place < mid:
+			k = k[:mid]
+		case place > mid:
+			k, place = k[mid+1:], place-mid-1
+		default:
+			return
+		}
+	}
 }
 
 func (k tree) arrange() {
@@ -36,15 +60,22 @@ func (k tree) arrange() {
 	k[mid+1:].arrange()
 }
 
-// anyIn reports whether match holds for a corner in or on the counter-clockwise triangle t.
-func (k tree) anyIn(t *[3]point, match func(corner int) bool) bool {
-	if len(k) == 0 {
+// A search is for corners in or on a counter-clockwise triangle.
+type search struct {
+	triangle [3]point
+	steps    int // nodes looked at
+}
+
+// anyIn reports whether match holds for a marked corner that s finds.
+func (k tree) anyIn(s *search, match func(corner int) bool) bool {
+	mid := len(k) / 2
+	if len(k) == 0 || k[mid].count == 0 {
 		return false
 	}
-	mid := len(k) / 2
-	root := &k[mid]
+	s.steps++
+	root, t := &k[mid], &s.triangle
 	return touches(t, root.lo, root.hi) &&
-		(touches(t, root.at, root.at) && match(root.corner) || k[:mid].anyIn(t, match) || k[mid+1:].anyIn(t, match))
+		(root.marked && touches(t, root.at, root.at) && match(root.corner) || k[:mid].anyIn(s, match) || k[mid+1:].anyIn(s, match))
 }
 
 // touches reports whether the triangle t and the box from lo to hi share a point.

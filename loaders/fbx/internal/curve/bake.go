@@ -14,10 +14,18 @@ type Signal struct {
 	Times []float64
 	// At returns a new slice, always of one length.
 	At func(Instant) []float32
+	// Work is what a call of At costs, in the units of a Meter.
+	Work int64
 	// Tolerance is how far a baked number may be from the true one, between keys.
 	Tolerance float32
 	// Rotation marks a quaternion, which is interpolated along the shorter arc.
 	Rotation bool
+}
+
+// A Meter is told what baking costs, and ends it by returning an error.
+type Meter interface {
+	Store(bytes int64) error // of keys
+	Work(bytes int64) error
 }
 
 // Keys is a baked signal. Two keys at one time make a step.
@@ -38,16 +46,17 @@ var probes = [...]float64{0.5, 0.191, 0.854}
 
 // Bake returns keys from start to stop, with times counted from start. The
 // source's keys are kept, more are added where straight lines would stray, and
-// those within a still stretch are dropped. It gives up once charge, which is
-// told the bytes of each new key, returns an error.
-func (s *Signal) Bake(start, stop float64, charge func(bytes int64) error) (Keys, error) {
+// those within a still stretch are dropped.
+func (s *Signal) Bake(start, stop float64, meter Meter) (Keys, error) {
 	times := append(slices.DeleteFunc(s.Times, func(t float64) bool { return t <= start || t >= stop }), start, stop)
 	slices.Sort(times)
 	times = slices.Compact(times)
-	b := baker{Signal: s, start: start}
+	b := baker{Signal: s, meter: meter, start: start}
+	if b.charge(2 * len(times)); b.err != nil {
+		return Keys{}, b.err
+	}
 	b.add(start, s.At(Instant{Time: start}))
 	for i, t := range times[1:] {
-		had := len(b.keys.Values)
 		arrival := s.At(Instant{Time: t, Before: true})
 		if t-times[i] > sampledSpan {
 			b.refine(times[i], t, arrival, maxHalvings)
@@ -56,8 +65,8 @@ func (s *Signal) Bake(start, stop float64, charge func(bytes int64) error) (Keys
 		if departure := s.At(Instant{Time: t}); !slices.Equal(b.align(departure), arrival) {
 			b.add(t, departure)
 		}
-		if err := charge(4 * int64(len(b.keys.Values)-had+len(arrival))); err != nil {
-			return Keys{}, err
+		if b.err != nil {
+			return Keys{}, b.err
 		}
 	}
 	if len(b.keys.Times) == 2 && b.still {
@@ -68,10 +77,20 @@ func (s *Signal) Bake(start, stop float64, charge func(bytes int64) error) (Keys
 
 type baker struct {
 	*Signal
+	meter Meter
+	err   error // the meter's
 	start float64
 	keys  Keys
 	last  []float32
 	still bool // the last two keys have one value
+}
+
+// charge pays for some calls of At.
+func (b *baker) charge(calls int) {
+	const callWork = 48
+	if b.err == nil {
+		b.err = b.meter.Work(int64(min(float64(calls)*float64(callWork+b.Work), 1<<52)))
+	}
 }
 
 func (b *baker) add(t float64, value []float32) {
@@ -81,7 +100,9 @@ func (b *baker) add(t float64, value []float32) {
 		return
 	}
 	b.keys.Times, b.keys.Values = append(b.keys.Times, time), append(b.keys.Values, value...)
-	b.last, b.still = value, same
+	if b.last, b.still = value, same; b.err == nil {
+		b.err = b.meter.Store(4 * int64(1+len(value)))
+	}
 }
 
 // align negates a rotation, in place, if that brings it nearer to the last key.
@@ -98,9 +119,10 @@ func quat(value []float32) *simd.Quat { return raw.At[simd.Quat](raw.Bytes(value
 
 // refine adds the keys that are needed between the last one, at from, and the value end at to.
 func (b *baker) refine(from, to float64, end []float32, halvings int) {
-	if halvings == 0 || to-from < 2*shortestSpan || b.straight(from, to, b.align(end)) {
+	if b.err != nil || halvings == 0 || to-from < 2*shortestSpan || b.straight(from, to, b.align(end)) {
 		return
 	}
+	b.charge(1)
 	middle := Lerp(from, to, 0.5)
 	value := b.At(Instant{Time: middle})
 	b.refine(from, middle, value, halvings-1)
@@ -111,6 +133,7 @@ func (b *baker) refine(from, to float64, end []float32, halvings int) {
 func (b *baker) straight(from, to float64, end []float32) bool {
 	line := make([]float32, len(end))
 	for _, s := range probes {
+		b.charge(1)
 		for i := range line {
 			line[i] = float32(Lerp(float64(b.last[i]), float64(end[i]), s))
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/loaders/fbx/internal/tree"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 )
 
 // read returns the curve through 0, 1 and 10 at 0, 1 and 2 seconds, whose keys share their attributes.
@@ -16,7 +17,7 @@ func read(t *testing.T, flags int, data string) *Curve {
 	t.Helper()
 	file, err := tree.Parse(fmt.Appendf(nil, `; FBX 7.4.0 project file
 		KeyTime: *3 { a: 0,46186158000,92372316000 } KeyValueFloat: *3 { a: 0,1,10 }
-		KeyAttrFlags: *1 { a: %d } KeyAttrDataFloat: *4 { a: %s } KeyAttrRefCount: *1 { a: 3 }`, flags, data), asset.Limits{})
+		KeyAttrFlags: *1 { a: %d } KeyAttrDataFloat: *4 { a: %s } KeyAttrRefCount: *1 { a: 3 }`, flags, data), asset.Limits{}, allowance.New(asset.Limits{}, 0))
 	require.NoError(t, err)
 	c, err := FormatOf(file).Read(&file.Node)
 	require.NoError(t, err)

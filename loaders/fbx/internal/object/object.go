@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders/fbx/internal/tree"
 )
 
@@ -25,6 +26,7 @@ type Object struct {
 
 	own, defaults map[string]*tree.Node
 	graph         *Graph
+	bulk          int64 // of its record
 }
 
 // A Link is the other end of a connection.
@@ -39,6 +41,7 @@ type Graph struct {
 
 	byClass map[string][]*Object
 	warnf   func(format string, args ...any)
+	warned  map[string]bool
 }
 
 // Read builds the graph of a file. It and its objects report to warnf what they pass over.
@@ -48,7 +51,7 @@ func Read(file *tree.File, warnf func(format string, args ...any)) (*Graph, erro
 			return nil, fmt.Errorf("there is no %s section: the file is cut short or damaged", section)
 		}
 	}
-	g := &Graph{byClass: map[string][]*Object{}, warnf: warnf}
+	g := &Graph{byClass: map[string][]*Object{}, warnf: warnf, warned: map[string]bool{}}
 	g.Settings = &Object{Class: "GlobalSettings", own: properties(file.Child("GlobalSettings")), graph: g}
 	templates := map[string]map[string]*tree.Node{}
 	for _, definition := range file.Child("Definitions").All() {
@@ -59,6 +62,9 @@ func Read(file *tree.File, warnf func(format string, args ...any)) (*Graph, erro
 		o := &Object{
 			Record: n, Class: n.Name, Kind: n.Text(2), Name: nameOf(n.Text(1), file.ASCII),
 			own: properties(n), defaults: templates[n.Name], graph: g,
+		}
+		for _, field := range n.All() {
+			o.bulk += 1 + int64(field.Len()+len(field.Children))
 		}
 		if o.Class == "NodeAttribute" {
 			o.defaults = nil // one template serves cameras, lights and bones, and fits only one of them
@@ -135,6 +141,10 @@ func filter(links []Link, class, kind string) []*Object {
 	return found
 }
 
+// Bulk counts the fields, values and inputs of o. Reading it takes time in proportion,
+// and a file may have it read any number of times.
+func (o *Object) Bulk() int64 { return 1 + o.bulk + int64(len(o.Inputs)) }
+
 // Input returns the first object connected to a property, or nil.
 func (o *Object) Input(property string) *Object {
 	for _, l := range o.Inputs {
@@ -147,17 +157,29 @@ func (o *Object) Input(property string) *Object {
 
 func (o *Object) String() string {
 	if o.Name == "" {
-		return o.Class
+		return fmt.Sprintf("%.40s", names.Printable(o.Class))
 	}
-	return fmt.Sprintf("%s %q", o.Class, o.Name)
+	return fmt.Sprintf("%.40s %.200q", names.Printable(o.Class), o.Name)
 }
 
 // Warnf reports something about o that does not stop the load.
 func (o *Object) Warnf(format string, args ...any) {
-	o.graph.warnf("%v: %w", o, fmt.Errorf(format, args...))
+	const most = 100
+	g := o.graph
+	if len(g.warned) > most {
+		return
+	}
+	warning := fmt.Errorf("%v: %w", o, fmt.Errorf(format, args...))
+	if g.warned[warning.Error()] {
+		return
+	}
+	if g.warned[warning.Error()] = true; len(g.warned) > most {
+		warning = fmt.Errorf("only the first %d warnings are given", most)
+	}
+	g.warnf("%w", warning)
 }
 
 // Errorf returns an error that names o and its place in the file.
 func (o *Object) Errorf(format string, args ...any) error {
-	return o.Record.Errorf("%q: %w", o.Name, fmt.Errorf(format, args...))
+	return o.Record.Errorf("%.200q: %w", o.Name, fmt.Errorf(format, args...))
 }

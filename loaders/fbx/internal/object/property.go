@@ -83,8 +83,8 @@ func (o *Object) Bool(name string, fallback bool) bool {
 	return fallback
 }
 
-// Text returns a property, or "".
-func (o *Object) Text(name string) string { return UTF8(o.property(name).Text(firstValue)) }
+// Text returns a property as the file has it, or "".
+func (o *Object) Text(name string) string { return o.property(name).Text(firstValue) }
 
 // UserProps returns the properties that the artist added, in the file's order.
 func (o *Object) UserProps() asset.Props {

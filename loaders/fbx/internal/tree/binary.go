@@ -1,16 +1,13 @@
 package tree
 
 import (
-	"bytes"
-	"compress/zlib"
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"slices"
 
 	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 )
 
 // The binary encoding. A word has 32 bits before version 7500, and 64 from then on.
@@ -24,28 +21,25 @@ const (
 	magic       = "Kaydara FBX Binary  \x00"
 	headerSize  = len(magic) + 6
 	wideVersion = 7500
-
-	// maxDeflation is the most that deflate can shrink anything by.
-	maxDeflation = 1032
 )
 
 var errShort = errors.New("the data ends too soon: the file is cut short or damaged")
 
 type binaryParser struct {
 	budget
-	data     []byte
-	at       int
-	order    binary.ByteOrder
-	word     int
-	inflater io.ReadCloser
-	inflated []byte
+	data      []byte
+	at        int
+	order     binary.ByteOrder
+	word      int
+	allowance *allowance.Allowance
+	arrays    []array // decoded last, once the limits are known to allow them all
 }
 
-func parseBinary(data []byte, b budget) (*File, error) {
+func parseBinary(data []byte, b budget, a *allowance.Allowance) (*File, error) {
 	if len(data) < headerSize {
 		return nil, fmt.Errorf("offset %d: %w", len(data), errShort)
 	}
-	p := &binaryParser{budget: b, data: data, at: headerSize, order: binary.LittleEndian, word: 4}
+	p := &binaryParser{budget: b, allowance: a, data: data, at: headerSize, order: binary.LittleEndian, word: 4}
 	if data[len(magic)+1] != 0 {
 		p.order = binary.BigEndian
 	}
@@ -56,7 +50,10 @@ func parseBinary(data []byte, b budget) (*File, error) {
 	if f.Version >= wideVersion {
 		p.word = 8
 	}
-	return f, p.children(&f.Node, len(data), 1)
+	if err := p.children(&f.Node, len(data), 1); err != nil {
+		return nil, err
+	}
+	return f, p.decodeArrays()
 }
 
 // take returns the next size bytes, which must lie before end.
@@ -154,70 +151,6 @@ func (p *binaryParser) value(n *Node, end int) error {
 		n.Values = append(n.Values, p.integer(data))
 	}
 	return nil
-}
-
-func (p *binaryParser) array(n *Node, kind byte, end int) error {
-	head, err := p.take(12, end)
-	if err != nil {
-		return err
-	}
-	count, encoding := uint64(p.order.Uint32(head)), p.order.Uint32(head[4:])
-	data, err := p.take(uint64(p.order.Uint32(head[8:])), end)
-	if err != nil || count == 0 {
-		return err
-	}
-	if err := p.spend(int64(count) * elementSize); err != nil {
-		return err
-	}
-	switch size, stored := count*numberSizes[kind], uint64(len(data)); {
-	case encoding > 1:
-		return fmt.Errorf("unknown array encoding %d", encoding)
-	case (encoding == 0 && size != stored) || size > stored*maxDeflation:
-		return fmt.Errorf("%d bytes cannot hold an array of %d", stored, count)
-	case encoding == 1:
-		if data, err = p.inflate(data, int(size)); err != nil {
-			return fmt.Errorf("the deflated array of %d is damaged: %w", count, err)
-		}
-	}
-	if kind == 'f' || kind == 'd' {
-		n.floats = elements(data, int(count), p.float)
-	} else {
-		n.ints = elements(data, int(count), p.integer)
-	}
-	return nil
-}
-
-func elements[T any](data []byte, count int, read func([]byte) T) []T {
-	array, size := make([]T, count), len(data)/count
-	for i := range array {
-		array[i] = read(data[i*size:][:size])
-	}
-	return array
-}
-
-// inflate returns exactly size bytes, which last until the next call.
-func (p *binaryParser) inflate(data []byte, size int) (_ []byte, err error) {
-	if reused, ok := p.inflater.(zlib.Resetter); ok {
-		err = reused.Reset(bytes.NewReader(data), nil)
-	} else {
-		p.inflater, err = zlib.NewReader(bytes.NewReader(data))
-	}
-	if err != nil {
-		return nil, err
-	}
-	p.inflated = slices.Grow(p.inflated[:0], size)[:size]
-	if _, err := io.ReadFull(p.inflater, p.inflated); err != nil {
-		return nil, err
-	}
-	// Only reading to the end verifies the checksum.
-	var beyond [1]byte
-	switch _, err := io.ReadFull(p.inflater, beyond[:]); {
-	case err == nil:
-		return nil, errors.New("it holds more than that")
-	case !errors.Is(err, io.EOF):
-		return nil, err
-	}
-	return p.inflated, nil
 }
 
 // unsigned reads the word at the start of b.

@@ -11,6 +11,7 @@ import (
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/internal/allowance"
 )
 
 // A File is a parsed document. Its strings may share the memory of the input.
@@ -41,10 +42,11 @@ func Sniff(head []byte) bool {
 	return bytes.HasPrefix(head, []byte(magic)) || banner.Match(head)
 }
 
-// Parse reads a binary or an ASCII file. All that it decodes counts against one Bytes limit.
-func Parse(data []byte, limits asset.Limits) (*File, error) {
+// Parse reads a binary or an ASCII file. All that it decodes counts against one Bytes
+// limit, and the arrays of a binary file against the allowance too.
+func Parse(data []byte, limits asset.Limits, a *allowance.Allowance) (*File, error) {
 	if bytes.HasPrefix(data, []byte(magic)) {
-		return parseBinary(data, budget{limits: limits})
+		return parseBinary(data, budget{limits: limits}, a)
 	}
 	return parseASCII(data, budget{limits: limits})
 }

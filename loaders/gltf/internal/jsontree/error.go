@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/names"
 )
 
@@ -55,7 +56,7 @@ func (v Value) Path() string {
 			}
 			continue
 		}
-		for key, member := range here.Members() {
+		for key, member := range here.written() {
 			if holdsV(member) {
 				path.WriteString("." + names.Printable(key))
 				here = member
@@ -63,7 +64,7 @@ func (v Value) Path() string {
 			}
 		}
 	}
-	if v.lacking != "" {
+	if v.lacked {
 		path.WriteString("." + v.lacking)
 	}
 	return strings.TrimPrefix(path.String(), ".")
@@ -76,6 +77,9 @@ func errorAt(text []byte, offset int, path string, err error) *Error {
 	return &Error{breaks + 1, utf8.RuneCount(line) + 1, path, err}
 }
 
+// deepest is the nesting that package json allows, whatever the Depth limit is.
+const deepest = 10000
+
 // syntaxError explains text that is not JSON.
 func syntaxError(text []byte) error {
 	var syntax *json.SyntaxError
@@ -84,6 +88,9 @@ func syntaxError(text []byte) error {
 		return err
 	}
 	offset := min(max(int(syntax.Offset)-1, 0), len(text))
+	if strings.HasSuffix(syntax.Error(), "exceeded max depth") {
+		return errorAt(text, offset, "", fmt.Errorf("the nesting of the JSON: %w", &asset.LimitError{Limit: "Depth", Got: deepest + 1, Most: deepest}))
+	}
 	before, rest := bytes.TrimSpace(text[:offset]), text[offset:]
 	cause := "not JSON: " + syntax.Error()
 	switch {

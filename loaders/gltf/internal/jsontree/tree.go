@@ -24,6 +24,10 @@ type token struct {
 type tree struct {
 	text   []byte
 	tokens []token
+
+	// indexes holds the members of each object that is slow to search, by the object's token.
+	// A document may refer to one any number of times.
+	indexes map[uint32]map[string]uint32
 }
 
 // Read checks that text is JSON in UTF-8, and calls visit with its top value.
@@ -31,9 +35,6 @@ type tree struct {
 // and is returned as an *Error, as is a syntax error. Values must not be used
 // after visit, or on another goroutine.
 func Read(text []byte, limits asset.Limits, visit func(Value)) (err error) {
-	if !json.Valid(text) {
-		return syntaxError(text)
-	}
 	most := 1
 	for _, opener := range []byte(",:[{") {
 		most += bytes.Count(text, []byte{opener})
@@ -44,6 +45,9 @@ func Read(text []byte, limits asset.Limits, visit func(Value)) (err error) {
 	if int64(len(text)) > math.MaxUint32 {
 		return fmt.Errorf("%d bytes of JSON are more than 4 GiB", len(text))
 	}
+	if !json.Valid(text) {
+		return syntaxError(text)
+	}
 	defer func() {
 		switch stop := recover().(type) {
 		case nil:
@@ -53,7 +57,7 @@ func Read(text []byte, limits asset.Limits, visit func(Value)) (err error) {
 			panic(stop)
 		}
 	}()
-	visit(Value{tree: &tree{text, scan(text, make([]token, 0, most))}})
+	visit(Value{tree: &tree{text, scan(text, make([]token, 0, most)), map[uint32]map[string]uint32{}}})
 	return nil
 }
 

@@ -29,6 +29,9 @@ func plain(v Value) any {
 	case Object:
 		members := map[string]any{}
 		for key, member := range v.Members() {
+			if _, twice := members[key]; twice || v.Get(key) != member {
+				member.Failf("is not what Get gives")
+			}
 			members[key] = plain(member)
 		}
 		return members
@@ -40,6 +43,7 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 	for _, seed := range []string{
 		`1`, ` "a" `, `[]`, `{}`, `[[],{},[[1]],null]`, `{"a":{"b":[true,false]},"":-1.5e3,"a":2}`,
 		"[1\t,\r\n2 ]", `["\\","\"]","\u00e9\ud83d\ude00"]`, `[1,]`, `{"a"`, `1e999`,
+		`{"a":1,"\u0061":2,"":{}}`, `{"a":0,` + strings.Repeat(`"b":1,`, fewMembers) + `"a":2}`, `{"` + strings.Repeat("k", shortKey+1) + `":1}`,
 	} {
 		f.Add(seed)
 	}
@@ -48,7 +52,12 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 		var want, got any
 		err := Read(data, asset.Limits{}, func(v Value) { got = plain(v) })
 		if json.Unmarshal(data, &want) != nil {
-			require.Error(t, err)
+			// Package json also refuses a number that is too large where a later key overrides it.
+			require.True(t, err != nil || json.Valid(data))
+			return
+		}
+		if err != nil && len(data) > longestNumber {
+			require.ErrorContains(t, err, "digits")
 			return
 		}
 		require.NoError(t, err)
@@ -82,4 +91,19 @@ func TestOtherPanicsPassThrough(t *testing.T) {
 func TestTheIndexIsLimited(t *testing.T) {
 	err := Read([]byte("["+strings.Repeat("0,", 100)+"0]"), asset.Limits{Bytes: 1000}, func(Value) {})
 	assert.ErrorAs(t, err, new(*asset.LimitError))
+}
+
+func TestAnEmptyKeyCanBeMissing(t *testing.T) {
+	require.NoError(t, Read([]byte("{}"), asset.Limits{}, func(v Value) { assert.False(t, v.Get("").Exists()) }))
+}
+
+func TestAnObjectIsSearchedOnlyOnce(t *testing.T) {
+	require.NoError(t, Read([]byte(`{"\u0061":1}`), asset.Limits{}, func(v Value) {
+		assert.Zero(t, testing.AllocsPerRun(10, func() { v.Get("a").Int() }))
+	}))
+}
+
+func TestANumberHasAGreatestLength(t *testing.T) {
+	err := Read([]byte("1."+strings.Repeat("0", longestNumber)), asset.Limits{}, func(v Value) { v.Int() })
+	assert.ErrorContains(t, err, "is a number of over 1100 digits")
 }

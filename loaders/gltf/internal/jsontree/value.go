@@ -34,12 +34,13 @@ func (k Kind) String() string {
 type Value struct {
 	tree    *tree
 	at      uint32 // its token, or that of the object that lacks it
-	lacking string // the key that the object lacks, if it does
+	lacked  bool
+	lacking string // the key that the object lacks
 }
 
 // Kind returns the type of v.
 func (v Value) Kind() Kind {
-	if v.lacking != "" {
+	if v.lacked {
 		return Absent
 	}
 	switch v.tree.text[v.tree.tokens[v.at].start] {
@@ -62,7 +63,7 @@ func (v Value) Exists() bool { return v.Kind() != Absent }
 
 // Literal returns v as it is written, in place.
 func (v Value) Literal() []byte {
-	if v.lacking != "" {
+	if v.lacked {
 		return nil
 	}
 	t := v.tree.tokens[v.at]
@@ -86,31 +87,6 @@ func (v Value) inside(want Kind) (first, end uint32) {
 	}
 	v.expect(want)
 	return v.at + 1, v.tree.tokens[v.at].next
-}
-
-// Get returns a member of an object. If the key is there twice, the last counts.
-func (v Value) Get(key string) Value {
-	if !v.Exists() {
-		return v
-	}
-	found := Value{v.tree, v.at, key}
-	for at, end := v.inside(Object); at < end; at = v.tree.tokens[at+1].next {
-		if string(Value{tree: v.tree, at: at}.unquote()) == key {
-			found = Value{tree: v.tree, at: at + 1}
-		}
-	}
-	return found
-}
-
-// Members yields the keys and values of an object, in the order of the text.
-func (v Value) Members() iter.Seq2[string, Value] {
-	return func(yield func(string, Value) bool) {
-		for at, end := v.inside(Object); at < end; at = v.tree.tokens[at+1].next {
-			if !yield(string(Value{tree: v.tree, at: at}.unquote()), Value{tree: v.tree, at: at + 1}) {
-				return
-			}
-		}
-	}
 }
 
 // Items yields the items of an array with their positions.
@@ -187,8 +163,14 @@ func (v Value) FloatOr(otherwise float32) float32 {
 	return v.Float()
 }
 
+// longestNumber has room for any float64 in full, and keeps a number quick to read again and again.
+const longestNumber = 1100
+
 func (v Value) number(bits int) float64 {
 	v.expect(Number)
+	if len(v.Literal()) > longestNumber {
+		v.Failf("is a number of over %d digits", longestNumber)
+	}
 	x, err := strconv.ParseFloat(raw.String(v.Literal()), bits)
 	if err != nil {
 		v.Failf("%.40s is not finite as a %d-bit number", v.Literal(), bits)
