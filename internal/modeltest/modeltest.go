@@ -4,6 +4,7 @@ package modeltest
 
 import (
 	"errors"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,7 +54,7 @@ func (f Format) Refused(t *testing.T, data []byte, limit string) error {
 	over, ok := errors.AsType[*asset.LimitError](r.err)
 	require.True(t, ok, "not a LimitError: %v", r.err)
 	require.Equal(t, limit, over.Limit, r.err)
-	require.Less(t, r.allocated, int64(1<<20+100*len(data)), r.err)
+	require.Less(t, r.allocated, 1<<20+min(100*int64(len(data)), 64<<20), r.err)
 	return r.err
 }
 
@@ -63,7 +64,7 @@ func (f Format) Stopped(t *testing.T, data []byte, beside loadtest.Files) error 
 	t.Helper()
 	r := f.load(data, beside, asset.Limits{Bytes: 16 << 20})
 	require.ErrorAs(t, r.err, new(*asset.LimitError))
-	require.Less(t, r.allocated, int64(4<<20+5000*len(data)), r.err)
+	require.Less(t, r.allocated, 4<<20+5000*int64(len(data)), r.err)
 	return r.err
 }
 
@@ -90,7 +91,7 @@ func (f Format) SoundOrRefused(t *testing.T, data []byte, beside loadtest.Files)
 	for _, content := range beside {
 		size += len(content)
 	}
-	require.Less(t, r.allocated, int64(16<<20+5000*size))
+	require.Less(t, r.allocated, 16<<20+5000*int64(size))
 	for _, message := range append(r.warnings, r.err) {
 		if message != nil && (!strings.HasPrefix(message.Error(), f.File+":") || strings.ContainsFunc(message.Error(), unicode.IsControl)) {
 			t.Fatalf("the message %q lacks the file, or has a control code", message)
@@ -113,6 +114,19 @@ func (f Format) SoundOrRefused(t *testing.T, data []byte, beside loadtest.Files)
 		for _, dep := range d.Deps {
 			require.True(t, made[asset.Dep{ID: dep.ID}] || !strings.HasPrefix(dep.Name, f.File+"#"), "%s needs %v", d.Name, dep)
 		}
+	}
+}
+
+// SurvivesEdits is a short, repeatable run of what the fuzz targets do to the numbers in a text.
+func (f Format) SurvivesEdits(t *testing.T, text []byte, beside loadtest.Files) {
+	rounds, random := 40, rand.NewChaCha8([32]byte{})
+	if testing.Short() {
+		rounds = 10
+	}
+	for round := range rounds {
+		edits := make([]byte, 3*(1+round%4))
+		_, _ = random.Read(edits) // it never fails
+		f.SoundOrRefused(t, Edit(text, edits), beside)
 	}
 }
 

@@ -109,7 +109,7 @@ func (b *clipBaker) bake(n *node, target asset.Target, signal curve.Signal) curv
 		return curve.Keys{}
 	}
 	t := track{node: n, target: target}
-	if t.Keys, b.err = signal.Bake(b.start, b.stop, b); b.err == nil && !finite(t.Values) {
+	if t.Keys, b.err = signal.Bake(b.start, b.stop, b); b.err == nil && !allFinite(t.Values) {
 		b.err = errNotFinite
 	}
 	b.tracks = append(b.tracks, t)

@@ -133,3 +133,9 @@ func TestNumbersThatOverflowTogether(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestSeededEdits(t *testing.T) {
+	for _, d := range seeds() {
+		format.SurvivesEdits(t, d.bytes(), besideSeeds)
+	}
+}

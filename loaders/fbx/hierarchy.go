@@ -96,7 +96,7 @@ func (im *importer) readSubtree(model *object.Object, parent *node, depth int64)
 		above = parent.scales
 	}
 	n.rest, n.scales = im.restPose(n, above), n.scalesUnder(above, n.scaling)
-	if n.sheared = !uniform(n.rest.undo); !finite(floats(n.rest)) || !finite(floats(n.geometric)) {
+	if n.sheared = !uniform(n.rest.undo); !allFinite(floats(n.rest)) || !allFinite(floats(n.geometric)) {
 		return model.Errorf("its transform is too large for 32-bit floats")
 	}
 	if model.Input("LookAtProperty") != nil {

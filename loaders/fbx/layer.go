@@ -125,7 +125,7 @@ func (s *surface) expand(dst []float32, element *tree.Node, kind layerKind) {
 			for j, x := range values[int(i)*width:][:width] {
 				value[j] = float32(x)
 			}
-			if !finite(value[:]) {
+			if !allFinite(value[:]) {
 				lost++
 				continue
 			}

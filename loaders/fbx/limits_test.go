@@ -66,6 +66,7 @@ func TestSmallFilesThatAskForTooMuchAreRefusedAtOnce(t *testing.T) {
 
 	const header = "; FBX 7.4.0 project file\n"
 	_ = format.Refused(t, []byte(header+"Vertices: *4000000000 { a: 0 }"), "Bytes")
+	_ = format.Refused(t, []byte(header+strings.Repeat("a:1 ", 7e6)), "Bytes")
 	_ = format.Refused(t, []byte(header+strings.Repeat("A: {", 70_000)), "Depth")
 }
 

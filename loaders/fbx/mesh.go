@@ -128,7 +128,7 @@ func (s *surface) readPolygons() error {
 		}
 		s.corners[corner], positions[corner] = uint32(point), s.points[point]
 	}
-	if !finite(stream) {
+	if !allFinite(stream) {
 		return s.Errorf("a position is not a finite number")
 	}
 	return nil

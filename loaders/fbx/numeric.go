@@ -2,8 +2,8 @@ package fbx
 
 import (
 	"math"
-	"slices"
 
+	"github.com/quarry/quarry/internal/finite"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/simd"
 )
@@ -46,9 +46,7 @@ func uniform(v simd.Vec3) bool {
 // floats views a value that is made of float32s.
 func floats[T any](v T) []float32 { return raw.Slice[float32](raw.Of(&v)) }
 
-func finite(values []float32) bool {
-	return !slices.ContainsFunc(values, func(x float32) bool { return x-x != 0 })
-}
+func allFinite(values []float32) bool { return finite.FirstNot(values) < 0 }
 
 func saturate(x float64) float32 { return float32(min(max(x, 0), 1)) }
 

@@ -62,7 +62,7 @@ func (s *surface) readShapes() (channels []shapeChannel, morphs []asset.MorphDat
 				var mask []float64
 				if s.im.blender && len(shapes) == 1 {
 					mask = percents // Blender keeps a shape key's vertex group there
-				} else if len(percents) == len(shapes) && percents[i] != 0 && finite([]float32{float32(percents[i])}) {
+				} else if len(percents) == len(shapes) && percents[i] != 0 && allFinite([]float32{float32(percents[i])}) {
 					percent = percents[i]
 				}
 				channel.stops, morphs = append(channel.stops, stop{percent, len(morphs)}), append(morphs, asset.MorphData{Name: name})
@@ -80,7 +80,7 @@ func (s *surface) readShapes() (channels []shapeChannel, morphs []asset.MorphDat
 	for _, c := range channels {
 		c.weigh(weights, c.rest)
 	}
-	if !finite(weights) {
+	if !allFinite(weights) {
 		return nil, nil, s.Errorf("the weight of a blend shape is not a finite number")
 	}
 	for i := range morphs {

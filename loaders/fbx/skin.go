@@ -99,7 +99,7 @@ func (s *surface) readCluster(cluster *object.Object, joint int, influences [][]
 	}
 	// In a file, unlike in the SDK, Transform is already relative to the bone.
 	stored := cluster.Record.Child("Transform").Floats()
-	if len(stored) != 16 || !finite(floats(s.space.matrix(stored))) {
+	if len(stored) != 16 || !allFinite(floats(s.space.matrix(stored))) {
 		return simd.Affine{}, cluster.Errorf("its Transform is not 16 finite numbers")
 	}
 	return s.space.matrix(stored), nil

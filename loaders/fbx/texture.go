@@ -43,7 +43,7 @@ func (im *importer) binding(slot asset.TextureSlot, image asset.Ref, texture, ma
 // uvPair reads a property of a texture, or else the older record that says the same.
 func uvPair(texture *object.Object, name string, fallback float64) [2]float64 {
 	if older := texture.Record.Child("ModelUV" + name).Floats(); !texture.Has(name) && len(older) == 2 &&
-		finite([]float32{float32(older[0]), float32(older[1])}) {
+		allFinite([]float32{float32(older[0]), float32(older[1])}) {
 		return [2]float64(older)
 	}
 	v := texture.Triple(name, fallback)

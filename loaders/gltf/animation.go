@@ -103,7 +103,7 @@ func (im *importer) makeClips() {
 		d, err := asset.AnimationDraft(channels)
 		v.Check(err)
 		label := im.clips.label(i)
-		*c = clip{Clip: asset.Clip{Name: shortName(label), Animation: im.addPart(d, label, v)}}
+		*c = clip{Clip: asset.Clip{Name: withoutKind(label), Animation: im.addPart(d, label, v)}}
 	}
 }
 

@@ -131,3 +131,9 @@ func TestEveryValueReplaced(t *testing.T) {
 	}
 	walk(m.doc, func(any) {})
 }
+
+func TestSeededEdits(t *testing.T) {
+	for _, m := range seeds() {
+		format.SurvivesEdits(t, m.compact("m.bin"), loadtest.Files{"m.bin": m.bin})
+	}
+}

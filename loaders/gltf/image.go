@@ -1,6 +1,7 @@
 package gltf
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/quarry/quarry/asset"
@@ -15,6 +16,24 @@ type picture struct {
 	file []byte    // if it is embedded, until it is made
 	err  error     // why it cannot be had
 	dep  asset.Dep // zero in that case
+}
+
+// nameImages gives unnamed images the names of their textures, or else of their materials.
+func (im *importer) nameImages() {
+	for i, material := range im.materials.items {
+		for _, info := range texturesOf(material) {
+			t := im.textures.use(info.Get("index"), "")
+			if t == none {
+				info.Get("index").Failf("is missing")
+			}
+			for _, ref := range sources(im.textures.items[t]) {
+				im.images.use(ref, cmp.Or(im.textures.names[t], im.materials.names[i]))
+			}
+		}
+	}
+	for i, name := range im.images.names {
+		im.charge(im.images.items[i], nameCost*len(name))
+	}
 }
 
 // planImages plans the preferred image of each texture in use.

@@ -124,13 +124,13 @@ func (im *importer) submesh(p primitive, size *int64) asset.SubmeshData {
 	s := asset.SubmeshData{Topology: topologies[p.mode]}
 	if ref := p.Get("material"); ref.Exists() {
 		i := im.materials.index(ref)
-		s.Slot, s.Material = shortName(im.materials.label(i)), im.materials.made[i]
+		s.Slot, s.Material = withoutKind(im.materials.label(i)), im.materials.made[i]
 		im.reserve(ref, size, int64(len(s.Slot)))
 	}
 	for _, mapping := range extension(p.value, materialVariants).Get("mappings").Items() {
 		material := im.materials.made[im.materials.index(mapping.Get("material"))]
 		for _, ref := range mapping.Get("variants").Items() {
-			name := shortName(im.variants.label(im.variants.index(ref)))
+			name := withoutKind(im.variants.label(im.variants.index(ref)))
 			im.reserve(ref, size, int64(len(name)))
 			s.Variants = append(s.Variants, asset.VariantData{Name: name, Material: material})
 		}

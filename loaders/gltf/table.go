@@ -75,8 +75,8 @@ func (t *table[T]) makeAll(convert func(v value, label string) T) {
 	}
 }
 
-// shortName returns a label without its kind.
-func shortName(label string) string {
+// withoutKind returns a label without its kind.
+func withoutKind(label string) string {
 	_, name, _ := strings.Cut(label, "/")
 	return name
 }

@@ -1,7 +1,6 @@
 package gltf
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/quarry/quarry/asset"
@@ -34,24 +33,6 @@ func sources(texture value) (refs []value) {
 		}
 	}
 	return refs
-}
-
-// nameImages gives unnamed images the names of their textures, or else of their materials.
-func (im *importer) nameImages() {
-	for i, material := range im.materials.items {
-		for _, info := range texturesOf(material) {
-			t := im.textures.use(info.Get("index"), "")
-			if t == none {
-				info.Get("index").Failf("is missing")
-			}
-			for _, ref := range sources(im.textures.items[t]) {
-				im.images.use(ref, cmp.Or(im.textures.names[t], im.materials.names[i]))
-			}
-		}
-	}
-	for i, name := range im.images.names {
-		im.charge(im.images.items[i], nameCost*len(name))
-	}
 }
 
 // binding makes the texture that info refers to a dependency of material. The

@@ -49,3 +49,5 @@ func FuzzLoad(f *testing.F) {
 		"# Blender\nnewmtl a\nPr 1\nTf 1\nbump -bm 2 \"a.obj\" -clamp on", []byte{})
 	f.Fuzz(soundOrRefused)
 }
+
+func TestSeededEdits(t *testing.T) { format.SurvivesEdits(t, []byte(terrain()), nil) }

@@ -95,7 +95,7 @@ func (b *meshBuilder) appendPrimitives(dst []uint32, e *element, vertices []uint
 			dst = append(dst, vertices[i], vertices[i+1])
 		}
 	default:
-		b.outline = b.model.outline(b.outline[:0], e)
+		b.outline = b.outlineOf(b.outline[:0], e)
 		if b.triangles, err = polygon.Triangulate(b.triangles[:0], b.outline, b.allowance); err != nil {
 			return nil, err
 		}

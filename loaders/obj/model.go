@@ -40,8 +40,8 @@ type node struct {
 
 func (m *model) cornersOf(e *element) []corner { return m.corners[e.first:][:e.count] }
 
-// outline appends the positions of e's corners to dst.
-func (m *model) outline(dst []simd.Vec3, e *element) []simd.Vec3 {
+// outlineOf appends the positions of e's corners to dst.
+func (m *model) outlineOf(dst []simd.Vec3, e *element) []simd.Vec3 {
 	for _, c := range m.cornersOf(e) {
 		dst = append(dst, m.positions[c.position])
 	}

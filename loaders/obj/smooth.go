@@ -20,7 +20,7 @@ func (m *model) smooth() {
 		if e.smoothing == 0 || e.topology != asset.Triangles || !slices.ContainsFunc(corners, bare) {
 			continue
 		}
-		outline = m.outline(outline[:0], &e)
+		outline = m.outlineOf(outline[:0], &e)
 		shares = polygon.AppendShares(shares[:0], outline)
 		for i, c := range corners {
 			if !bare(c) {

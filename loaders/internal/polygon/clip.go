@@ -145,13 +145,8 @@ func (c *clipper) isEar(i int) bool {
 	s := search{triangle: [3]point{a, b, d}}
 	spoiled := c.tree.anyIn(&s, func(j int) bool {
 		before, p, after := c.triangle(j)
-		switch {
-		case p == a || p == d:
-			return false
-		case p == b: // the outline comes back here, which matters if it does so within the ear
-			return min(turn(a, b, before), turn(b, d, before), turn(a, b, after), turn(b, d, after)) >= 0
-		}
-		return true
+		// If the outline comes back to the ear's tip, that matters only if it does so within the ear.
+		return p != b || min(turn(a, b, before), turn(b, d, before), turn(a, b, after), turn(b, d, after)) >= 0
 	})
 	c.err = c.allowance.Work(allowance.Size(s.steps, searchWork))
 	return !spoiled

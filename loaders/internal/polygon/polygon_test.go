@@ -128,6 +128,22 @@ func TestNonsenseStillGetsItsTriangles(t *testing.T) {
 	}
 }
 
+func TestWorkIsCharged(t *testing.T) {
+	const n = 6000
+	flower, tangle, r := make([]simd.Vec3, n), make([]simd.Vec3, n), rand.New(rand.NewPCG(7, 8))
+	for i := range n {
+		if y, x := math.Sincos(2 * math.Pi * float64(i) / n); i%3 != 0 {
+			flower[i] = simd.Vec3{X: float32(x), Y: float32(y)}
+		}
+		tangle[i] = simd.Vec3{X: r.Float32(), Y: r.Float32()}
+	}
+	_, err := polygon.Triangulate(nil, flower, allowance.New(asset.Limits{Bytes: 1}, n))
+	require.NoError(t, err, "petals that meet in one point take less than a byte of a file earns for each corner")
+	_, err = polygon.Triangulate(nil, tangle, allowance.New(asset.Limits{Bytes: 1}, n/3))
+	require.ErrorAs(t, err, new(*asset.LimitError))
+	require.ErrorContains(t, err, "a polygon of 6000 corners")
+}
+
 func TestConvexIsAFanWithoutAllocating(t *testing.T) {
 	corners, dst := outline(0, 0, 2, 0, 3, 1, 1, 3, -1, 1), make([]uint32, 0, 9)
 	require.Zero(t, testing.AllocsPerRun(10, func() { dst, _ = polygon.Triangulate(dst[:0], corners, nil) }))

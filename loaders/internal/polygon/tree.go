@@ -60,7 +60,7 @@ func (k tree) arrange() {
 	k[mid+1:].arrange()
 }
 
-// A search is for corners in or on a counter-clockwise triangle.
+// A search is for corners in or on a counter-clockwise triangle, other than at its first and last points.
 type search struct {
 	triangle [3]point
 	steps    int // nodes looked at
@@ -74,8 +74,12 @@ func (k tree) anyIn(s *search, match func(corner int) bool) bool {
 	}
 	s.steps++
 	root, t := &k[mid], &s.triangle
+	atEnd := root.at == t[0] || root.at == t[2]
+	if atEnd && root.lo == root.hi { // an outline may come back to one point any number of times
+		return false
+	}
 	return touches(t, root.lo, root.hi) &&
-		(root.marked && touches(t, root.at, root.at) && match(root.corner) || k[:mid].anyIn(s, match) || k[mid+1:].anyIn(s, match))
+		(root.marked && !atEnd && touches(t, root.at, root.at) && match(root.corner) || k[:mid].anyIn(s, match) || k[mid+1:].anyIn(s, match))
 }
 
 // touches reports whether the triangle t and the box from lo to hi share a point.

@@ -40,6 +40,11 @@ func parseASCII(data []byte, b budget) (_ *File, err error) {
 			return nil, err
 		}
 	}
+	// Each record has a colon, and nearly always a value. Millions take seconds to make.
+	estimate := b
+	if err := estimate.spend(int64(bytes.Count(data, []byte(":"))) * (nodeSize + valueSize)); err != nil {
+		return nil, err
+	}
 	f := &File{Node: Node{line: 1}, ASCII: true}
 	if m := banner.FindSubmatch(data); m != nil {
 		f.Version = int64(m[1][0]-'0')*1000 + int64(m[2][0]-'0')*100
