@@ -23,8 +23,8 @@ type Options struct {
 	Plain bool
 }
 
-// A Device uploads into the context that was current when it was made.
-// That context must be current in Close, and from Begin to End.
+// A Device is a [gpu.Device] and a [gpu.Stager]. It uploads into the context that was current
+// when it was made. That context must be current in Close and GetError, and from Begin to End.
 type Device struct {
 	features
 	subImage subImage

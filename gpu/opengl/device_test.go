@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/go-gl/gl/v4.1-core/gl"
 	"github.com/stretchr/testify/require"
@@ -200,4 +201,20 @@ func TestNewNeedsAContext(t *testing.T) {
 	gltest.Context(t).Close()
 	_, err := opengl.New(egl.ProcAddress, opengl.Options{})
 	require.ErrorContains(t, err, "no OpenGL context")
+}
+
+func TestAFenceThatCannotBeMadeFailsNoUpload(t *testing.T) {
+	gltest.Context(t)
+	d, err := opengl.New(func(name string) unsafe.Pointer {
+		if name == "glFenceSync" {
+			name = "glGetError" // which returns zero, as glFenceSync does when it fails
+		}
+		return egl.ProcAddress(name)
+	}, opengl.Options{})
+	require.NoError(t, err)
+	defer d.Close()
+	require.NoError(t, d.Begin())
+	fence := d.Fence()
+	require.Equal(t, fence, d.Passed())
+	require.NoError(t, d.End())
 }

@@ -64,14 +64,24 @@ func (d *Device) CopyTexture(texture gpu.Object, r gpu.Region, from, size int) e
 // Fence implements [gpu.Stager].
 func (d *Device) Fence() uint64 {
 	s := &d.staging
-	s.fences = append(s.fences, gl.FenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0))
+	fence := gl.FenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0)
+	if s.fences = append(s.fences, fence); fence == 0 {
+		_ = check("") // Passed makes up for it
+	}
 	return s.passed + uint64(len(s.fences))
 }
 
 // Passed implements [gpu.Stager].
 func (d *Device) Passed() uint64 {
 	s := &d.staging
-	for len(s.fences) > 0 && gl.ClientWaitSync(s.fences[0], gl.SYNC_FLUSH_COMMANDS_BIT, 0) != gl.TIMEOUT_EXPIRED {
+	for len(s.fences) > 0 {
+		switch gl.ClientWaitSync(s.fences[0], gl.SYNC_FLUSH_COMMANDS_BIT, 0) {
+		case gl.TIMEOUT_EXPIRED:
+			return s.passed
+		case gl.WAIT_FAILED: // the fence could not be made, so nothing else says that the copies are over
+			gl.Finish()
+			_ = check("") // the error is no upload's, and a lost context says so again
+		}
 		gl.DeleteSync(s.fences[0])
 		s.fences = slices.Delete(s.fences, 0, 1)
 		s.passed++

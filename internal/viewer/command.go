@@ -19,6 +19,7 @@ import (
 	"github.com/go-gl/glfw/v3.3/glfw"
 	"golang.org/x/term"
 
+	"github.com/quarry/quarry/internal/atomicfile"
 	"github.com/quarry/quarry/internal/egl"
 )
 
@@ -134,7 +135,7 @@ func (f *flags) stage(v *viewer, scene string) error {
 	return nil
 }
 
-// screenshot waits until the scene is whole, and writes one frame as a PNG.
+// screenshot waits until the scene is whole, and writes one frame as a PNG, all or nothing.
 func (f *flags) screenshot(v *viewer) error {
 	if err := v.settle(); err != nil {
 		return err
@@ -146,11 +147,9 @@ func (f *flags) screenshot(v *viewer) error {
 	if bytes.Equal(picture.Pix[4:], picture.Pix[:len(picture.Pix)-4]) { // each pixel is like the next
 		v.warn(fmt.Errorf("%s is blank: the scene may be empty, transparent or facing away, so try --eye", f.Screenshot))
 	}
-	var file bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&file, picture); err != nil {
-		return err
-	}
-	return os.WriteFile(f.Screenshot, file.Bytes(), 0o666)
+	return atomicfile.Write(f.Screenshot, func(file *os.File) error {
+		return (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(file, picture)
+	})
 }
 
 // printable replaces what a terminal would obey instead of showing.

@@ -179,6 +179,20 @@ func TestMistakesAreExplained(t *testing.T) {
 	}
 }
 
+func TestAScreenshotNeverWritesIntoTheOldFile(t *testing.T) {
+	folder := t.TempDir()
+	old, shot := filepath.Join(folder, "old.png"), filepath.Join(folder, "shot.png")
+	require.NoError(t, os.WriteFile(old, []byte("old"), 0o666))
+	require.NoError(t, os.Link(old, shot))
+	status, messages := invoke(t, level(t, ""), "--size", "8x8", "--screenshot", shot)
+	require.Zero(t, status, messages)
+	for path, start := range map[string]string{old: "old", shot: "\x89PN"} {
+		data, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.Equal(t, start, string(data[:3]))
+	}
+}
+
 func TestWhatTheMachineLacksIsExplained(t *testing.T) {
 	path, folder := level(t, ""), t.TempDir()
 	noDriver := command(t, path, "--screenshot", filepath.Join(folder, "shot.png"))
@@ -202,5 +216,5 @@ func TestOnlyThePublicAPIIsUsed(t *testing.T) {
 			internal = append(internal, strings.TrimPrefix(path, module))
 		}
 	}
-	require.ElementsMatch(t, []string{"internal/viewer", "internal/egl"}, internal)
+	require.ElementsMatch(t, []string{"internal/viewer", "internal/egl", "internal/atomicfile", "internal/names"}, internal)
 }
