@@ -126,10 +126,14 @@ func (q *Queue) retire() {
 		}
 	}
 	for _, t := range q.transfers[:over] {
-		*t = transfer{run: t.run}
-		q.spare = append(q.spare, t)
+		q.recycle(t)
 	}
 	q.transfers = slices.Delete(q.transfers, 0, over)
+}
+
+func (q *Queue) recycle(t *transfer) {
+	*t = transfer{run: t.run}
+	q.spare = append(q.spare, t)
 }
 
 func (q *Queue) stopReading(t *transfer) {
@@ -147,6 +151,7 @@ func (q *Queue) dropTransfers() {
 	}
 	for _, t := range q.transfers {
 		q.stopReading(t)
+		q.recycle(t)
 	}
 	q.transfers, q.ahead = nil, 0
 }
