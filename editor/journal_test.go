@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/gob"
 	"hash/crc32"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -168,6 +169,19 @@ func TestADamagedEntryEndsAJournal(t *testing.T) {
 	}
 }
 
+// oddNodes are rows that no text makes.
+func oddNodes() (nodes []document.Node) {
+	for _, kind := range []asset.NodeKind{asset.PrefabNode, asset.OverrideNode, 99} {
+		nodes = append(nodes, document.Node{Kind: kind, Flags: math.MaxUint16})
+	}
+	for _, name := range []string{"Light", "Camera", "Collider", "Scene"} {
+		for _, record := range [][]byte{nil, bytes.Repeat([]byte{0xff}, 200)} {
+			nodes = append(nodes, document.Node{Assets: []document.Attachment{{Inline: &asset.Draft{Type: name, Version: 1, Record: record}}}})
+		}
+	}
+	return nodes
+}
+
 // FuzzJournal recovers a journal, and undoes, redoes and saves what it holds.
 func FuzzJournal(f *testing.F) {
 	for _, data := range pinnedJournals(f) {
@@ -179,6 +193,11 @@ func FuzzJournal(f *testing.F) {
 	for _, path := range []string{"door/secret.lua", "door/new/a.lua", "window.lua"} {
 		f.Add(journalOf(f, document.Base{Files: document.Files{{Path: path, Data: []byte(secret)}}},
 			document.Change{Splices: []document.Splice{{Before: []byte(secret), After: []byte("b")}}}))
+	}
+	for _, n := range oddNodes() {
+		n.Local = simd.Identity()
+		base := document.Base{Files: document.Files{{Path: "outer.scene", Data: []byte(`(scene (transform "a" (key 7)))`)}}, IsScene: true}
+		f.Add(journalOf(f, base, document.Change{Records: []document.RecordChange{{Key: 7, After: &document.Record{Node: n}}}}))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		_, _ = journal.Parse(data)
