@@ -29,8 +29,12 @@ type gauge struct {
 
 // processGauges count what the process has. Mapped files are those under a folder.
 func processGauges(t *testing.T, folder string) []*gauge {
+	heapSlack := int64(256 << 10)
+	if !vmem.Mapped { // the pools are on the heap, and so is the one more mapping that they may take
+		heapSlack += 1 << 20
+	}
 	return []*gauge{
-		{name: "heap bytes", slack: 256 << 10, residue: 1 << 20, read: heapBytes},
+		{name: "heap bytes", slack: heapSlack, residue: 1 << 20, read: heapBytes},
 		{name: "pool mappings", slack: 1, read: vmem.Live},
 		{name: "goroutines", read: func() int64 { return int64(runtime.NumGoroutine()) }},
 		{name: "descriptors", residue: 1, read: func() int64 { // the editor's temporary file lasts as long as the process
@@ -83,7 +87,7 @@ func TestTheGaugesNoticeLeaks(t *testing.T) {
 	defer close(stop)
 	gauges, kept := processGauges(t, folder), [][]byte{}
 	for range 4 {
-		kept = append(kept, make([]byte, 256<<10))
+		kept = append(kept, make([]byte, 1<<20))
 		pool := vmem.Sparse(1)
 		defer vmem.Free(pool)
 		go func() { <-stop }()

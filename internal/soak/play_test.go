@@ -203,10 +203,12 @@ func (w *world) yard() (s editor.Scene, crate asset.Key) {
 	return s, crate
 }
 
-func (w *world) drag() {
+func (w *world) drag() { w.moveCrate(simd.At(float32(w.random.IntN(8)), 0, -50)) }
+
+func (w *world) moveCrate(to simd.Transform) {
 	s, crate := w.yard()
 	require.NoError(w.t, w.editor.Drag("drag", func(tx *editor.Tx) error {
-		tx.SetLocal(s, crate, simd.At(float32(w.nextVersion()%64), 0, -50))
+		tx.SetLocal(s, crate, to)
 		return nil
 	}))
 	w.expectYardsAsEdited()

@@ -14,6 +14,7 @@ import (
 	"github.com/quarry/quarry/internal/dbtest"
 	"github.com/quarry/quarry/jobs"
 	"github.com/quarry/quarry/profile"
+	"github.com/quarry/quarry/simd"
 )
 
 func unless(ok bool, format string, args ...any) string {
@@ -35,17 +36,27 @@ func (w *world) restart(round int) {
 		w.hub, err = editor.Serve(w.root, editor.HubOptions{})
 		require.NoError(w.t, err)
 	case 3:
-		w.drag()
-		unsaved := len(w.editor.Divergent())
-		require.NoError(w.t, w.editor.Close())
-		w.mountEditor()
-		recovered, err := w.editor.Recover()
-		require.NoError(w.t, err)
-		require.Len(w.t, recovered, unsaved)
+		w.restartEditor()
 	default:
 		return
 	}
 	w.counts["restarts"]++
+}
+
+// restartEditor closes it with an unsaved edit, which the game must lose and the next editor recover.
+func (w *world) restartEditor() {
+	place := simd.At(0, float32(w.nextVersion()), -50)
+	w.moveCrate(place)
+	w.until(func() string { return w.yardsDiffer(w.game) })
+	require.NoError(w.t, w.editor.Close())
+	g := w.game.Scene()
+	w.until(func() string {
+		return unless(g.Local(dbtest.Node(w.t, w.game, g.Root(), "crate")) != place, "the game keeps the edit of an editor that has left")
+	})
+	w.mountEditor()
+	recovered, err := w.editor.Recover()
+	require.NoError(w.t, err)
+	require.Contains(w.t, recovered, yard)
 }
 
 // catchUp waits until both databases have the latest of everything.
@@ -129,6 +140,9 @@ func (w *world) rest() {
 	})
 	for len(w.mounted) > 1 {
 		w.toggle(&w.mounted[1])
+	}
+	for _, info := range w.tool.Survey() { // so that the count of handles does not depend on which have been sought
+		_, _ = w.tool.FindID(info.ID)
 	}
 	w.frame()
 }

@@ -61,7 +61,7 @@ func soak(t *testing.T, gauges []*gauge) {
 	if t.Failed() {
 		return
 	}
-	for _, name := range []string{"assets evicted", "assets reloaded", "draws", "mips read back", "reads by other goroutines"} {
+	for _, name := range []string{"events: evicted", "events: reloaded", "draws", "mips read back", "reads by other goroutines"} {
 		assert.Positive(t, w.counts[name], name)
 	}
 	for _, g := range gauges {

@@ -113,7 +113,7 @@ func (w *world) frame() {
 	for _, d := range [...]*db.DB{w.tool, w.game} {
 		d.Update()
 		for _, e := range d.Events() {
-			if w.counts["assets "+e.Kind.String()]++; e.Kind == db.AssetLoaded || e.Kind == db.AssetReloaded {
+			if w.counts["events: "+e.Kind.String()]++; e.Kind == db.AssetLoaded || e.Kind == db.AssetReloaded {
 				w.versionsInMemory(d, e.Asset)
 			}
 		}
