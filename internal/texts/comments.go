@@ -21,12 +21,15 @@ func KeepComments(text, previous []byte, style sexpr.Style) ([]byte, error) {
 		return nil, err
 	}
 	twins := old.twinsIn(fresh)
+	nearest := make([]int, len(twins)) // each form itself if it remains, or else the innermost around it that does
+	for i, f := range old.forms {
+		if nearest[i] = i; twins[i] < 0 {
+			nearest[i] = nearest[f.parent]
+		}
+	}
 	trailing, leading := map[int][]token.Token{}, map[int][]token.Token{} // by the first form on their line, and by the token that they precede
 	for _, n := range old.notes {
-		t, form := old.tokens[n.token], n.form
-		for twins[form] < 0 {
-			form = old.forms[form].parent
-		}
+		t, form := old.tokens[n.token], nearest[n.form]
 		switch twin := fresh.forms[twins[form]]; {
 		case t.Breaks == 0:
 			trailing[twin.open] = append(trailing[twin.open], t)

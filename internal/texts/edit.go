@@ -38,7 +38,11 @@ func Rewrite(file string, data []byte, change func(Literal) string) ([]byte, err
 			forms, counts = forms[:inner], counts[:inner]
 		case token.String:
 			if value := change(Literal{t.Text, forms, counts[inner]}); value != t.Text {
-				edits = append(edits, edit{t.Start, t.End, quote(value), "#" + strconv.QuoteToASCII(value)})
+				gap := "" // so that a # cannot join the token before, nor that one's # the new string
+				if before := tokens[i-1]; before.End == t.Start && before.Kind != token.Form && before.Kind != token.End {
+					gap = " "
+				}
+				edits = append(edits, edit{t.Start, t.End, gap + quote(value), gap + "#" + strconv.QuoteToASCII(value)})
 			}
 			counts[inner]++
 		}

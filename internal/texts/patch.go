@@ -1,11 +1,13 @@
 package texts
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/token"
+	"github.com/quarry/quarry/serialize/sexpr"
 )
 
 // Patch makes in a hand-written file the changes that lead from one written text to another,
@@ -51,6 +53,9 @@ type form struct {
 	taken  bool  // of one in the file: whether it has a counterpart; in the old text: whether it remains
 }
 
+// deepestPatched bounds the work, since each level of nesting compares and copies all that is within it.
+const deepestPatched = 256
+
 // parse returns a form without a head that holds the file's.
 func parse(file string, data []byte) (*form, error) {
 	text, tokens, err := token.Scan(file, data)
@@ -61,6 +66,9 @@ func parse(file string, data []byte) (*form, error) {
 	for i, t := range tokens {
 		f, start, end := open[len(open)-1], t.Start, t.End
 		switch {
+		case t.Kind == token.Form && len(open) > deepestPatched:
+			line, column := token.Place(text, start)
+			return nil, &sexpr.Error{File: file, Line: line, Column: column, Err: errors.New("forms are nested too deeply to patch")}
 		case t.Kind == token.Form:
 			inner := &form{lead: text[at:start], head: "(", title: title{keyword: keywordAfter(tokens, i)}}
 			if synonym, ok := synonyms[inner.keyword]; ok {
@@ -73,14 +81,15 @@ func parse(file string, data []byte) (*form, error) {
 		case t.Kind == token.Comment && t.Breaks > 0:
 			continue
 		case len(f.forms) > 0:
-			f.forms[len(f.forms)-1].trail += text[at:end]
+			last := f.forms[len(f.forms)-1]
+			last.trail = text[at-len(last.trail) : end]
 		case t.Kind == token.Comment:
-			f.note += text[at:end]
+			f.note = text[at-len(f.note) : end]
 		default:
 			if f.name == "" && f.head != "(" && (t.Kind == token.String || t.Kind == token.Word) {
 				f.name = names.Fold(t.Text)
 			}
-			f.head, f.note = f.head+f.note+text[at:end], ""
+			f.head, f.note = text[starts[len(starts)-1]:end], ""
 		}
 		at = end
 	}
@@ -305,15 +314,19 @@ func (p *patcher) withComments(text, source string) string {
 			present[t.Text]++
 		}
 	}
+	var lacking []string
 	for _, t := range tokens(source) {
 		if t.Kind != token.Comment {
 			continue
 		}
 		if present[t.Text]--; present[t.Text] < 0 {
-			text = strings.TrimSuffix(text, p.lineEnd) + p.lineEnd + t.Text + p.lineEnd
+			lacking = append(lacking, t.Text)
 		}
 	}
-	return text
+	if lacking == nil {
+		return text
+	}
+	return strings.TrimSuffix(text, p.lineEnd) + p.lineEnd + strings.Join(lacking, p.lineEnd) + p.lineEnd
 }
 
 // A line keeps what is written from running into a comment.

@@ -18,6 +18,10 @@ func Decode(data []byte) (string, error) {
 		before, _, _ := strings.Cut(text, string(utf8.RuneError))
 		return before, errors.New("the UTF-16 or UTF-32 text is damaged or cut short: save the file as UTF-8")
 	}
+	// Even in a comment, this could make a rewritten file pass for UTF-16.
+	if before, _, found := strings.Cut(text, "\x00"); found {
+		return before, errors.New("the control character U+0000 cannot stand here: is this a text file?")
+	}
 	switch {
 	case utf8.ValidString(text):
 		return text, nil

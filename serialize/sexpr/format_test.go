@@ -31,7 +31,8 @@ func TestFormat(t *testing.T) {
 }
 
 func TestFormatRefusesBrokenSyntax(t *testing.T) {
-	for text, place := range map[string]string{"(a\n (b": "f:2:2:", "(a))": "f:1:4:", "a": "f:1:1:", `(a "b)`: "f:1:4:", "(a \x01)": "f:1:4:"} {
+	for text, place := range map[string]string{"(a\n (b": "f:2:2:", "(a))": "f:1:4:", "a": "f:1:1:", `(a "b)`: "f:1:4:", "(a \x01)": "f:1:4:",
+		" ;\x00\x00": "f:1:3:"} {
 		_, err := sexpr.Format("f", []byte(text), nil)
 		assert.ErrorContains(t, err, place, text)
 	}
