@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/sexpr"
 )
@@ -111,4 +112,28 @@ func TestBytes(t *testing.T) {
 	text, err := (96 * profile.MiB).MarshalText()
 	require.NoError(t, err)
 	require.Equal(t, "96MiB", string(text))
+}
+
+func FuzzParse(f *testing.F) {
+	for _, name := range profile.Names() {
+		p, _ := profile.Builtin(name)
+		text, err := p.Format()
+		require.NoError(f, err)
+		f.Add(text)
+	}
+	f.Add([]byte(`(profile (from low) (locked false) (texture (format bc5-signed) (color-space linear) (normal-map) (alpha-cutoff .5))
+		(budget (cpu-memory "1.5 GB") (read-rate 8e3kbps) (workers 2) (frame-time 16.7ms) (texture-quality ultra)))`))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		p, err := profile.Parse("p.profile", text)
+		if err != nil {
+			require.Regexp(t, `^p\.profile:\d+:\d+: `, err.Error())
+			require.Equal(t, err.Error(), names.Printable(err.Error()))
+			return
+		}
+		written, err := p.Format()
+		require.NoError(t, err)
+		back, err := profile.Parse("p.profile", written)
+		require.NoError(t, err)
+		require.Equal(t, p, back)
+	})
 }

@@ -65,7 +65,11 @@ var (
 func (u units) parse(text string) (int64, error) {
 	number := strings.TrimRightFunc(text, unicode.IsLetter)
 	i := slices.IndexFunc(u.known, func(k unit) bool { return strings.EqualFold(k.name, text[len(number):]) })
-	if x, err := strconv.ParseFloat(strings.TrimSpace(number), 64); err == nil && i >= 0 {
+	number = strings.TrimSpace(number)
+	if n, err := strconv.ParseInt(number, 10, 64); err == nil && i >= 0 && n >= 0 && n <= math.MaxInt64/u.known[i].size {
+		return n * u.known[i].size, nil // a float would round a large one
+	}
+	if x, err := strconv.ParseFloat(number, 64); err == nil && i >= 0 {
 		if x = math.Round(x * float64(u.known[i].size)); x >= 0 && x < math.MaxInt64 {
 			return int64(x), nil
 		}
