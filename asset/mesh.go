@@ -100,7 +100,7 @@ func (l *MeshLevel) Index(indices []byte, i int) uint32 {
 const maxStride = 2048
 
 func (m *Mesh) check(shape Shape) error {
-	t := shape.Tables
+	t, r := shape.Tables, roomIn(shape.Tables)
 	err := checkSpans("mesh", m.Attributes.Fits(t), m.Submeshes.Fits(t), m.Levels.Fits(t),
 		m.Morphs.Fits(t), m.JointBounds.Fits(t), m.Variants.Fits(t), m.Unweighted.Fits(t))
 	switch position, placed := m.Attribute(t, Position, 0); {
@@ -108,6 +108,8 @@ func (m *Mesh) check(shape Shape) error {
 		return err
 	case !placed || position.Width != 3 || m.Levels.Count == 0:
 		return errors.New("the mesh has no positions")
+	case m.Attributes.Count > m.Stride/4:
+		return fmt.Errorf("%d attributes do not fit in a vertex of %d bytes", m.Attributes.Count, m.Stride)
 	case m.Stride > maxStride || m.Stride%4 != 0 || m.MorphWidth > 9 || m.MorphWidth%3 != 0 || (m.MorphWidth == 0) != (m.Morphs.Count == 0):
 		return fmt.Errorf("a mesh cannot have a stride of %d and %d morphs of width %d", m.Stride, m.Morphs.Count, m.MorphWidth)
 	}
@@ -121,20 +123,29 @@ func (m *Mesh) check(shape Shape) error {
 		if s.Topology > Points {
 			return fmt.Errorf("unknown topology %d", s.Topology)
 		}
-		err = firstError(err, checkSpans("submesh", s.Slot.Fits(t)))
+		err = firstError(err, checkSpans("submesh", s.Slot.takes(r)))
 	}
 	for _, morph := range m.Morphs.In(t) {
-		err = firstError(err, checkSpans("morph", morph.Name.Fits(t)))
+		err = firstError(err, checkSpans("morph", morph.Name.takes(r)))
 	}
 	for _, v := range m.Variants.In(t) {
-		err = firstError(err, checkSpans("variant", v.Name.Fits(t), v.Submesh < m.Submeshes.Count), shape.CheckRef("variant", v.Material))
+		err = firstError(err, checkSpans("variant", v.Name.takes(r), v.Submesh < m.Submeshes.Count), shape.CheckRef("variant", v.Material))
 	}
 	err = firstError(err, shape.CheckRef("material", Ref(m.Submeshes.Count)))
-	r := roomIn(t)
+	taken := make([]bool, len(shape.PartSizes))
 	for _, level := range m.Levels.In(t) {
-		err = firstError(err, m.checkLevel(&level, shape, r))
+		if err = firstError(err, m.checkLevel(&level, shape, r)); err != nil {
+			return err
+		}
+		for _, p := range [...]Part{level.Vertices, level.Indices, level.Deltas} {
+			if p != 0 && taken[p-1] {
+				return fmt.Errorf("part %d is used twice, and each level of detail needs its own", p)
+			} else if p != 0 {
+				taken[p-1] = true
+			}
+		}
 	}
-	return err
+	return nil
 }
 
 func (m *Mesh) checkLevel(l *MeshLevel, shape Shape, tables *room) error {
@@ -144,11 +155,15 @@ func (m *Mesh) checkLevel(l *MeshLevel, shape Shape, tables *room) error {
 	if !l.Ranges.takes(tables) || l.Ranges.Count != m.Submeshes.Count {
 		return errors.New("a level of detail lacks a range for each submesh")
 	}
-	submeshes := m.Submeshes.In(shape.Tables)
+	submeshes, used := m.Submeshes.In(shape.Tables), uint64(0)
 	for i, r := range l.Ranges.In(shape.Tables) {
-		if uint64(r.First)+uint64(r.Count) > uint64(l.IndexCount) || r.Count%uint32(submeshes[i].Topology.Corners()) != 0 {
-			return fmt.Errorf("submesh %d is not whole primitives within the %d indices", i, l.IndexCount)
+		used += uint64(r.Count)
+		if max(used, uint64(r.First)+uint64(r.Count)) > uint64(l.IndexCount) || r.Count%uint32(submeshes[i].Topology.Corners()) != 0 {
+			return fmt.Errorf("submesh %d is not whole primitives of its own within the %d indices", i, l.IndexCount)
 		}
+	}
+	if l.VertexCount == 0 && m.Levels.Count > 1 && m.Morphs.Count > 0 { // each would unpack to a stream, from no data
+		return errors.New("a level of detail has morphs and no vertices")
 	}
 	deltas := uint64(l.VertexCount) * uint64(m.Morphs.Count)
 	return firstError(
@@ -158,23 +173,14 @@ func (m *Mesh) checkLevel(l *MeshLevel, shape Shape, tables *room) error {
 }
 
 func (m *Mesh) checkData(shape Shape, parts [][]byte) error {
-	type list struct {
-		Part
-		size uint32
-	}
-	seen := map[list]uint32{} // any number of levels may share their indices
 	for _, l := range m.Levels.In(shape.Tables) {
-		highest, known := seen[list{l.Indices, l.IndexSize}]
-		switch indices := l.Indices.In(parts); {
-		case l.IndexCount == 0:
-			continue
-		case known:
-		case l.IndexSize == 2:
+		var highest uint32
+		if indices := l.Indices.In(parts); l.IndexSize == 2 {
 			highest = highestIndex(raw.Slice[uint16](indices))
-		default:
+		} else {
 			highest = highestIndex(raw.Slice[uint32](indices))
 		}
-		if seen[list{l.Indices, l.IndexSize}] = highest; highest >= l.VertexCount {
+		if l.IndexCount > 0 && highest >= l.VertexCount {
 			return fmt.Errorf("index %d is beyond the %d vertices", highest, l.VertexCount)
 		}
 	}

@@ -3,6 +3,7 @@ package asset
 import (
 	"fmt"
 
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/raw"
 )
 
@@ -32,7 +33,7 @@ func ReadMesh(d *Draft) (*MeshData, error) {
 // checkedRecord returns the record of a draft that is of type t and passes its checks.
 func checkedRecord[T any](t Type[T], d *Draft) (*T, error) {
 	if d.Type != t.Name() {
-		return nil, fmt.Errorf("%v is a %s, not a %s", d.Dep(), d.Type, t.Name())
+		return nil, fmt.Errorf("%v is a %s, not a %s", d.Dep(), names.Printable(d.Type), t.Name())
 	}
 	if err := builtin.Check(d); err != nil {
 		return nil, err

@@ -79,8 +79,30 @@ func TestSpansOfOtherAssetsCannotShareTheirItems(t *testing.T) {
 	data.Levels[0].Indices = append(data.Levels[0].Indices, make([][]uint32, sharers)...)
 	d = must(data.Draft())
 	mesh := MeshType.Record(d)
-	mesh.Levels = Append(&d.Tables, slices.Repeat(mesh.Levels.In(d.Tables), sharers))
+	empty := MeshLevel{IndexSize: 2, Ranges: Append(&d.Tables, make([]IndexRange, len(data.Submeshes)))}
+	mesh.Levels, mesh.Morphs, mesh.MorphWidth = Append(&d.Tables, slices.Repeat([]MeshLevel{empty}, sharers)), Span[Morph]{}, 0
 	require.ErrorContains(t, mesh.check(d.Shape()), "lacks a range")
+}
+
+func TestPiecesOfAMeshCannotShareTheirData(t *testing.T) {
+	for want, spoil := range map[string]func(*Draft, *Mesh){
+		"used twice": func(d *Draft, m *Mesh) { shareFirst(m.Levels.In(d.Tables)) },
+		"of its own": func(d *Draft, m *Mesh) {
+			level := m.Levels.In(d.Tables)[0]
+			level.Ranges.In(d.Tables)[2] = IndexRange{0, level.IndexCount}
+		},
+		"attributes do not fit": func(d *Draft, m *Mesh) {
+			m.Attributes = Append(&d.Tables, slices.Repeat(m.Attributes.In(d.Tables), sharers))
+		},
+		"over another": func(d *Draft, m *Mesh) {
+			m.Variants = Append(&d.Tables, slices.Repeat([]MaterialVariant{{Name: Append(&d.Tables, make([]byte, sharers))}}, sharers))
+		},
+	} {
+		d := must(richMesh().Draft())
+		spoil(d, MeshType.Record(d))
+		_, err := ReadMesh(d)
+		require.ErrorContains(t, err, want)
+	}
 }
 
 func TestAFaultIsFoundInAnyRow(t *testing.T) {
