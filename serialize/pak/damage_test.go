@@ -3,10 +3,12 @@ package pak
 import (
 	"bytes"
 	"hash/crc32"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -126,6 +128,10 @@ var forgeries = map[string]func(f forgery){
 	"names out of order":      func(f forgery) { slices.Reverse(f.byName.In(f.index)) },
 	"removals out of order":   func(f forgery) { slices.Reverse(f.removed.In(f.index)) },
 	"repeated ID":             func(f forgery) { f.entries.In(f.index)[1].id = f.entries.In(f.index)[0].id },
+	"long type":               func(f forgery) { f.types.In(f.index)[0].name = asset.Text{Count: longestType + 1} },
+	"tables over others":      func(f forgery) { f.entry.tables = asset.Span[byte]{Count: uint32(len(f.index))} },
+	"properties over others":  func(f forgery) { f.entry.props = asset.Span[byte]{Count: uint32(len(f.index))} },
+	"name over others":        func(f forgery) { f.entry.name = asset.Text{Count: uint32(len(f.index))} },
 	"no such type":            func(f forgery) { f.entry.typ = f.types.Count },
 	"short record":            func(f forgery) { f.entry.record.Count = 4 },
 	"tables outside":          func(f forgery) { f.entry.tables.Offset = 1 << 31 },
@@ -156,7 +162,47 @@ func TestOpenChecksOffsetsAndCounts(t *testing.T) {
 		require.ErrorIs(t, err, ErrCorrupt, name)
 		require.ErrorContains(t, err, "game.pak: ", name)
 	}
-	require.ErrorContains(t, use(forged(t, func(f forgery) { f.version++ })), "from a newer Quarry")
+}
+
+func TestANewerPakIsRefusedWhateverItsShape(t *testing.T) {
+	const want = "game.pak: the pak is of format version 2, from a newer Quarry; this one reads up to version 1"
+	require.EqualError(t, use(forged(t, func(f forgery) { f.version++ })), want)
+	for _, rest := range []int{0, 20, headerSize, 1000} {
+		require.EqualError(t, use(slices.Concat([]byte(Magic+"\x02\x00\x00\x00"), noise(rest))), want)
+	}
+	damaged := patch(t, Raw, small()...)
+	raw.At[header](damaged).version++
+	require.ErrorIs(t, use(damaged), ErrCorrupt, "only its version has changed")
+}
+
+// counted is a file that counts the bytes read from it.
+type counted struct {
+	io.ReaderAt
+	read int
+}
+
+func (c *counted) ReadAt(p []byte, at int64) (int, error) {
+	c.read += len(p)
+	return c.ReaderAt.ReadAt(p, at)
+}
+
+func TestVerifyReadsASharedPartOnce(t *testing.T) {
+	var drafts []*asset.Draft
+	for i := range 100 {
+		drafts = append(drafts, data(strconv.Itoa(i), noise(50_000+i%3)))
+	}
+	file := patch(t, Raw, drafts...)
+	for _, limit := range []int64{0, 60_000} { // room for all three parts, and for one
+		source := &counted{ReaderAt: bytes.NewReader(file)}
+		r, err := NewReader(source, int64(len(file)), "game.pak", Options{Limits: asset.Limits{Bytes: limit}})
+		require.NoError(t, err)
+		require.NoError(t, r.Verify(asset.NewRegistry()))
+		require.Equal(t, len(file), source.read)
+	}
+}
+
+func TestVerifyRefusesPartsThatOverlap(t *testing.T) {
+	require.ErrorIs(t, use(forged(t, func(f forgery) { f.part.Stored += partAlign })), errOverlap)
 }
 
 func FuzzRepairedPak(f *testing.F) {

@@ -62,7 +62,8 @@ func (e Entry) Props() (asset.Props, error) {
 // Sizes returns the bytes of the asset's parts, as they are stored and once decoded.
 func (e Entry) Sizes() (stored, decoded int64) {
 	for _, p := range e.Parts() {
-		stored, decoded = stored+p.Stored, decoded+p.Size
+		const most = 1 << 62 // so that no sum wraps around to pass a limit
+		stored, decoded = min(stored+p.Stored, most), min(decoded+p.Size, most)
 	}
 	return stored, decoded
 }

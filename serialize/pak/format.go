@@ -51,6 +51,8 @@ var ErrCorrupt = errors.New("damaged pak")
 
 const (
 	headerSize     = 128
+	versionEnd     = 12  // all that is the same in every version of the format
+	longestType    = 255 // the bytes of a type's name, which is hashed with each asset
 	partAlign      = 64
 	pageAlign      = 4096
 	pageAlignAbove = 64 << 10

@@ -61,12 +61,12 @@ func (r *Reader) readHeader(size int64) error {
 		return errors.New("not a pak: the file is empty")
 	case !bytes.HasPrefix([]byte(Magic), h.magic[:min(size, int64(len(Magic)))]):
 		return errors.New("not a pak: make one with quarry build")
+	case size >= versionEnd && h.version > FormatVersion && !h.isOursButForItsVersion():
+		return fmt.Errorf("the pak is of format version %d, from a newer Quarry; this one reads up to version %d", h.version, FormatVersion)
 	case size < headerSize:
 		return corrupt("it has been cut short, to %d bytes", size)
 	case h.crc != h.checksum():
 		return corrupt("the header fails its checksum")
-	case h.version > FormatVersion:
-		return fmt.Errorf("the pak is of format version %d, from a newer Quarry; this one reads up to version %d", h.version, FormatVersion)
 	case h.size > uint64(size):
 		return corrupt("it has been cut short, to %d of %d bytes", size, h.size)
 	case h.size < uint64(size):
@@ -77,22 +77,29 @@ func (r *Reader) readHeader(size int64) error {
 	return nil
 }
 
+// isOursButForItsVersion tells damage to that one field from a header of another shape.
+func (h header) isOursButForItsVersion() bool {
+	h.version = FormatVersion
+	return h.crc == h.checksum()
+}
+
 func (r *Reader) checkEntries() error {
 	x := r.index
 	for _, t := range r.types {
-		if !t.name.Fits(x) || int64(t.recordSize) < int64(raw.Size[asset.Base]()) {
+		if !t.name.Fits(x) || t.name.Count > longestType || int64(t.recordSize) < int64(raw.Size[asset.Base]()) {
 			return corrupt("the type table is malformed")
 		}
 	}
-	// No two assets share a list. Holding them to that bounds the work here by the index's size.
+	// No two assets share a list or a name. Holding them to that bounds all work on them by the index's size.
 	room := int64(len(x))
 	for i := range r.entries {
 		e := &r.entries[i]
-		room -= int64(e.deps.Count)*int64(raw.Size[dependency]()) + int64(e.parts.Count)*int64(raw.Size[Part]()) + int64(e.folded.Count)
+		room -= int64(e.deps.Count)*int64(raw.Size[dependency]()) + int64(e.parts.Count)*int64(raw.Size[Part]()) +
+			int64(max(e.name.Count, e.folded.Count)) + int64(e.record.Count) + int64(e.tables.Count) + int64(e.props.Count)
 		switch {
 		case room < 0 || !e.name.Fits(x) || !e.folded.Fits(x) || !e.record.Fits(x) || !e.tables.Fits(x) ||
 			!e.props.Fits(x) || !e.deps.Fits(x) || !e.parts.Fits(x):
-			return corrupt("asset %d lies outside the index", i)
+			return corrupt("asset %d lies outside the index, or over another", i)
 		case e.id.IsZero() || (i > 0 && r.entries[i-1].id.Compare(e.id) >= 0):
 			return corrupt("asset %d is out of order", i)
 		case uint64(e.typ) >= uint64(len(r.types)) || e.record.Count != r.types[e.typ].recordSize:

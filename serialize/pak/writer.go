@@ -36,6 +36,7 @@ type Writer struct {
 	parts  map[Hash]Part
 	byID   map[handle.ID]int
 	byName map[string]int
+	byType map[storedType]uint32
 }
 
 // NewWriter starts a pak at the beginning of file.
@@ -43,6 +44,7 @@ func NewWriter(file io.WriterAt) *Writer {
 	return &Writer{
 		file: file, out: bufio.NewWriterSize(io.NewOffsetWriter(file, headerSize), 1<<15), offset: headerSize,
 		texts: map[string]asset.Text{}, parts: map[Hash]Part{}, byID: map[handle.ID]int{}, byName: map[string]int{},
+		byType: map[storedType]uint32{},
 	}
 }
 
@@ -93,6 +95,9 @@ func (w *Writer) Add(e *Encoded) error {
 	}
 	if d.Name == "" || d.Type == "" {
 		return fmt.Errorf("%v: an asset in a pak needs a name and a type", d.Dep())
+	}
+	if len(d.Type) > longestType {
+		return fmt.Errorf("%v: the name of a type may have at most %d bytes", d.Dep(), longestType)
 	}
 	folded := names.Fold(d.Name)
 	if again, err := w.clash(d.Dep(), folded, hash); again || err != nil {
@@ -176,10 +181,10 @@ func (w *Writer) text(s string) asset.Text {
 
 func (w *Writer) typeOf(d *asset.Draft) uint32 {
 	t := storedType{w.text(d.Type), d.Version, uint32(len(d.Record))}
-	if !slices.Contains(w.types, t) {
-		w.types = append(w.types, t)
+	if _, known := w.byType[t]; !known {
+		w.byType[t], w.types = uint32(len(w.types)), append(w.types, t)
 	}
-	return uint32(slices.Index(w.types, t))
+	return w.byType[t]
 }
 
 // Close writes the index and the header. It does not close the file.
