@@ -102,10 +102,14 @@ func (g *Graph) attachments(n *node) (children []handle.Handle) {
 	return children
 }
 
-// All yields each use of a type in the graph, as a transform and then the asset under
-// it, without looking at any other node. For meshes and mesh instances the second is
-// the instance, and for transforms it is the first again, the root included. To edit
-// the graph as you go, collect them first.
+// All yields every use of an asset type as a pair, without looking at any other node:
+//
+//   - for a transform, that transform twice, the root included;
+//   - for a mesh or a mesh instance, the transform that has it, and the mesh instance;
+//   - for any other type, the transform that has it attached, and the asset.
+//
+// What only another asset uses, such as a mesh's material, is not among them. The order depends only
+// on the edits made so far. To edit the graph as you go, collect them first.
 func (g *Graph) All(t asset.TypeID) iter.Seq2[handle.Handle, handle.Handle] {
 	return func(yield func(node, child handle.Handle) bool) {
 		switch uses := g.uses[t]; {

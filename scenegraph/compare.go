@@ -21,7 +21,7 @@ type reference struct {
 // pristine is an instance as its scene makes it.
 type pristine struct {
 	root  *node
-	names map[string][]*node
+	names *nameIndex[*node]
 }
 
 // A twin is a live node's counterpart in a pristine instance.
@@ -100,12 +100,12 @@ func (c *capturer) selector(p *pristine, n *node) string {
 		return ""
 	}
 	if p.names == nil {
-		p.names = c.nameIndex(p.root, 0)
+		p.names = (&finder{Graph: c.Graph, top: p.root}).indexNames()
 	}
-	if len(p.names[name]) == 1 && !strings.Contains(name, "/") {
+	if len(p.names.named[name]) == 1 && !strings.Contains(name, "/") {
 		return name
 	}
-	if path := c.pathFrom(p.root.self, n.self); len(c.byPath(p.root, path, 0)) == 1 {
+	if path := c.pathFrom(p.root.self, n.self); len(p.names.atPath(path)) == 1 {
 		return path
 	}
 	return ""
@@ -250,27 +250,24 @@ func (g *Graph) describeMaterials(m *meshInstance) (overrides []asset.MaterialOv
 	}
 	slots := g.slots(m)
 	materials := make([]handle.Handle, len(slots))
-	for i := range materials {
+	first, mixed, alike := map[string]int{}, map[string]bool{}, true
+	for i, slot := range slots {
+		if _, known := first[slot]; !known {
+			first[slot] = i
+		}
 		materials[i] = g.child(m, firstOverride+i)
+		mixed[slot], alike = mixed[slot] || materials[i] != materials[first[slot]], alike && materials[i] == materials[0]
 	}
 	for i, material := range materials {
 		o := asset.MaterialOverride{Material: g.assets.Identify(material)}
-		uniform := func(meant func(slot string) bool) bool {
-			for j, other := range materials {
-				if meant(slots[j]) && other != material {
-					return false
-				}
-			}
-			return true
-		}
 		switch {
 		case material == 0:
 			continue
-		case header.Flags&oneLook != 0 && uniform(func(string) bool { return true }):
+		case header.Flags&oneLook != 0 && alike:
 			return append(overrides, o)
-		case slots[i] == "" || !uniform(func(slot string) bool { return slot == slots[i] }):
+		case slots[i] == "" || mixed[slots[i]]:
 			o.Submesh = uint32(i + 1)
-		case slices.Index(slots, slots[i]) < i:
+		case first[slots[i]] < i:
 			continue
 		default:
 			o.Slot = slots[i]

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/pool"
@@ -110,8 +109,8 @@ func (g *Graph) Reparent(h, parent handle.Handle, keep Keep) error {
 	if n == nil || p == nil {
 		return fmt.Errorf("reparenting a node: %w", ErrStale)
 	}
-	if h == g.root || slices.Contains(g.collect(h), parent) {
-		return &RuleError{Rule: noCycles, Path: g.Path(h), Err: fmt.Errorf("it cannot go under %q, which it contains", g.Path(parent))}
+	if g.contains(n, p) {
+		return g.cycleError(n, p)
 	}
 	if keep == KeepLocal {
 		return g.move(n, p, g.local(n))
@@ -133,6 +132,20 @@ func (g *Graph) Reparent(h, parent handle.Handle, keep Keep) error {
 		g.destroy(p)
 	}
 	return err
+}
+
+// contains reports whether n is at or below top. It goes up from n for only as many steps as top's
+// subtree has nodes, so it is quick if that is small or n is not deep.
+func (g *Graph) contains(top, n *node) bool {
+	for below := top; below != nil && n != top && n.parent != 0; n = g.nodes.Slot(n.parent) {
+		below = g.following(below, top, true)
+		g.looked++
+	}
+	return n == top
+}
+
+func (g *Graph) cycleError(n, parent *node) error {
+	return &RuleError{Rule: noCycles, Path: g.Path(n.self), Err: fmt.Errorf("it cannot go under %q, which it contains", g.Path(parent.self))}
 }
 
 // swapLocal gives a node a local for the rules to see, without marking it as moved.
@@ -184,6 +197,11 @@ func (g *Graph) setHidden(n *node, hide bool) {
 	if header.Flags &^= hidden; hide {
 		header.Flags |= hidden
 	}
+	g.spreadUnseen(n)
+}
+
+// spreadUnseen brings n up to date, and as much below it as that changes.
+func (g *Graph) spreadUnseen(n *node) {
 	for at := n; at != nil; {
 		at = g.following(at, n, g.inherit(at))
 	}

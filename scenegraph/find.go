@@ -53,24 +53,32 @@ func (g *Graph) Find(top handle.Handle, nameOrPath string) (handle.Handle, error
 	if n == nil {
 		return 0, fmt.Errorf("finding %q: %w", nameOrPath, ErrStale)
 	}
-	found, err := g.find(n, nameOrPath, 0)
+	found, err := (&finder{Graph: g, top: n}).find(nameOrPath)
 	if err != nil {
 		return 0, err
 	}
 	return found.self, nil
 }
 
-// find is Find, blind to the nodes that the instance skip has made.
-func (g *Graph) find(top *node, selector string, skip uint32) (*node, error) {
+// A finder searches below one node, which must not change meanwhile. It is blind to the nodes that
+// the instance skip has made.
+type finder struct {
+	*Graph
+	top  *node
+	skip uint32
+
+	searches int
+	index    *nameIndex[*node]
+	visited  int64
+}
+
+// manySearches is the number of searches that pays for an index.
+const manySearches = 8
+
+func (f *finder) find(selector string) (*node, error) {
+	g, top := f.Graph, f.top
 	selector = names.NFC(selector)
-	found := g.byPath(top, selector, skip)
-	if len(found) == 0 {
-		g.eachNamed(top, skip, func(n *node, name string) {
-			if name == selector {
-				found = append(found, n)
-			}
-		})
-	}
+	found := f.matches(selector)
 	if len(found) == 1 {
 		return found[0], nil
 	}
@@ -78,7 +86,7 @@ func (g *Graph) find(top *node, selector string, skip uint32) (*node, error) {
 	if n := g.keyed(g.header(top).Origin, asset.KeyOf("node/"+selector)); n != nil && len(found) == 0 && g.name(n) != selector && g.within(n, top) {
 		return n, nil
 	}
-	err := &LookupError{Kind: "node", Name: selector, Matches: len(found)}
+	err := &LookupError{Kind: "node", Name: strings.Clone(selector), Matches: len(found)}
 	if len(found) > 1 {
 		err.Hint = "give each its own name"
 		if first, second := g.pathFrom(top.self, found[0].self), g.pathFrom(top.self, found[1].self); first != second {
@@ -95,30 +103,65 @@ func (g *Graph) within(n, top *node) bool {
 	return n == top
 }
 
-// eachNamed visits the named transforms below top.
-func (g *Graph) eachNamed(top *node, skip uint32, visit func(n *node, name string)) {
-	for n := g.following(top, top, true); n != nil; {
-		seen := !g.madeBy(n, skip)
-		if name := g.name(n); seen && name != "" {
-			visit(n, name)
-		}
-		n = g.following(n, top, seen)
+// matches returns the transforms that have a path, or if there are none those that have that name.
+func (f *finder) matches(selector string) []*node {
+	if f.searches++; f.searches == manySearches {
+		f.index = f.indexNames()
 	}
+	if f.index != nil {
+		if found := f.index.atPath(selector); len(found) > 0 {
+			return found
+		}
+		return f.index.named[selector]
+	}
+	if found := f.byPath(selector); len(found) > 0 {
+		return found
+	}
+	return f.byName(selector)
+}
+
+func (f *finder) indexNames() *nameIndex[*node] {
+	type parent struct {
+		*node
+		path int
+	}
+	index := newNameIndex[*node]()
+	for pending := []parent{{f.top, 0}}; len(pending) > 0; pending = pending[1:] {
+		p := pending[0]
+		for n := f.transformFrom(p.node, 0); n != nil; n = f.transformFrom(p.node, n.sibling+1) {
+			if f.visited += manySearches; !f.madeBy(n, f.skip) {
+				pending = append(pending, parent{n, index.add(n, f.name(n), p.path)})
+			}
+		}
+	}
+	return index
+}
+
+func (f *finder) byName(name string) (found []*node) {
+	for n := f.following(f.top, f.top, true); n != nil; f.visited++ {
+		seen := !f.madeBy(n, f.skip)
+		if seen && name != "" && f.name(n) == name {
+			found = append(found, n)
+		}
+		n = f.following(n, f.top, seen)
+	}
+	return found
 }
 
 // byPath returns the transforms at a path below top. Names may hold slashes
 // themselves, so it matches each against the start of what is left.
-func (g *Graph) byPath(top *node, path string, skip uint32) (found []*node) {
+func (f *finder) byPath(path string) (found []*node) {
 	type search struct {
 		under *node
 		rest  string
 	}
-	for pending := []search{{top, path}}; len(pending) > 0; pending = pending[1:] {
+	for pending := []search{{f.top, path}}; len(pending) > 0; pending = pending[1:] {
 		s := pending[0]
-		for n := g.transformFrom(s.under, 0); n != nil; n = g.transformFrom(s.under, n.sibling+1) {
-			name := g.name(n)
+		for n := f.transformFrom(s.under, 0); n != nil; n = f.transformFrom(s.under, n.sibling+1) {
+			f.visited++
+			name := f.name(n)
 			switch rest, fits := strings.CutPrefix(s.rest, name); {
-			case !fits || g.madeBy(n, skip):
+			case !fits || f.madeBy(n, f.skip):
 			case name == "":
 				pending = append(pending, search{n, rest})
 			case rest == "":

@@ -54,6 +54,7 @@ type Graph struct {
 	allowed  [][]bool // the default rules, by parent type and child type
 	animator wiring.Animator
 	scratch  []handle.Handle // for collect
+	looked   int64           // how much searching edits have done since a spawn began
 
 	changed atomic.Bool // whether the next Update has anything to do
 }

@@ -16,6 +16,7 @@ import (
 type instanceTable struct {
 	instances      []instance // entry 0 is unused
 	spareInstances []uint32
+	opening        opening
 	templates      map[templateKey]*template
 	spawned        map[handle.ID]uint64 // how many IDs each scene has given its instances
 	instanceIDs    map[handle.ID]int    // those in use

@@ -9,6 +9,7 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/pool"
+	"github.com/quarry/quarry/internal/raw"
 )
 
 // meshInstance is the graph's view of an asset.MeshInstance. Its children are its
@@ -126,8 +127,14 @@ func (g *Graph) SetMaterial(instance handle.Handle, slot string, material handle
 	}
 	header := g.store.Live(instance)
 	old, flags := slices.Clone(g.slab.Handles(header.Children)), header.Flags
-	if err := g.override(m, materialOverride{slot: slot, material: material}); err != nil || material == 0 {
+	if err := g.checkMaterial(m, material); err != nil {
 		return err
+	}
+	if o := (materialOverride{slot: slot, material: material}); !g.override(m, o) {
+		return g.noSuchSlot(m, o)
+	}
+	if g.regroup(m); material == 0 {
+		return nil
 	}
 	err := g.checkAttached(instance, material, m.node, nil)
 	if err != nil {
@@ -148,30 +155,39 @@ type materialOverride struct {
 	material handle.Handle
 }
 
-func (g *Graph) override(m *meshInstance, o materialOverride) error {
-	if o.material != 0 {
-		if t := g.store.Live(o.material).Type; t != asset.MaterialType.ID() {
-			return &RuleError{Rule: allowedChildren, Path: g.Path(m.node),
-				Err: fmt.Errorf("%v is a %s, where a Material is needed", g.assets.Identify(o.material), g.store.Registry().Info(t).Name)}
-		}
+func (g *Graph) checkMaterial(m *meshInstance, material handle.Handle) error {
+	if t := g.Type(material); material != 0 && t != asset.MaterialType.ID() {
+		return &RuleError{Rule: allowedChildren, Path: g.Path(m.node),
+			Err: fmt.Errorf("%v is a %s, where a Material is needed", g.assets.Identify(material), g.store.Registry().Info(t).Name)}
 	}
-	slots, found := g.slots(m), false
-	for i, slot := range slots {
-		if o.submesh == uint32(i+1) || (o.submesh == 0 && (o.slot == "" || o.slot == slot)) {
-			g.setChild(m, firstOverride+i, o.material)
-			found = true
-		}
-	}
-	everywhere := o.slot == "" && o.submesh == 0
-	if !found && !everywhere {
-		return g.noSuchSlot(m, o, slots)
-	}
-	header := g.store.Live(m.self)
-	if header.Flags &^= oneLook; everywhere {
-		header.Flags |= oneLook
-	}
-	g.regroup(m)
 	return nil
+}
+
+// override reports whether an instance has the submeshes that are meant. The caller regroups it.
+func (g *Graph) override(m *meshInstance, o materialOverride) bool {
+	tables := g.assets.Tables(m.mesh)
+	submeshes, everywhere := g.meshes.Slot(m.mesh.Payload()).Submeshes.In(tables), o.slot == "" && o.submesh == 0
+	found := everywhere
+	g.looked++
+	switch {
+	case o.submesh == 0:
+		for i, s := range submeshes {
+			if everywhere || o.slot == raw.String(s.Slot.In(tables)) {
+				g.setChild(m, firstOverride+i, o.material)
+				found = true
+			}
+		}
+		g.looked += int64(len(submeshes) / trimming)
+	case int64(o.submesh) <= int64(len(submeshes)):
+		g.setChild(m, firstOverride+int(o.submesh)-1, o.material)
+		found = true
+	}
+	if header := g.store.Live(m.self); everywhere {
+		header.Flags |= oneLook
+	} else if found {
+		header.Flags &^= oneLook
+	}
+	return found
 }
 
 func (g *Graph) slot(m *meshInstance, submesh int) []byte {
@@ -186,7 +202,9 @@ func (g *Graph) slots(m *meshInstance) (slots []string) {
 	return slots
 }
 
-func (g *Graph) noSuchSlot(m *meshInstance, o materialOverride, slots []string) error {
+func (g *Graph) noSuchSlot(m *meshInstance, o materialOverride) error {
+	slots := g.slots(m)
+	g.looked += int64(len(slots))
 	if o.submesh != 0 {
 		return &LookupError{Kind: "submesh", Name: strconv.Itoa(int(o.submesh)), Hint: fmt.Sprintf("%v has %d", g.assets.Identify(m.mesh), len(slots))}
 	}

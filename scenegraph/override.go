@@ -14,20 +14,15 @@ type overrides struct {
 	targets map[uint32]handle.Handle // by row
 	lost    map[uint32]bool          // rows whose target or prefab has vanished
 	pending []uint32                 // rows that rename or remove
-
-	searches map[*node]int
-	names    map[*node]map[string][]*node // for prefabs that are searched often
+	finders map[*node]finder         // by the scope that each searches
 }
-
-// manySearches is the number of searches of one prefab that pays for an index of its names.
-const manySearches = 8
 
 // override finds an override's target and changes it. If the target has
 // vanished and may, it returns nil, and the row's children go to its parent's node.
 func (s *spawner) override(row uint32) (*node, error) {
 	t, parent := s.template, s.template.Parents[row]
 	if s.slots[row] = 0; s.targets == nil {
-		s.targets, s.searches, s.names = map[uint32]handle.Handle{}, map[*node]int{}, map[*node]map[string][]*node{}
+		s.targets, s.finders = map[uint32]handle.Handle{}, map[*node]finder{}
 	}
 	scope := s.nodeOf(parent)
 	if s.targets[row] = scope.self; s.lost[parent] {
@@ -37,7 +32,7 @@ func (s *spawner) override(row uint32) (*node, error) {
 	n, err := s.target(scope, t.Keys[row], t.Name(row))
 	if err != nil {
 		s.lose(row)
-		return nil, s.missing(err)
+		return nil, s.tolerate(err)
 	}
 	s.targets[row] = n.self
 
@@ -53,19 +48,18 @@ func (s *spawner) override(row uint32) (*node, error) {
 	}
 	s.SetLocal(n.self, local)
 	if flags&asset.DropsAssets != 0 {
+		s.looked += int64(s.header(n).Children.Len)
 		for _, child := range s.attachments(n) {
 			s.detach(n, child)
 		}
 	}
 	if flags&asset.DropsDetails != 0 {
-		if s.setDetails(n, details{}); s.header(n).Item == 0 {
-			s.play(n.self, asset.Playing{})
-		}
+		s.dropDetails(n)
 	}
 	if flags&(asset.SetsName|asset.Removed) != 0 {
 		s.pending = append(s.pending, row)
 	}
-	return n, nil
+	return n, s.checkLooks()
 }
 
 func (s *spawner) lose(row uint32) {
@@ -86,19 +80,11 @@ func (s *spawner) target(scope *node, key asset.Key, selector string) (*node, er
 	case selector == "":
 		return scope, nil
 	}
-	if s.searches[scope]++; s.searches[scope] == manySearches {
-		s.names[scope] = s.nameIndex(scope, s.instance)
-	}
-	if named := s.names[scope][selector]; len(named) == 1 && !strings.Contains(selector, "/") {
-		return named[0], nil
-	}
-	return s.find(scope, strings.Clone(selector), s.instance)
-}
-
-func (g *Graph) nameIndex(top *node, skip uint32) map[string][]*node {
-	index := map[string][]*node{}
-	g.eachNamed(top, skip, func(n *node, name string) { index[name] = append(index[name], n) })
-	return index
+	f := s.finders[scope]
+	f.Graph, f.top, f.skip, f.visited = s.Graph, scope, s.instance, 0
+	n, err := f.find(selector)
+	s.finders[scope], s.looked = f, s.looked+f.visited+int64(len(selector)/trimming)
+	return n, err
 }
 
 // rearrange applies the scene's renames, then its moves, then its removals.
@@ -119,10 +105,8 @@ func (s *spawner) rearrange() error {
 		if s.lost[m.Node] && t.Kinds[m.Node] == asset.OverrideNode {
 			continue
 		}
-		if err := s.Reparent(s.nodeOf(m.Node).self, s.nodeOf(m.Parent).self, KeepLocal); err != nil {
-			if err = s.missing(err); err != nil {
-				return err
-			}
+		if err := s.tolerate(s.move(s.nodeOf(m.Node), s.nodeOf(m.Parent))); err != nil {
+			return err
 		}
 	}
 	for _, row := range s.pending {
@@ -130,5 +114,15 @@ func (s *spawner) rearrange() error {
 			s.destroy(n)
 		}
 	}
+	return nil
+}
+
+// move only relinks n, and leaves its subtree to the end of the spawn.
+func (s *spawner) move(n, parent *node) error {
+	if s.contains(n, parent) {
+		return s.cycleError(n, parent)
+	}
+	s.removeChild(s.nodes.Slot(n.parent), n.sibling)
+	n.parent, n.sibling, s.moved = parent.self.Payload(), s.appendChild(s.header(parent), n.self), true
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/dbtest"
@@ -171,4 +172,11 @@ func TestMovingOneNodeChangesOneLine(t *testing.T) {
 		require.Len(t, changed, 1, path)
 		assert.Contains(t, changed[0], "(position 7 8 9)")
 	}
+}
+
+func TestAPrefabOfAGapIsRefused(t *testing.T) {
+	scene := dbtest.Text(t, "x.scene", `(scene (instance "y.prefab"))`)[0]
+	scene.Deps[0] = asset.Dep{}
+	_, err := dbtest.With(t, scene).Spawn("x.scene")
+	require.EqualError(t, err, "x.scene: the scene of a prefab is a gap among the dependencies")
 }

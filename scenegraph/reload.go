@@ -19,6 +19,7 @@ import (
 func (g *Graph) Reload(accept func(failures []*SceneError) bool) (failures []*SceneError) {
 	var stale []uint32
 	current := map[*template]bool{}
+	g.opening.enter()
 	for i, in := range g.instances {
 		if in.template == nil || in.outer != 0 || g.rowNode(uint32(i), 0) == nil {
 			continue
@@ -30,6 +31,7 @@ func (g *Graph) Reload(accept func(failures []*SceneError) bool) (failures []*Sc
 			stale = append(stale, uint32(i))
 		}
 	}
+	g.opening.leave()
 	r := newReloader(g, stale)
 	for _, i := range stale {
 		mark, dep := len(r.undo), g.instances[i].template.dep

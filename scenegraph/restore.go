@@ -5,6 +5,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -26,7 +27,7 @@ func (g *Graph) Restore(parent handle.Handle, snapshot *asset.Draft) (Restored, 
 	var r Restored
 	record := asset.SceneType.Record(snapshot)
 	if record == nil {
-		return r, fmt.Errorf("%v is a %s, not a saved scene", snapshot.Dep(), snapshot.Type)
+		return r, fmt.Errorf("%v is a %s, not a saved scene", snapshot.Dep(), names.Printable(snapshot.Type))
 	}
 	if err := g.store.Registry().Check(snapshot); err != nil {
 		return r, &SceneError{snapshot.Dep(), err}
@@ -35,7 +36,9 @@ func (g *Graph) Restore(parent handle.Handle, snapshot *asset.Draft) (Restored, 
 		r.Vanished = append(r.Vanished, err)
 		return nil
 	}
+	g.opening.enter()
 	t, err := g.newTemplate(snapshot.Dep(), record.Columns(snapshot.Parts, snapshot.Deps), func() {}, note)
+	g.opening.leave()
 	if err != nil {
 		return Restored{}, err
 	}

@@ -57,10 +57,10 @@ func (g *Graph) findJoints(m *meshInstance) {
 	clear(g.found)
 	for h, tried, none := m.node, uint32(0), len(keys) > 0; h != 0 && none; h = g.Parent(h) {
 		instance := g.store.Live(h).Origin
-		if instance == tried {
+		if g.looked++; instance == tried {
 			continue
 		}
-		tried = instance
+		tried, g.looked = instance, g.looked+int64(len(keys))
 		for i, key := range keys {
 			if n := g.keyed(instance, key); n != nil {
 				g.found[i], none = n.self, false

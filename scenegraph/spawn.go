@@ -66,11 +66,11 @@ func (g *Graph) spawn(t *template, parent handle.Handle, missing tolerance) (*no
 	g.rules = nil
 	defer func() { g.rules = rules }()
 
-	var later []func() error
-	s := spawner{Graph: g, template: t, missing: missing, later: &later}
+	g.looked = 0
+	s := spawner{Graph: g, template: t, missing: missing, ending: &ending{allowance: freeLooks * (t.nodes + t.meshes + t.trimmings/trimming)}}
 	root, err := s.run(p, &t.Locals[0], 0, 0)
-	for i := 0; err == nil && i < len(later); i++ {
-		err = later[i]()
+	if err == nil {
+		err = s.finish(root)
 	}
 	if err != nil {
 		g.destroy(root)
@@ -84,7 +84,7 @@ type spawner struct {
 	*Graph
 	template *template
 	missing  tolerance
-	later    *[]func() error // what must wait until every node exists
+	*ending  // shared with the spawners of its prefabs
 
 	instance uint32
 	slots    []uint32 // the instance's nodes
@@ -171,7 +171,7 @@ func (s *spawner) makePrefab(row uint32, prefab *template) (*node, error) {
 		s.lose(row)
 		return n, nil
 	}
-	inner := spawner{Graph: s.Graph, template: prefab, missing: s.missing, later: s.later}
+	inner := spawner{Graph: s.Graph, template: prefab, missing: s.missing, ending: s.ending}
 	root, err := inner.run(parent, local, s.instance, row)
 	s.slots[row] = root.self.Payload()
 	return root, err
@@ -180,27 +180,18 @@ func (s *spawner) makePrefab(row uint32, prefab *template) (*node, error) {
 // furnish gives a row's node all that it has besides its place.
 func (s *spawner) furnish(n *node, row uint32, d *rowDetails, attachments []attachment) error {
 	if flags := s.template.Flags[row]; flags&(asset.Hidden|asset.Shown) != 0 {
-		s.setHidden(n, flags&asset.Hidden != 0)
+		s.hide(n, flags&asset.Hidden != 0)
 	}
 	for _, a := range attachments {
-		if err := s.attach(n, a); err != nil {
-			if err = s.missing(err); err != nil {
-				return err
-			}
+		if err := s.tolerate(s.attach(n, a)); err != nil {
+			return err
 		}
 	}
 	if d == nil {
 		return nil
 	}
 	if len(d.Tags) > 0 || len(d.Props) > 0 {
-		merged := s.details[n.self]
-		merged.tags = withTags(merged.tags, d.Tags)
-		if len(merged.props) == 0 {
-			merged.props = d.Props
-		} else {
-			merged.props = withProps(merged.props, d.Props)
-		}
-		s.setDetails(n, merged)
+		s.addDetails(n, d.Tags, d.Props)
 	}
 	if header := s.header(n); !d.ID.IsZero() && header.Item == 0 {
 		s.identify(header.Origin, d.ID)
@@ -208,7 +199,7 @@ func (s *spawner) furnish(n *node, row uint32, d *rowDetails, attachments []atta
 		header.ID = d.ID
 	}
 	if !d.Playing.IsZero() && !s.lost[row] {
-		s.play(n.self, d.Playing)
+		s.play(n, d.Playing)
 	}
 	return nil
 }
@@ -217,6 +208,7 @@ func (s *spawner) attach(n *node, a attachment) error {
 	var instances []handle.Handle
 	if a.asset == 0 {
 		instances = s.attachments(n)
+		s.looked += int64(s.header(n).Children.Len)
 	} else {
 		child, err := s.Graph.attach(n, a.asset, a.row == 0)
 		if err != nil || a.look == nil {
@@ -238,8 +230,10 @@ func (s *spawner) dress(n *node, children []handle.Handle, l *look) error {
 		if m := s.meshInstances.Get(child); m != nil {
 			instances = append(instances, m)
 			s.SetWeights(child, l.weights)
+			s.looked += int64(min(len(l.weights), len(s.Weights(child))) / trimming)
 			if l.skin != 0 {
 				s.afterwards(child, func() error { return s.setSkin(m, l.skin) })
+				s.looked += freeLooks
 			}
 		}
 	}
@@ -247,40 +241,42 @@ func (s *spawner) dress(n *node, children []handle.Handle, l *look) error {
 		return fmt.Errorf("%q has no mesh to take a material, a skin or morph weights", s.Path(n.self))
 	}
 	for _, o := range l.materials {
-		var err error
-		applied := false
-		for _, m := range instances {
-			err = s.Graph.override(m, o)
-			applied = applied || err == nil
+		if err := s.tolerate(s.overrideAny(instances, o)); err != nil {
+			return err
 		}
-		if !applied {
-			if err = s.missing(err); err != nil {
-				return err
-			}
+	}
+	if len(l.materials) > 0 {
+		for _, m := range instances {
+			s.regroup(m)
+			s.looked += regroupLooks * int64(len(m.groups.In(s.slab)))
 		}
 	}
 	return nil
 }
 
-func (s *spawner) play(root handle.Handle, p asset.Playing) {
-	if s.animator != nil {
-		s.afterwards(root, func() error { return s.animator.Resume(root, p) })
+// overrideAny fails unless the override applies to one of the instances.
+func (s *spawner) overrideAny(instances []*meshInstance, o materialOverride) error {
+	last, applied := instances[len(instances)-1], false
+	if err := s.checkMaterial(last, o.material); err != nil {
+		return err
 	}
+	for _, m := range instances {
+		applied = s.Graph.override(m, o) || applied
+	}
+	if !applied {
+		return s.noSuchSlot(last, o)
+	}
+	return nil
 }
 
-// afterwards does something to h once the outermost scene is whole, if h is still there.
-func (s *spawner) afterwards(h handle.Handle, do func() error) {
-	*s.later = append(*s.later, func() error {
-		if s.store.Header(h) == nil {
-			return nil
-		}
-		err := do()
-		if err != nil {
-			err = s.missing(err)
-		}
-		if err != nil {
-			return &SceneError{s.template.dep, err}
-		}
-		return nil
-	})
+// tolerate returns the error that ends the spawn after a step, if any.
+func (s *spawner) tolerate(err error) error {
+	if tooMany := s.checkLooks(); tooMany != nil || err == nil {
+		return tooMany
+	}
+	if fatal := s.missing(err); fatal != nil {
+		return fatal
+	}
+	s.looked += int64(len(err.Error())) // it may hold a long path, and is kept
+	return nil
 }

@@ -2,8 +2,10 @@ package scenegraph
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/quarry/quarry/asset"
@@ -23,8 +25,9 @@ type template struct {
 
 	unamended []simd.Transform // the scene's own Locals, once those are a copy
 
-	// Once prefabs are expanded:
-	nodes, meshes, depth int64
+	extent
+
+	checkedIn uint64 // the opening in which it was last found to be current
 
 	key   templateKey
 	users int
@@ -66,7 +69,21 @@ type SceneError struct {
 	Err   error
 }
 
-func (e *SceneError) Error() string { return fmt.Sprintf("%v: %v", e.Scene, e.Err) }
+// Error names the scenes from the outermost inward. Of a very long chain it leaves out the middle.
+func (e *SceneError) Error() string {
+	const ends = 16
+	var scenes []string
+	cause := error(e)
+	for inner, ok := e, true; ok; inner, ok = cause.(*SceneError) { //nolint:errorlint // what wraps one has text of its own
+		scenes, cause = append(scenes, inner.Scene.String()), inner.Err
+	}
+	if len(scenes) > 2*ends {
+		scenes = slices.Replace(scenes, ends, len(scenes)-ends, "...")
+	}
+	return fmt.Sprintf("%s: %v", strings.Join(scenes, ": "), cause)
+}
+
+// Unwrap returns the cause.
 func (e *SceneError) Unwrap() error { return e.Err }
 
 // A tolerance decides about something that a scene needs and cannot have. It
@@ -83,6 +100,11 @@ func (g *Graph) openTemplate(scene handle.Handle, subtree string) (*template, er
 	if header == nil {
 		return nil, fmt.Errorf("spawning a scene: %w", ErrStale)
 	}
+	if err := g.checkDepth(g.opening.depth); err != nil {
+		return nil, err
+	}
+	g.opening.enter()
+	defer g.opening.leave()
 	key := templateKey{scene, header.Revision, subtree}
 	if t := g.templates[key]; t != nil && g.current(t) {
 		t.users++
@@ -96,8 +118,9 @@ func (g *Graph) openTemplate(scene handle.Handle, subtree string) (*template, er
 	if err != nil {
 		return nil, err
 	}
+	key.revision = header.Revision // opening the scene may have completed a reload
 	if subtree != "" {
-		if columns, err = selectSubtree(columns.Data(), subtree); err != nil {
+		if columns, err = g.kitOf(scene, columns).subtree(subtree); err != nil {
 			done()
 			return nil, fmt.Errorf("in %v %w", dep, err)
 		}
@@ -106,31 +129,32 @@ func (g *Graph) openTemplate(scene handle.Handle, subtree string) (*template, er
 	if err != nil {
 		return nil, err
 	}
-	key.revision = header.Revision // opening the scene may have completed a reload
 	t.key, g.templates[key] = key, t
 	g.amendTemplate(t)
 	return t, nil
 }
 
-// current reports whether neither a template's scene nor any of its prefabs has been reloaded.
-func (g *Graph) current(t *template) bool {
-	return g.store.Live(t.key.scene).Revision == t.key.revision &&
-		!slices.ContainsFunc(t.details, func(d rowDetails) bool { return d.prefab != nil && !g.current(d.prefab) })
-}
-
 func (g *Graph) newTemplate(dep asset.Dep, columns asset.SceneColumns, done func(), missing tolerance) (*template, error) {
 	t := &template{SceneColumns: columns, dep: dep, users: 1, done: done}
 	t.allPlain = raw.IsZero(t.Kinds) && raw.IsZero(t.Flags)
-	r := resolver{graph: g, missing: missing, known: map[handle.ID]handle.Handle{}}
+	r := resolver{graph: g, missing: missing, known: map[handle.ID]handle.Handle{}, refused: map[templateKey]bool{}}
 	for row, a := range t.Attachments() {
 		if resolved, ok := r.attachment(row, a); ok {
 			t.attachments = append(t.attachments, resolved)
 		}
 	}
+	picked := map[templateKey]bool{}
 	for row, d := range t.Details() {
 		t.details = append(t.details, rowDetails{Details: d, row: row})
-		if t.Kinds[row] == asset.PrefabNode {
-			t.details[len(t.details)-1].prefab = r.prefab(d.Prefab, t.Name(row))
+		if t.Kinds[row] == asset.PrefabNode && t.Name(row) != "" {
+			if key := (templateKey{scene: r.find(d.Prefab), subtree: t.Name(row)}); r.err == nil && !picked[key] {
+				picked[key], r.err = true, g.countSubtree(key.scene, key.subtree)
+			}
+		}
+	}
+	for i, d := range t.details {
+		if t.Kinds[d.row] == asset.PrefabNode {
+			t.details[i].prefab = r.prefab(d.Prefab, t.Name(d.row))
 		}
 	}
 	if t.held = r.held; r.err == nil {
@@ -161,36 +185,6 @@ func (g *Graph) closeTemplate(t *template) {
 	t.done()
 }
 
-// measure holds a template to the limits, before anything is allocated for an instance.
-func (g *Graph) measure(t *template) error {
-	t.nodes, t.meshes = int64(len(t.Parents)), int64(len(t.attachments))
-	for _, d := range t.details {
-		if d.prefab != nil {
-			t.nodes, t.meshes = t.nodes+d.prefab.nodes-1, t.meshes+d.prefab.meshes
-		}
-	}
-	if err := g.limits.CheckNodes(max(t.nodes, t.meshes)); err != nil {
-		return fmt.Errorf("its nodes, with prefabs expanded: %w", err)
-	}
-	memory := g.arena.Alloc(len(t.Parents) * raw.Size[uint32]())
-	defer g.arena.Free(memory)
-	depths, deepest := raw.Slice[uint32](memory), uint32(0)
-	for i, parent := range t.Parents[1:] {
-		depth := depths[parent] + 1
-		depths[i+1], deepest = depth, max(deepest, depth)
-	}
-	t.depth = int64(deepest)
-	for _, d := range t.details {
-		if d.prefab != nil {
-			t.depth = max(t.depth, int64(depths[d.row])+d.prefab.depth)
-		}
-	}
-	if err := g.limits.CheckDepth(t.depth); err != nil {
-		return fmt.Errorf("the depth of its hierarchy: %w", err)
-	}
-	return nil
-}
-
 // row returns the row that makes the node with the given key.
 func (t *template) row(key asset.Key) (uint32, bool) {
 	t.indexKeys.Do(func() {
@@ -214,6 +208,7 @@ type resolver struct {
 	graph   *Graph
 	missing tolerance
 	known   map[handle.ID]handle.Handle
+	refused map[templateKey]bool // prefabs that the scene goes on without
 	held    []handle.Handle
 	err     error
 }
@@ -246,13 +241,20 @@ func (r *resolver) attachment(row uint32, a asset.Attachment) (attachment, bool)
 }
 
 func (r *resolver) prefab(dep asset.Dep, subtree string) *template {
+	if dep.ID.IsZero() && r.err == nil {
+		r.err = r.missing(errors.New("the scene of a prefab is a gap among the dependencies"))
+	}
 	scene := r.find(dep)
 	if scene == 0 || r.err != nil {
 		return nil
 	}
+	key := templateKey{scene: scene, subtree: subtree}
+	if r.refused[key] {
+		return nil
+	}
 	t, err := r.graph.openTemplate(scene, subtree)
 	if err != nil {
-		r.err = r.missing(err)
+		r.err, r.refused[key] = r.missing(err), true
 	}
 	return t
 }

@@ -20,6 +20,8 @@ var (
 	GraphOf func(graph any) Graph
 	// NewAnimator returns the *anim.Animator of a *scenegraph.Graph.
 	NewAnimator func(h Host, graph any) any
+	// DropDestroyed has an *anim.Animator let go of what destroyed instances were playing.
+	DropDestroyed func(animator any)
 )
 
 // A Host is what a database hands to its graph and its animator.
@@ -58,6 +60,7 @@ type Graph interface {
 	Reloaded(changed func(handle.Handle) bool)
 	Source(node handle.Handle) (columns *asset.SceneColumns, done func())
 	Spawned(scene handle.Handle) bool
+	Survey() (measure func(scene handle.Handle) error, done func())
 	Try(scene handle.Handle) error
 	Amend(scene handle.Handle, locals map[asset.Key]simd.Transform)
 	Unamend(scene handle.Handle)

@@ -55,6 +55,7 @@ const batchSize = 64
 
 func init() {
 	wiring.NewAnimator = func(h wiring.Host, g any) any { return newAnimator(h, g.(*scenegraph.Graph)) }
+	wiring.DropDestroyed = func(a any) { a.(*Animator).dropDestroyed() }
 }
 
 // wired has the methods that only the graph calls.
@@ -196,7 +197,7 @@ func (a *Animator) hosted(node handle.Handle) (only handle.Handle) {
 
 func (a *Animator) hasClips(root handle.Handle) bool {
 	if p := a.byRoot[root]; p != nil {
-		return len(p.rig.names) > 0
+		return len(p.rig.named) > 0
 	}
 	return len(a.graph.Clips(root)) > 0
 }

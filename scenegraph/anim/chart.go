@@ -15,7 +15,7 @@ type chart struct {
 	version
 	users int
 
-	parameterNames, stateNames []string
+	parameterNames, stateNames roster
 	parameters                 []asset.Parameter
 	states                     []state
 	transitions                []transition
@@ -56,7 +56,7 @@ func (r *rig) openChart(h handle.Handle) (*chart, error) {
 func (c *chart) read(record *asset.AnimationGraph, tables []byte) error {
 	c.parameters = slices.Clone(record.Parameters.In(tables))
 	for _, p := range c.parameters {
-		c.parameterNames = append(c.parameterNames, p.Name.Text(tables))
+		c.parameterNames.add(p.Name.Text(tables))
 	}
 	for _, s := range record.States.In(tables) {
 		name, from := s.Name.Text(tables), source{name: s.Clip.Text(tables)}
@@ -70,11 +70,12 @@ func (c *chart) read(record *asset.AnimationGraph, tables []byte) error {
 		if err != nil {
 			return fmt.Errorf("state %q: %w", name, err)
 		}
-		c.stateNames, c.states = append(c.stateNames, name), append(c.states, state{from, clip, s.Speed, s.Once})
+		c.stateNames.add(name)
+		c.states = append(c.states, state{from, clip, s.Speed, s.Once})
 	}
 	for _, t := range record.Transitions.In(tables) {
 		if !finite(t.Fade) {
-			return fmt.Errorf("the fade to state %q cannot last %g seconds", c.stateNames[t.To], t.Fade)
+			return fmt.Errorf("the fade to state %q cannot last %g seconds", c.stateNames.names[t.To], t.Fade)
 		}
 		c.transitions = append(c.transitions, transition{t, slices.Clone(t.Conditions.In(tables))})
 	}
@@ -90,14 +91,6 @@ func (c *chart) release() {
 	}
 	delete(c.rig.charts, c.version)
 	c.rig.assets.Release(c.asset)
-}
-
-// index returns the position of a state or a parameter among the chart's names for them.
-func (c *chart) index(kind, name string, names []string) (int, error) {
-	if i := slices.Index(names, name); i >= 0 {
-		return i, nil
-	}
-	return 0, unknown(kind, name, names, c.rig.assets.Identify(c.asset))
 }
 
 // entry returns where a state's track starts: at the clip's end, if it runs backward.

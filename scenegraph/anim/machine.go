@@ -2,7 +2,6 @@ package anim
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/scenegraph"
@@ -19,6 +18,7 @@ type machine struct {
 	named  bool      // whether a save names the state
 	values []float64 // as wide as they are saved
 	set    []int     // the parameters that a save lists, in the order they were first set
+	isSet  []bool    // whether each is among those
 }
 
 // Run replaces all that is playing by an AnimationGraph, in its first state.
@@ -42,7 +42,7 @@ func (p *Player) State() string {
 	if p.chart == nil {
 		return ""
 	}
-	return p.chart.stateNames[p.state]
+	return p.chart.stateNames.names[p.state]
 }
 
 // Err returns why a reloaded graph could not be used. The old one runs meanwhile.
@@ -73,7 +73,7 @@ func (p *Player) parameter(name string) (int, error) {
 	if p.chart == nil {
 		return 0, &scenegraph.LookupError{Kind: "parameter", Name: name, Hint: "no animation graph is running"}
 	}
-	return p.chart.index("parameter", name, p.chart.parameterNames)
+	return p.chart.parameterNames.find("parameter", name, p.rig.assets, p.chart.asset)
 }
 
 func (p *Player) setParameter(name string, value float64) error {
@@ -89,15 +89,15 @@ func (p *Player) setParameter(name string, value float64) error {
 }
 
 func (m *machine) store(parameter int, value float64) {
-	if m.values[parameter] = value; !slices.Contains(m.set, parameter) {
-		m.set = append(m.set, parameter)
+	if m.values[parameter] = value; !m.isSet[parameter] {
+		m.set, m.isSet[parameter] = append(m.set, parameter), true
 	}
 }
 
 // adopt takes over an open chart, with its defaults, and leaves the tracks to the caller.
 func (m *machine) adopt(c *chart) {
 	m.stopMachine()
-	*m = machine{chart: c, seen: c.revision, set: make([]int, 0, len(c.parameters))}
+	*m = machine{chart: c, seen: c.revision, set: make([]int, 0, len(c.parameters)), isSet: make([]bool, len(c.parameters))}
 	for _, parameter := range c.parameters {
 		m.values = append(m.values, float64(parameter.Default))
 	}
@@ -157,11 +157,11 @@ func (p *Player) followReload() {
 	old := p.machine
 	p.adopt(c)
 	for _, was := range old.set {
-		if i := slices.Index(c.parameterNames, old.chart.parameterNames[was]); i >= 0 {
+		if i, kept := c.parameterNames.positions[old.chart.parameterNames.names[was]]; kept {
 			p.store(i, old.values[was])
 		}
 	}
-	state := max(slices.Index(c.stateNames, old.chart.stateNames[old.state]), 0)
+	state := c.stateNames.positions[old.chart.stateNames.names[old.state]]
 	p.settle(state)
 	p.named = state != 0
 	t, s := &p.tracks[len(p.tracks)-1], &c.states[state]

@@ -35,7 +35,7 @@ func (p *Player) Clips() []string {
 	if p.check() != nil {
 		return nil
 	}
-	return p.rig.clipNames()
+	return slices.Clone(p.rig.names.names)
 }
 
 // Tracks appends what is playing to dst, oldest first.

@@ -22,7 +22,7 @@ func (a *Animator) Playing(root handle.Handle) (playing asset.Playing) {
 			playing.State = p.State()
 		}
 		for _, i := range p.set {
-			playing.Parameters = append(playing.Parameters, asset.Prop{Name: c.parameterNames[i], Value: p.values[i]})
+			playing.Parameters = append(playing.Parameters, asset.Prop{Name: c.parameterNames.names[i], Value: p.values[i]})
 		}
 		if len(p.tracks) == 1 && p.tracks[0].Playhead == c.states[p.state].entry() {
 			return playing // the state implies its track
@@ -51,7 +51,10 @@ func (a *Animator) Resume(root handle.Handle, playing asset.Playing) error {
 		root = hosted
 	}
 	err := a.playerOf(root).resume(&playing)
-	if path := a.graph.Path(root); err != nil && path != "" {
+	if err == nil {
+		return nil
+	}
+	if path := a.graph.Path(root); path != "" {
 		return fmt.Errorf("animating %q: %w", path, err)
 	}
 	return err
@@ -102,18 +105,19 @@ func (p *Player) resumeMachine(playing *asset.Playing) error {
 	p.adopt(c)
 	state := 0
 	if playing.State != "" {
-		state, err = c.index("state", playing.State, c.stateNames)
+		state, err = c.stateNames.find("state", playing.State, c.rig.assets, c.asset)
 		p.named = err == nil
 	}
 	p.settle(state)
+	errs := []error{err}
 	for _, parameter := range playing.Parameters {
 		if value, ok := parameter.Value.(float64); ok {
-			err = errors.Join(err, p.setParameter(parameter.Name, value))
+			errs = append(errs, p.setParameter(parameter.Name, value))
 		} else {
-			err = errors.Join(err, fmt.Errorf("parameter %q is a %T: use float64", parameter.Name, parameter.Value))
+			errs = append(errs, fmt.Errorf("parameter %q is a %T: use float64", parameter.Name, parameter.Value))
 		}
 	}
-	return err
+	return errors.Join(errs...)
 }
 
 // Driven yields the properties that the player of the instance with the given

@@ -2,13 +2,10 @@ package anim
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
-	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/scenegraph"
@@ -56,7 +53,8 @@ type rig struct {
 	done    func()
 	users   int
 
-	names  []asset.Clip
+	names  roster // of the scene's clips
+	named  []asset.Clip
 	clips  map[handle.Handle]*clip
 	charts map[version]*chart
 
@@ -75,8 +73,11 @@ func (a *Animator) openRig(root handle.Handle) *rig {
 	} else {
 		_, scene := a.graph.Instance(root)
 		r = &rig{
-			Animator: a, scene: scene, columns: columns, done: done, names: columns.Clips(),
+			Animator: a, scene: scene, columns: columns, done: done, named: columns.Clips(),
 			clips: map[handle.Handle]*clip{}, charts: map[version]*chart{}, ids: map[subject]propertyID{},
+		}
+		for _, c := range r.named {
+			r.names.add(c.Name)
 		}
 		a.rigs[columns] = r
 	}
@@ -165,12 +166,11 @@ type source struct {
 func (r *rig) find(s source) (handle.Handle, error) {
 	h := s.animation
 	if h == 0 {
-		i := slices.IndexFunc(r.names, func(c asset.Clip) bool { return c.Name == s.name })
-		if i < 0 {
-			return 0, unknown("clip", s.name, r.clipNames(), r.assets.Identify(r.scene))
+		i, err := r.names.find("clip", s.name, r.assets, r.scene)
+		if err != nil {
+			return 0, err
 		}
-		var err error
-		if h, err = r.resolve(r.names[i].Animation); err != nil {
+		if h, err = r.resolve(r.named[i].Animation); err != nil {
 			return 0, fmt.Errorf("the clip %q: %w", s.name, err)
 		}
 	}
@@ -191,22 +191,6 @@ func (r *rig) resolve(dep asset.Dep) (handle.Handle, error) {
 		}
 	}
 	return h, err
-}
-
-func (r *rig) clipNames() (names []string) {
-	for _, c := range r.names {
-		names = append(names, strings.Clone(c.Name))
-	}
-	return names
-}
-
-// unknown returns the error for a name that is not among those that an asset has.
-func unknown(kind, name string, known []string, owner asset.Dep) error {
-	hint := fmt.Sprintf("%v has none", owner)
-	if len(known) > 0 {
-		hint = names.Suggest(name, known)
-	}
-	return &scenegraph.LookupError{Kind: kind, Name: strings.Clone(name), Hint: hint}
 }
 
 func (a *Animator) notA(what string, h handle.Handle) error {

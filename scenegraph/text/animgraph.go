@@ -27,6 +27,7 @@ func (p *parser) animationGraph() *asset.Draft {
 	start := p.Pos()
 	d, g := asset.AnimationGraphType.New()
 	parameterNames, stateNames := roster{what: "parameter"}, roster{what: "state"}
+	deps := newDepList(d)
 	var parameters []asset.Parameter
 	var states []asset.AnimationState
 	var written []transition
@@ -42,7 +43,7 @@ func (p *parser) animationGraph() *asset.Draft {
 			}
 			parameters = append(parameters, parameter)
 		case "state":
-			states = append(states, p.state(d, stateNames.define(p, len(states))))
+			states = append(states, p.state(deps, stateNames.define(p, len(states))))
 		case "transition":
 			written = append(written, p.transition())
 		}
@@ -67,7 +68,7 @@ func (p *parser) animationGraph() *asset.Draft {
 	return d
 }
 
-func (p *parser) state(d *asset.Draft, name string) asset.AnimationState {
+func (p *parser) state(d depList, name string) asset.AnimationState {
 	s := asset.AnimationState{Name: asset.AppendText(&d.Tables, name), Speed: 1}
 	namesClip := false
 	for keyword := range p.Forms(stateKeywords) {
@@ -75,7 +76,7 @@ func (p *parser) state(d *asset.Draft, name string) asset.AnimationState {
 		case "clip":
 			s.Clip, namesClip = asset.AppendText(&d.Tables, p.Borrow()), true
 		case "animation":
-			s.Animation = d.AddDep(p.reference("animation"))
+			s.Animation = d.add(p.reference("animation"))
 		case "speed":
 			s.Speed = p.Float32()
 		case "once":

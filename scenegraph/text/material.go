@@ -2,6 +2,7 @@ package text
 
 import (
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/serialize/sexpr"
 )
 
@@ -60,15 +61,16 @@ func unpackMaterial(d *asset.Draft) *materialData {
 
 func (m *materialData) draft() *asset.Draft {
 	d, record := asset.MaterialType.New()
+	deps := newDepList(d)
 	var bindings []asset.TextureBinding
 	for _, b := range m.textures {
-		if b.Texture = d.AddDep(b.image); b.Texture != 0 {
+		if b.Texture = deps.add(b.image); b.Texture != 0 {
 			bindings = append(bindings, b.TextureBinding)
 		}
 	}
 	var shaders []asset.Ref
 	for _, shader := range m.shaders {
-		if ref := d.AddDep(shader); ref != 0 {
+		if ref := deps.add(shader); ref != 0 {
 			shaders = append(shaders, ref)
 		}
 	}
@@ -115,7 +117,7 @@ func (p *parser) baseMaterial() *materialData {
 		return nil
 	}
 	if d.Type != asset.MaterialType.Name() {
-		p.Failf("%v is a %s, not a Material: refer to one material, as FILE#material/NAME", d.Dep(), d.Type)
+		p.Failf("%v is a %s, not a Material: refer to one material, as FILE#material/NAME", d.Dep(), names.Printable(d.Type))
 	}
 	if p.check(builtin.Check(d)); p.Err() != nil {
 		return nil

@@ -2,6 +2,8 @@ package text_test
 
 import (
 	"bytes"
+	"encoding/binary"
+	"hash/crc32"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/scenegraph/text"
 	"github.com/quarry/quarry/simd"
 )
@@ -50,14 +54,31 @@ func TestADamagedPackIsRefused(t *testing.T) {
 	}
 }
 
+// FuzzPack repairs the checksum, and requires that a pack which is accepted gives the nodes its locals.
 func FuzzPack(f *testing.F) {
-	_, pack := packed(f, twoNodes)
-	f.Add(pack)
+	const nodes = `(transform "a" (transform "c") (transform "c" (key 7))) (transform "b" (prefab "x.glb" (at "c")))`
+	for _, source := range []string{twoNodes, "(scene " + nodes + ")"} {
+		_, pack := packed(f, source)
+		f.Add(pack)
+	}
 	f.Fuzz(func(t *testing.T, pack []byte) {
-		const source = `(scene (transforms "p") (transform "a") (transform "b"))`
-		if project := (files{"p": pack}); project.fault(source) == nil {
-			write(t, project.read(t, source)...)
+		const source, head, entry = `(scene (transforms "p") ` + nodes + ")", 16, 48
+		if pack = slices.Clone(pack); len(pack) >= head {
+			binary.LittleEndian.PutUint32(pack[head-crc32.Size:], crc32.ChecksumIEEE(pack[head:]))
 		}
+		project := files{"p": pack}
+		if err := project.fault(source); err != nil {
+			require.Regexp(t, `^f\.scene:1:\d+: p `, err.Error())
+			return
+		}
+		s := project.scene(t, source)
+		for e := range slices.Chunk(pack[head:], entry) {
+			row := slices.IndexFunc(s.Nodes, func(n asset.Node) bool { return n.Key == *raw.At[asset.Key](e) })
+			require.Equal(t, *raw.At[simd.Vec3](e[8:]), s.Nodes[row].Local.Position)
+		}
+		var again bytes.Buffer
+		written := writeScene(t, s, text.WriteOptions{Pack: &again, PackName: "p"})
+		require.Equal(t, s, files{"p": again.Bytes()}.scene(t, written))
 	})
 }
 

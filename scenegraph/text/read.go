@@ -149,6 +149,22 @@ func setBit[F ~uint16 | ~uint32](p *parser, flags *F, bit F) {
 	}
 }
 
+// A depList is a draft that may get too many dependencies for AddDep's search.
+type depList struct {
+	*asset.Draft
+	refs map[handle.ID]asset.Ref
+}
+
+func newDepList(d *asset.Draft) depList { return depList{d, map[handle.ID]asset.Ref{}} }
+
+func (l depList) add(dep asset.Dep) asset.Ref {
+	if !dep.ID.IsZero() && l.refs[dep.ID] == 0 {
+		l.Deps = append(l.Deps, dep)
+		l.refs[dep.ID] = asset.Ref(len(l.Deps))
+	}
+	return l.refs[dep.ID]
+}
+
 // byName is the Resolver that has no files.
 type byName struct{}
 

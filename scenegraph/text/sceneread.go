@@ -1,7 +1,6 @@
 package text
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -55,25 +54,21 @@ type rowSource struct {
 	keyed bool            // whether its key is
 }
 
-// scene reads the rest of (scene ...). Data serves only to guess how many rows there are.
+// scene reads the rest of (scene ...). Data serves only to tell beforehand how many rows there are.
 func (p *parser) scene(file asset.Dep, data []byte) []*asset.Draft {
 	s := &sceneParser{parser: p, labels: roster{what: "label"}, clips: roster{what: "clip"}}
-	if guess := guessRows(data); p.limits.CheckNodes(int64(guess)) == nil {
-		s.Nodes, s.sources = make([]asset.Node, 0, guess), make([]rowSource, 0, guess)
-		s.names.Grow(8 * guess)
+	rows := guessRows(data)
+	if rows > manyRows || p.limits.CheckNodes(int64(len(data)/shortestRow)) != nil {
+		rows = 1 + countRows(data)
+		if err := p.limits.CheckNodes(int64(rows - 1)); err != nil && rows > manyRows { // a smaller scene fails at the very row
+			p.Failf("too many nodes: %w", err)
+			return nil
+		}
 	}
+	s.Nodes, s.sources = make([]asset.Node, 0, rows), make([]rowSource, 0, rows)
+	s.names.Grow(8 * rows)
 	s.body(s.addRow(0, asset.TransformNode), rootKeywords)
 	return s.finish(file)
-}
-
-// guessRows estimates a scene's rows, a little generously, from samples of its text.
-func guessRows(data []byte) (rows int) {
-	const sample, apart = 2 << 10, 32
-	for part := range slices.Chunk(data, sample*apart) {
-		start := part[:min(len(part), sample)]
-		rows += (bytes.Count(start, []byte("(transform")) + bytes.Count(start, []byte("(prefab"))) * len(part) / len(start)
-	}
-	return 1 + rows + rows/16
 }
 
 func (s *sceneParser) addRow(parent uint32, kind asset.NodeKind) uint32 {

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/texts"
 	"github.com/quarry/quarry/serialize/sexpr"
 )
@@ -49,7 +50,7 @@ func Write(out io.Writer, d *asset.Draft, o WriteOptions) error {
 	case asset.MaterialType.Name(), asset.AnimationGraphType.Name(), asset.ColliderType.Name(), asset.PhysicsMaterialType.Name():
 		w.draft(d)
 	default:
-		return fmt.Errorf("%v is a %s, which has no text form", d.Dep(), d.Type)
+		return fmt.Errorf("%v is a %s, which has no text form", d.Dep(), names.Printable(d.Type))
 	}
 	if err := w.Flush(); err != nil {
 		return fmt.Errorf("%v: %w", d.Dep(), err)
