@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"image"
@@ -18,11 +19,10 @@ import (
 // Formats finer than 8 bits give a 16-bit file: floats are clamped to 0..1, and the
 // -1..1 of signed BC4 and BC5 is scaled to it.
 func PNG(w io.Writer, t *asset.Texture, topMip []byte) error {
-	m, err := pixels.Layer(t, 0, 0, topMip)
+	m, err := decoded(t, topMip)
 	if err != nil {
 		return err
 	}
-	m = m.RGBA()
 	bounds := image.Rect(0, 0, m.Width, m.Height)
 	if m.Format == asset.RGBA8 {
 		return png.Encode(w, &image.NRGBA{Pix: m.Data, Stride: 4 * m.Width, Rect: bounds})
@@ -44,6 +44,20 @@ func PNG(w io.Writer, t *asset.Texture, topMip []byte) error {
 	return png.Encode(w, &image.NRGBA64{Pix: out, Stride: 8 * m.Width, Rect: bounds})
 }
 
+// decoded returns the first layer of a top mip as RGBA, which the default limits bound.
+func decoded(t *asset.Texture, topMip []byte) (pixels.Image, error) {
+	var limits asset.Limits
+	width, height := t.MipSize(0)
+	if err := cmp.Or(limits.CheckImageSide(int64(max(width, height))), limits.CheckBytes(pixels.RGBAFormat(t.Format).Size(width, height))); err != nil {
+		return pixels.Image{}, fmt.Errorf("decoding %d×%d in %v: %w", width, height, t.Format, err)
+	}
+	m, err := pixels.Layer(t, 0, 0, topMip)
+	if err != nil {
+		return m, err
+	}
+	return m.RGBA(), nil
+}
+
 // signedChannels returns how many of the decoded channels of f run from -1 to 1.
 func signedChannels(f asset.PixelFormat) int {
 	switch f {
@@ -58,11 +72,10 @@ func signedChannels(f asset.PixelFormat) int {
 // PFM writes the first layer of t's top mip, decoded, as a little-endian colour
 // Portable Float Map, with no change of colour space. The format has no alpha.
 func PFM(w io.Writer, t *asset.Texture, topMip []byte) error {
-	m, err := pixels.Layer(t, 0, 0, topMip)
+	m, err := decoded(t, topMip)
 	if err != nil {
 		return err
 	}
-	m = m.RGBA()
 	out := bufio.NewWriter(w)
 	line := fmt.Appendf(nil, "PF\n%d %d\n-1.0\n", m.Width, m.Height)
 	row := make([]pixels.Color, m.Width)
