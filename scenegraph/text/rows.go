@@ -48,14 +48,11 @@ func countRows(data []byte) (rows int) {
 				i++
 			}
 			depth++
-			is := func(keyword string) bool {
-				return i+1-start == len(keyword) && strings.EqualFold(text[start:i+1], keyword)
-			}
-			switch {
+			switch word := text[start : i+1]; {
 			case named > 0 || depth == 1:
-			case is("transform") || is("at") || is("prefab") || is("instance"):
+			case word == "transform" || word == "at" || isAny(word, "transform", "at", "prefab", "instance"):
 				rows++
-			case is("props") || is("parameters") || start == i+1:
+			case word == "" || isAny(word, "props", "parameters"):
 				named = depth
 			}
 		case "“"[0]:
@@ -76,4 +73,8 @@ func stringEnd(text string, i int) int {
 		}
 	}
 	return i
+}
+
+func isAny(word string, keywords ...string) bool {
+	return slices.ContainsFunc(keywords, func(k string) bool { return len(k) == len(word) && strings.EqualFold(k, word) })
 }

@@ -12,17 +12,36 @@ import (
 // keeps every form and every comment, in order, and a blank line next to a
 // comment. Its error is an [*Error].
 func Format(file string, data []byte, style Style) ([]byte, error) {
-	_, tokens, err := scan(file, data)
-	if err != nil {
+	const batch = 64 // tokens take many times the memory of their text
+	var out bytes.Buffer
+	var tokens []token.Token
+	r, w, first := newScanner(file, data), NewWriter(&out, style), 0
+	for t := range r.tokens {
+		if t.Kind == token.Form && len(tokens) >= batch { // no token's layout depends on what follows a (
+			w.tokens(tokens, first)
+			tokens, first = append(tokens[:0], tokens[len(tokens)-1]), 1
+		}
+		tokens = append(tokens, t)
+	}
+	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	return layOut(tokens, style)
+	w.tokens(tokens, first)
+	err := w.Flush()
+	return out.Bytes(), err
 }
 
 func layOut(tokens []token.Token, style Style) ([]byte, error) {
 	var out bytes.Buffer
 	w := NewWriter(&out, style)
-	for i := range tokens {
+	w.tokens(tokens, 0)
+	err := w.Flush()
+	return out.Bytes(), err
+}
+
+// tokens writes those from first on.
+func (w *Writer) tokens(tokens []token.Token, first int) {
+	for i := first; i < len(tokens); i++ {
 		t := &tokens[i]
 		if t.Kind == token.End && t.Breaks == 0 && w.innermost().broken {
 			hoistComment(tokens[i:])
@@ -48,8 +67,6 @@ func layOut(tokens []token.Token, style Style) ([]byte, error) {
 			w.Word(t.Text)
 		}
 	}
-	err := w.Flush()
-	return out.Bytes(), err
 }
 
 // hoistComment is given tokens that start with a ) which is about to leave its

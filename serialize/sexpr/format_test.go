@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/quarry/quarry/internal/texts"
+	"github.com/quarry/quarry/internal/token"
 	"github.com/quarry/quarry/serialize/sexpr"
 )
 
@@ -46,6 +47,9 @@ func checkFormat(t require.TestingT, text string) string {
 		require.Error(t, readErr)
 		return ""
 	}
+	_, tokens, _ := token.Scan("f", []byte(text))
+	whole, _ := token.LayOut(tokens, sexpr.Style(nil))
+	require.Equal(t, string(whole), string(once), "batches change nothing")
 	twice, err := sexpr.Format("f", once, nil)
 	require.NoError(t, err)
 	require.Equal(t, string(once), string(twice))
@@ -90,6 +94,7 @@ func TestNoCommentIsLost(t *testing.T) {
 func FuzzFormat(f *testing.F) {
 	f.Add("; a\n\n(group (text \"a\\\"b\") (point 1. +.5e1)) ; b\r\n(props (A 1.0) (#\"\\n\" x))")
 	f.Add("\xff\xfe(\x00f\x00l\x00a\x00g\x00)\x00")
+	f.Add(strings.Repeat("(a (b (c 1)) ; x\n\n; y\n\n( ; z\nprops (d)) (e\n))\n", 12))
 	f.Add("(text \x93caf\xe9\x94)")
 	f.Fuzz(func(t *testing.T, text string) { checkFormat(t, text) })
 }

@@ -1,6 +1,7 @@
 package sexpr
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/quarry/quarry/asset"
@@ -12,24 +13,27 @@ func init() {
 	token.LayOut = func(tokens []token.Token, style any) ([]byte, error) { return layOut(tokens, style.(Style)) }
 }
 
+func newScanner(file string, data []byte) *Reader {
+	return NewReader(file, data, asset.Limits{Depth: deepest})
+}
+
 func scan(file string, data []byte) (string, []token.Token, error) {
-	r := NewReader(file, data, asset.Limits{Depth: deepest})
+	r := newScanner(file, data)
 	text := r.text // a fault cuts it short
-	tokens := r.tokens()
+	tokens := slices.Collect(r.tokens)
 	return text, tokens, r.Err()
 }
 
-// tokens returns all of the file, or as much as precedes its first fault.
-func (r *Reader) tokens() []token.Token {
-	var tokens []token.Token
+// tokens yields all of the file, or as much as precedes its first fault.
+func (r *Reader) tokens(yield func(token.Token) bool) {
 	var outer []openForm
-	for {
+	for first := true; ; first = false {
 		end := r.at
 		if r.skipSpace(); r.at == len(r.text) {
 			break
 		}
 		t := token.Token{Start: r.at, Kind: token.Comment, Breaks: 1}
-		if len(tokens) > 0 {
+		if !first {
 			line, _ := token.Place(r.text[end:], r.at-end)
 			t.Breaks = uint8(min(line-1, 2))
 		}
@@ -55,10 +59,11 @@ func (r *Reader) tokens() []token.Token {
 		if t.End = r.at; t.Kind == token.Comment {
 			t.End = t.Start + len(t.Text)
 		}
-		tokens = append(tokens, t)
+		if !yield(t) {
+			return
+		}
 	}
 	if len(outer) > 0 {
 		r.expected("its )", "")
 	}
-	return tokens
 }
