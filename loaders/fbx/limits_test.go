@@ -9,6 +9,9 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/loadtest"
+	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/internal/testenv"
+	"github.com/quarry/quarry/loaders/fbx/internal/tree"
 )
 
 func TestLimits(t *testing.T) {
@@ -66,8 +69,31 @@ func TestSmallFilesThatAskForTooMuchAreRefusedAtOnce(t *testing.T) {
 
 	const header = "; FBX 7.4.0 project file\n"
 	_ = format.Refused(t, []byte(header+"Vertices: *4000000000 { a: 0 }"), "Bytes")
-	_ = format.Refused(t, []byte(header+strings.Repeat("a:1 ", 7e6)), "Bytes")
 	_ = format.Refused(t, []byte(header+strings.Repeat("A: {", 70_000)), "Depth")
+}
+
+func TestRecordsAreWeighedBeforeTheyAreMade(t *testing.T) {
+	const header = "; FBX 7.4.0 project file\n"
+	for _, body := range []string{strings.Repeat("A: { B: 1 } ", 10_000), "A: " + strings.Repeat(`1,"",`, 30_000)} {
+		ascii := []byte(header + body)
+		for _, data := range [][]byte{ascii, narrow.encode(t, ascii), wide.encode(t, ascii)} {
+			var err error
+			assert.Less(t, testenv.Allocated(func() { _, err = load(data, asset.Limits{Bytes: 1 << 20}) }), int64(len(data))+1<<16)
+			assert.ErrorContains(t, err, "the decoded size of the file")
+		}
+	}
+}
+
+// Weighing must not refuse what parsing would take.
+func TestAFileThatJustFitsLoads(t *testing.T) {
+	ascii := []byte("; FBX 7.4.0 project file\nObjects: { A: 1, \"x: y\" { ; note: no\n" + zeros("B", 100) + "} } Connections: { }")
+	size := 4*int64(raw.Size[tree.Node]()) + 2*32 + 100*8
+	for extra, data := range map[int64][]byte{0: ascii, 32: wide.encode(t, ascii)} { // a binary array is a value too
+		_, err := load(data, asset.Limits{Bytes: size + extra})
+		assert.NoError(t, err)
+		_, err = load(data, asset.Limits{Bytes: size + extra - 1})
+		assert.ErrorContains(t, err, "exceeds the Bytes limit")
+	}
 }
 
 func TestWhatIsUsedManyTimesIsCharged(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/loaders"
-	"github.com/quarry/quarry/loaders/internal/allowance"
 )
 
 // listNames are what a corner's three indices count.
@@ -21,9 +21,6 @@ func (m *model) listSizes() [3]int {
 // element reads an f, l or p statement. A face of two corners is a line, and a
 // line of one a point.
 func (p *parser) element(s statement, topology asset.Topology) error {
-	if err := p.checkLength(s, topology); err != nil {
-		return err
-	}
 	first := len(p.corners)
 	for text, rest := word(s.values()); text != ""; text, rest = word(rest) {
 		c, err := p.corner(text)
@@ -42,21 +39,27 @@ func (p *parser) element(s statement, topology asset.Topology) error {
 	return p.add(element{topology: topology, first: uint32(first), count: uint32(count), line: s.line})
 }
 
-// checkLength refuses a statement that no mesh could hold, before its corners take any memory.
-func (p *parser) checkLength(s statement, topology asset.Topology) error {
-	const short = 1 << 10
-	if len(s.rest) < short {
-		return nil
+// weighCorners refuses a text whose corners alone are beyond the Bytes limit, before they take any memory.
+func weighCorners(text string, limits asset.Limits) error {
+	size := int64(raw.Size[corner]())
+	if limits.CheckBytes(size*int64(strings.Count(text, " ")+strings.Count(text, "\t"))) == nil {
+		return nil // a blank comes before each
 	}
-	primitives, blank := 1-topology.Corners(), true
-	for _, c := range []byte(s.values()) {
-		if blank && c > ' ' {
-			primitives++
+	var corners int64
+	for s := range statements(text) {
+		if s.keyword != "f" && s.keyword != "fo" && s.keyword != "l" && s.keyword != "p" {
+			continue
 		}
-		blank = c <= ' '
-	}
-	if err := p.src.Limits.CheckBytes(allowance.Size(max(primitives, 0), widestIndex*topology.Corners())); err != nil {
-		return fmt.Errorf("the size of its indices: %w", err)
+		values, blank := s.values(), true
+		for i := range len(values) {
+			if blank && values[i] > ' ' {
+				corners++
+			}
+			blank = values[i] <= ' '
+		}
+		if err := limits.CheckBytes(size * corners); err != nil {
+			return &loaders.Error{Line: s.line, Err: fmt.Errorf("the size of the corners so far: %w", err)}
+		}
 	}
 	return nil
 }

@@ -31,7 +31,7 @@ func TestLimitsStopTheParserEarly(t *testing.T) {
 		limits asset.Limits
 	}{
 		"Nodes": {numbered(20_000, "g @\nf 1 2 3\n"), asset.Limits{Nodes: 10}},
-		"Bytes": {"f" + strings.Repeat(" 1", 100_000) + "\n", asset.Limits{Bytes: 1 << 20}},
+		"Bytes": {strings.Repeat("f"+strings.Repeat(" 1", 100)+"\n", 1000), asset.Limits{Bytes: 1 << 20}},
 	} {
 		p := loadtest.Files{"a.obj": []byte(triangle + c.text)}.Project(obj.Loader)
 		p.Limits = c.limits

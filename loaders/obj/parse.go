@@ -44,6 +44,9 @@ func parse(src *loaders.Source) (*model, error) {
 	if text == "" {
 		return nil, errors.New("the file is empty: export it again")
 	}
+	if err := weighCorners(text, src.Limits); err != nil {
+		return nil, err
+	}
 	p := &parser{
 		model: model{positions: []simd.Vec3{{}}, uvs: [][2]float32{{}}, normals: []simd.Vec3{{}}},
 		src:   src, nodeNumbers: map[nodeName]uint32{}, materialNumbers: map[string]uint32{}, smoothingGroups: map[string]uint32{},

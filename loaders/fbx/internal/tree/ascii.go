@@ -40,16 +40,16 @@ func parseASCII(data []byte, b budget) (_ *File, err error) {
 			return nil, err
 		}
 	}
-	// Each record has a colon, and nearly always a value. Millions take seconds to make.
-	estimate := b
-	if err := estimate.spend(int64(bytes.Count(data, []byte(":"))) * (nodeSize + valueSize)); err != nil {
-		return nil, err
-	}
 	f := &File{Node: Node{line: 1}, ASCII: true}
 	if m := banner.FindSubmatch(data); m != nil {
 		f.Version = int64(m[1][0]-'0')*1000 + int64(m[2][0]-'0')*100
 	}
 	p := &asciiParser{budget: b, rest: strings.TrimPrefix(raw.String(data), "\ufeff"), line: 1}
+	if b.mayOverspend(len(data)) {
+		if err := p.weigh(); err != nil {
+			return nil, err
+		}
+	}
 	err = p.children(&f.Node, 1)
 	// The version comes before a fault, which it may well explain.
 	if stated := f.Child("FBXHeaderExtension").Child("FBXVersion"); stated != nil {

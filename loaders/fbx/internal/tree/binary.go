@@ -50,6 +50,11 @@ func parseBinary(data []byte, b budget, a *allowance.Allowance) (*File, error) {
 	if f.Version >= wideVersion {
 		p.word = 8
 	}
+	if b.mayOverspend(len(data)) {
+		if err := p.weigh(); err != nil {
+			return nil, err
+		}
+	}
 	if err := p.children(&f.Node, len(data), 1); err != nil {
 		return nil, err
 	}
