@@ -83,7 +83,7 @@ func requireLimit(t *testing.T, limit string, most int64, work func() error) {
 	require.Less(t, allocated, most)
 }
 
-// These have fewer nodes than the default limit, all but the first, and are refused before any is made.
+// All but the first have few enough nodes. Each is refused before any is made.
 func TestPrefabsThatMultiplyAreRefused(t *testing.T) {
 	for name, p := range map[string]project{
 		"nodes":       doubled(60, ""),
@@ -130,6 +130,18 @@ func TestWhatSpawningFindsIsHeldToTheLimits(t *testing.T) {
 			require.Zero(t, d.Scene().Len())
 		})
 	}
+}
+
+func TestClipsThatMultiplyAPoseAreRefused(t *testing.T) {
+	const n = 300
+	drafts := dbtest.Text(t, "top", "(scene"+each(n, `(transform (key ^)) (play (animation "$"))`)+")")
+	for i, key := range asset.SceneType.Record(drafts[0]).Columns(drafts[0].Parts, nil).Keys[1:] {
+		clip, err := asset.AnimationDraft([]asset.ChannelData{{Node: key, Times: []float32{0}, Values: make([]float32, 3)}})
+		require.NoError(t, err)
+		drafts = append(drafts, clip.As(asset.Named(strconv.Itoa(i))))
+	}
+	d := dbtest.Open(t, db.Options{Limits: small}, dbtest.Pak(t, pak.Raw, drafts...))
+	requireLimit(t, "Bytes", 8<<20, func() error { _, err := d.Spawn("top"); return err })
 }
 
 func TestOutsizedTextsAreRefused(t *testing.T) {

@@ -23,6 +23,7 @@ type Animator struct {
 	graph  *scenegraph.Graph
 	assets wiring.Assets
 	jobs   *jobs.Scheduler
+	limits asset.Limits
 
 	animations pool.View[asset.Animation]
 	graphs     pool.View[asset.AnimationGraph]
@@ -63,7 +64,7 @@ type wired struct{ *Animator }
 
 func newAnimator(c wiring.Host, g *scenegraph.Graph) *Animator {
 	a := &Animator{
-		graph: g, assets: c.Assets, jobs: c.Jobs,
+		graph: g, assets: c.Assets, jobs: c.Jobs, limits: c.Limits,
 		animations: pool.ViewOf[asset.Animation](c.Store, asset.AnimationType.ID()),
 		graphs:     pool.ViewOf[asset.AnimationGraph](c.Store, asset.AnimationGraphType.ID()),
 		meshes:     pool.ViewOf[asset.Mesh](c.Store, asset.MeshType.ID()),

@@ -1,12 +1,14 @@
 package anim
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/kernel"
+	"github.com/quarry/quarry/internal/raw"
 )
 
 // A clip is an Animation, repacked for the poses of one rig. It holds a reference
@@ -16,6 +18,7 @@ type clip struct {
 	asset    handle.Handle
 	users    int
 	duration float32
+	channels int64 // when it was opened
 
 	builds   int // how often it has been packed; 0 until the asset has loaded
 	revision uint32
@@ -58,7 +61,11 @@ func (r *rig) openClip(s source) (*clip, error) {
 	}
 	c := r.clips[h]
 	if c == nil {
-		c = &clip{rig: r, asset: h}
+		c = &clip{rig: r, asset: h, channels: int64(r.animations.Get(h).Channels.Count)}
+		if err := r.checkRoom(c); err != nil {
+			return nil, err
+		}
+		r.channels += c.channels
 		r.assets.Acquire(h)
 		r.clips[h] = c
 	}
@@ -67,9 +74,19 @@ func (r *rig) openClip(s source) (*clip, error) {
 	return c, nil
 }
 
+// checkRoom holds a rig's clips to the limit before one more has loaded. Each keeps a whole pose.
+func (r *rig) checkRoom(c *clip) error {
+	numbers := max(int64(len(r.rest)), cellSize*min(r.channels+c.channels, int64(len(r.columns.Keys))))
+	if err := r.limits.CheckBytes(int64(len(r.clips)+1) * numbers * int64(raw.Size[float32]())); err != nil {
+		return fmt.Errorf("the poses of %d clips at once: %w", len(r.clips)+1, err)
+	}
+	return nil
+}
+
 func (c *clip) release() {
 	if c.users--; c.users == 0 {
 		delete(c.rig.clips, c.asset)
+		c.rig.channels -= c.channels
 		c.rig.assets.Release(c.asset)
 	}
 }

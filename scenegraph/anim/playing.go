@@ -65,7 +65,10 @@ func (p *Player) resume(playing *asset.Playing) error {
 	p.dropAll()
 	var errs []error
 	for _, t := range playing.Tracks {
-		errs = append(errs, p.resumeTrack(t))
+		err := p.resumeTrack(t)
+		if errs = append(errs, err); err != nil && errors.As(err, new(*asset.LimitError)) {
+			break // the rest would only repeat it
+		}
 	}
 	if !playing.Graph.ID.IsZero() {
 		errs = append(errs, p.resumeMachine(playing))

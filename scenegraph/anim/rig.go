@@ -53,10 +53,11 @@ type rig struct {
 	done    func()
 	users   int
 
-	names  roster // of the scene's clips
-	named  []asset.Clip
-	clips  map[handle.Handle]*clip
-	charts map[version]*chart
+	names    roster // of the scene's clips
+	named    []asset.Clip
+	clips    map[handle.Handle]*clip
+	channels int64 // of all those
+	charts   map[version]*chart
 
 	properties []property
 	ids        map[subject]propertyID

@@ -9,7 +9,8 @@ import (
 
 // A Track is one clip that a player is playing. Once it has been replaced or has
 // faded out, its setters do nothing and its getters return zero. Setters also
-// ignore numbers that are not finite.
+// ignore numbers that are not finite. A reload of the instance's scene replaces every
+// track, and [Player.Tracks] then gives the new ones.
 type Track struct {
 	player *Player
 	id     uint64
