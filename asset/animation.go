@@ -12,7 +12,7 @@ import (
 // A Skin binds a mesh's joint numbers to the nodes of a scene.
 type Skin struct {
 	Base
-	Joints       Span[Key]
+	Joints       Span[Key]         // the node of each joint number
 	InverseBinds Span[simd.Affine] // for each joint, from the mesh's space to the joint's
 }
 
@@ -50,20 +50,20 @@ const (
 // An Animation is a clip. Make one with [AnimationDraft].
 type Animation struct {
 	Base
-	Duration float32 // in seconds
-	Data     Part    // the channels and their keys
-	Channels Span[Channel]
+	Duration float32       // in seconds
+	Data     Part          // the channels and their keys
+	Channels Span[Channel] // in Data; of two for one property, the later counts
 }
 
 // A Channel drives one property of one node. Its spans lie in the clip's Data.
 type Channel struct {
-	Node          Key
+	Node          Key // in the scene that plays the clip; one that it lacks is ignored
 	Target        Target
 	Interpolation Interpolation
 	Width         uint16 // floats in a value
 	_             uint32
 	Times         Span[float32] // in seconds, never falling; channels may share them
-	Values        Span[float32]
+	Values        Span[float32] // Width for each key, or three times that if cubic
 }
 
 // ChannelData describes a [Channel]. Its width follows from the number of values.
@@ -71,7 +71,7 @@ type ChannelData struct {
 	Node          Key
 	Target        Target
 	Interpolation Interpolation
-	Times, Values []float32
+	Times, Values []float32 // as in a Channel, with at least one time
 }
 
 // valuesPerKey returns how many values, of a channel's width, each key has.

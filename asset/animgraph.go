@@ -9,24 +9,24 @@ import (
 type AnimationGraph struct {
 	Base
 	Parameters  Span[Parameter]
-	States      Span[AnimationState]
-	Transitions Span[Transition] // the first that applies is taken
+	States      Span[AnimationState] // at least one
+	Transitions Span[Transition]     // the first that applies is taken
 }
 
 // A Parameter is a number that the game sets and transitions test.
 type Parameter struct {
 	Name    Text
-	Default float32
-	Trigger uint32 // if 1, a transition that tests it sets it back to zero
+	Default float32 // its value until the game sets it
+	Trigger uint32  // if 1, a transition that tests it sets it back to zero
 }
 
 // An AnimationState plays one clip.
 type AnimationState struct {
 	Name      Text
-	Clip      Text // the name of a clip of the animated scene, if Animation is zero
-	Animation Ref
-	Speed     float32
-	Once      uint32 // if 1, the clip holds its last pose instead of looping
+	Clip      Text    // the name of a clip of the animated scene, if Animation is zero
+	Animation Ref     // the clip, from any file
+	Speed     float32 // 1 is as authored; a negative one starts at the end
+	Once      uint32  // if 1, the clip holds its last pose instead of looping
 }
 
 // AnyState stands, as a transition's From, for every state but its To.
@@ -34,10 +34,10 @@ const AnyState = ^uint32(0)
 
 // A Transition leads from one state to another when all its conditions hold.
 type Transition struct {
-	From, To   uint32
-	Fade       float32 // seconds of cross-fade
-	AtEnd      uint32  // if 1, it also waits until the clip has played through
-	Conditions Span[Condition]
+	From, To   uint32          // positions among the states, from 0
+	Fade       float32         // seconds of cross-fade
+	AtEnd      uint32          // if 1, it also waits until the clip has played through
+	Conditions Span[Condition] // without any, it always applies
 }
 
 // A Comparison is how a condition tests its parameter.
@@ -55,9 +55,9 @@ const (
 
 // A Condition compares a parameter with a value.
 type Condition struct {
-	Parameter  uint32
+	Parameter  uint32 // a position among the graph's, from 0
 	Comparison Comparison
-	Value      float32
+	Value      float32 // the right-hand side
 }
 
 func (g *AnimationGraph) check(shape Shape) error {

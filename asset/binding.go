@@ -74,15 +74,15 @@ const (
 
 // A Sampler says how a texture is read. The zero Sampler repeats, and is trilinear.
 type Sampler struct {
-	WrapU, WrapV Wrap
+	WrapU, WrapV Wrap // across and down
 	Filter       FilterFlags
 }
 
 // A TextureBinding is one use of a texture by a material. Start from [Bind].
 type TextureBinding struct {
 	Slot     TextureSlot
-	UVSet    uint16
-	Texture  Ref
+	UVSet    uint16 // the Set of the mesh's UV attribute
+	Texture  Ref    // among the material's dependencies
 	Sampler  Sampler
 	Strength float32 // the scale of a normal or height map, or the strength of occlusion
 

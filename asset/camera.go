@@ -22,7 +22,7 @@ type Camera struct {
 	FieldOfView float32 // vertical, in degrees; perspective only
 	HalfHeight  float32 // in metres; orthographic only
 	Aspect      float32 // width over height; 0 means that of the viewport
-	Near        float32
+	Near        float32 // in metres, as is Far
 	Far         float32 // 0 means no far plane; perspective only
 }
 

@@ -44,7 +44,7 @@ type Shader struct {
 	Base
 	Language ShaderLanguage
 	Stage    ShaderStage
-	Code     Part
+	Code     Part // UTF-8 or bytecode, as Language says
 	_        uint32
 }
 
@@ -58,7 +58,7 @@ func (s *Shader) check(shape Shape) error {
 // Data is a file that Quarry stores without reading it.
 type Data struct {
 	Base
-	Bytes Part
+	Bytes Part // the whole file
 	_     uint32
 }
 

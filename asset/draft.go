@@ -28,11 +28,11 @@ type Draft struct {
 	Type    string // the type's stable name
 	Version uint32 // the version of the type that Record follows
 
-	Record []byte // with a zero back link
-	Tables []byte
-	Parts  [][]byte
-	Deps   []Dep
-	Props  Props // custom properties
+	Record []byte   // with a zero back link
+	Tables []byte   // what the record's spans address
+	Parts  [][]byte // Part n is at n-1
+	Deps   []Dep    // Ref n is at n-1
+	Props  Props    // custom properties
 }
 
 // A Dep names an asset that another one needs. The ID is what counts, and the
@@ -77,7 +77,7 @@ func AddItems[T any](d *Draft, items []T) Part { return d.AddPart(raw.Bytes(item
 func Items[T any](part []byte) []T { return raw.Slice[T](part) }
 
 // AddDep returns the position of dep in d's dependency list, appending it if it
-// is not there yet. The zero Dep gives the zero Ref.
+// is not there yet, which takes a search of the list. The zero Dep gives the zero Ref.
 func (d *Draft) AddDep(dep Dep) Ref {
 	if dep.ID.IsZero() {
 		return 0

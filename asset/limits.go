@@ -10,8 +10,8 @@ import (
 // Limits bound what input may make Quarry allocate. A zero field means its default.
 type Limits struct {
 	Assets    int64 // live assets and nodes in a database; default and most 2^26
-	Nodes     int64 // nodes in a scene once its prefabs are expanded; default 2^24
-	Depth     int64 // nesting of a hierarchy or a text; default 65,536
+	Nodes     int64 // nodes, or attachments, or tags and the like, in a scene with its prefabs expanded; default 2^24
+	Depth     int64 // nesting of a hierarchy, a text or dependencies; default 65,536
 	ImageSide int64 // pixels along one side of an image; default 16,384
 	Bytes     int64 // decoded bytes of one asset; default 1 GiB
 }
@@ -19,9 +19,10 @@ type Limits struct {
 // A LimitError reports input that exceeds one of the [Limits].
 type LimitError struct {
 	Limit     string // the name of the field
-	Got, Most int64
+	Got, Most int64  // Got may be only as much as had been counted by then
 }
 
+// Error names the limit, and gives both numbers.
 func (e *LimitError) Error() string {
 	return fmt.Sprintf("%d exceeds the %s limit of %d", e.Got, e.Limit, e.Most)
 }

@@ -28,16 +28,16 @@ const (
 // Colours are linear. Start from [DefaultMaterial].
 type Material struct {
 	Base
-	BaseColor        [4]float32
+	BaseColor        [4]float32 // with straight alpha
 	Metallic         float32
 	Roughness        float32
-	Emissive         [3]float32
+	Emissive         [3]float32 // times EmissiveStrength
 	EmissiveStrength float32
 	Alpha            AlphaMode
-	AlphaCutoff      float32
+	AlphaCutoff      float32 // for Mask
 	Flags            MaterialFlags
 
-	IOR                      float32
+	IOR                      float32 // the index of refraction
 	Specular                 float32
 	SpecularColor            [3]float32
 	Clearcoat                float32
@@ -47,7 +47,7 @@ type Material struct {
 	Transmission             float32
 	DiffuseTransmission      float32
 	DiffuseTransmissionColor [3]float32
-	Thickness                float32
+	Thickness                float32 // in the mesh's units
 	AttenuationDistance      float32 // 0 means no attenuation
 	AttenuationColor         [3]float32
 	Dispersion               float32
@@ -58,7 +58,7 @@ type Material struct {
 	AnisotropyRotation       float32 // in radians
 
 	Textures Span[TextureBinding] // in order of slot, at most one for each
-	Shaders  Span[Ref]
+	Shaders  Span[Ref]            // for the engine to interpret
 	_        uint32
 }
 

@@ -34,7 +34,7 @@ type Audio struct {
 	Rate     uint32 // frames a second
 	Channels uint32
 	Encoding AudioEncoding
-	Data     Part
+	Data     Part // samples or a file, as Encoding says
 }
 
 func (a *Audio) check(shape Shape) error {
@@ -51,10 +51,10 @@ func (a *Audio) check(shape Shape) error {
 // Video is a film, kept encoded for the engine to decode.
 type Video struct {
 	Base
-	Width, Height    uint32
+	Width, Height    uint32  // in pixels
 	Duration         float32 // in seconds; 0 if the file does not say
 	Data             Part    // the whole file
-	Container, Codec Text
+	Container, Codec Text    // short names, for choosing a decoder
 }
 
 func (v *Video) check(shape Shape) error {
@@ -65,9 +65,9 @@ func (v *Video) check(shape Shape) error {
 // Font is a font file, kept as it is for the engine to rasterise.
 type Font struct {
 	Base
-	Family, Style Text
-	Glyphs        uint32
-	Data          Part // the whole file
+	Family, Style Text   // such as "Noto Sans" and "Bold"
+	Glyphs        uint32 // how many it has
+	Data          Part   // the whole file
 }
 
 func (f *Font) check(shape Shape) error {

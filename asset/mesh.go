@@ -36,7 +36,7 @@ type Mesh struct {
 	// position, 6 with one of the normal, 9 with one of the tangent too.
 	MorphWidth uint32
 
-	Attributes  Span[Attribute]
+	Attributes  Span[Attribute] // one is Position set 0, of width 3
 	Submeshes   Span[Submesh]
 	Levels      Span[MeshLevel] // full detail first
 	Morphs      Span[Morph]
@@ -51,10 +51,11 @@ type Submesh struct {
 	Topology Topology
 }
 
-// A MeshLevel is one level of detail. Its parts stand alone.
+// A MeshLevel is one level of detail. It shares no Part with another, and its
+// ranges together have at most IndexCount indices.
 type MeshLevel struct {
-	Vertices    Part
-	Indices     Part
+	Vertices    Part // VertexCount times the Stride
+	Indices     Part // IndexCount times IndexSize; each is below VertexCount
 	Deltas      Part // float32s: for each morph, MorphWidth for each vertex
 	VertexCount uint32
 	IndexCount  uint32
@@ -63,7 +64,7 @@ type MeshLevel struct {
 	Ranges      Span[IndexRange] // one for each submesh
 }
 
-// An IndexRange is a run of a level's indices.
+// An IndexRange is a run of a level's indices, counted in indices.
 type IndexRange struct{ First, Count uint32 }
 
 // A Morph is a morph target, or blend shape.
@@ -74,9 +75,9 @@ type Morph struct {
 
 // A MaterialVariant is the material of one submesh in a named look (KHR_materials_variants).
 type MaterialVariant struct {
-	Name     Text
-	Submesh  uint32
-	Material Ref
+	Name     Text   // of the look
+	Submesh  uint32 // a position among the submeshes, from 0
+	Material Ref    // zero for the default
 }
 
 // Attribute returns the attribute with the given meaning, if the mesh has it.

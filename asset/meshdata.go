@@ -40,19 +40,19 @@ type MorphData struct {
 
 // Geometry is the vertices and indices of one level of detail.
 type Geometry struct {
-	Streams []Stream
+	Streams []Stream   // one is Position set 0, of width 3
 	Indices [][]uint32 // a list for each submesh
-	Error   float32
+	Error   float32    // as in a MeshLevel
 }
 
 // A Stream is one attribute of every vertex.
 type Stream struct {
 	Semantic  Semantic
-	Set       int
+	Set       int       // which of several with that Semantic, from 0 to 255
 	Morph     int       // 0 for the mesh itself; n+1 for the deltas of morph n, which have width 3
 	Width     int       // numbers for each vertex
 	Component Component // how Draft stores them; deltas are always Float32
-	Values    []float32
+	Values    []float32 // vertex by vertex
 }
 
 // Stream returns a stream of the mesh itself, or nil.

@@ -15,7 +15,7 @@ type Transform struct {
 type MeshInstance struct {
 	Base
 	Node handle.Handle // the transform that places it
-	Mesh handle.Handle
+	Mesh handle.Handle // shared, and held for as long as the instance lasts
 	Skin handle.Handle // zero if it is rigid
 	_    [6]uint32
 }

@@ -27,7 +27,7 @@ type Collider struct {
 	Extent     simd.Vec3 // half the size of a box
 	Radius     float32   // of a sphere or a capsule
 	HalfHeight float32   // of a capsule, without its caps
-	Material   Ref
+	Material   Ref       // a PhysicsMaterial; zero leaves it to the engine
 
 	// A hull or a mesh has simd.Vec3 vertices, and three uint32 indices for each triangle.
 	VertexCount, TriangleCount uint32
@@ -55,8 +55,8 @@ func (c *Collider) checkData(_ Shape, parts [][]byte) error {
 // A PhysicsMaterial says how a collider's surface behaves.
 type PhysicsMaterial struct {
 	Base
-	StaticFriction  float32
+	StaticFriction  float32 // a coefficient, as is DynamicFriction
 	DynamicFriction float32
-	Restitution     float32
+	Restitution     float32 // from 0 for no bounce to 1
 	Density         float32 // in kg/m³
 }

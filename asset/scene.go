@@ -15,8 +15,8 @@ import (
 // fields, and read one with [Scene.Columns] or [ReadScene].
 type Scene struct {
 	Base
-	Rows uint32
-	Data Part
+	Rows uint32 // the root included, and prefabs not expanded
+	Data Part   // the columns
 
 	parents     Span[uint32]
 	locals      Span[simd.Transform]

@@ -89,9 +89,9 @@ type Node struct {
 	Parent uint32 // an earlier row
 	Kind   NodeKind
 	Flags  NodeFlags
-	Key    Key // unique among the rows that make nodes; Draft derives a missing one from the row's path
-	Name   string
-	Local  simd.Transform
+	Key    Key            // unique among the rows that make nodes; Draft derives a missing one from the row's path
+	Name   string         // the node's; for the other kinds, see NodeKind
+	Local  simd.Transform // the zero value has no scale: start from simd.Identity
 
 	// Assets are attached in order, before the row's children.
 	Assets  []Attachment
@@ -100,8 +100,8 @@ type Node struct {
 
 // Details are what few rows have.
 type Details struct {
-	Tags    []string
-	Props   Props
+	Tags    []string  // added to any that the node has
+	Props   Props     // likewise; each replaces one of its name
 	Prefab  Dep       // the scene of a PrefabNode
 	NewName string    // for SetsName
 	ID      handle.ID // in a saved game, the ID of a node or an instance
@@ -121,7 +121,7 @@ func (n *Node) Detail() *Details {
 // applies its Materials and Weights to the instances that are there already.
 type Attachment struct {
 	Asset     Dep
-	Skin      Dep
+	Skin      Dep                // zero for a rigid mesh
 	Materials []MaterialOverride // applied in order
 	Weights   []float32          // morph weights; nil for the mesh's own
 }
@@ -130,7 +130,7 @@ type Attachment struct {
 type MaterialOverride struct {
 	Slot     string // the submeshes with this slot name; "" for all
 	Submesh  uint32 // if not zero, the one submesh meant, counted from 1, for slots that share a name
-	Material Dep
+	Material Dep    // zero for the mesh's own
 }
 
 // A Clip is an animation under the name by which a scene plays it.
@@ -139,15 +139,15 @@ type Clip struct {
 	Animation Dep
 }
 
-// A Move makes the node of one row the last child of the node of another.
+// A Move makes the node of one row the last child of the node of another. Both are row numbers.
 type Move struct{ Node, Parent uint32 }
 
 // Playing is the animation state of an instance.
 type Playing struct {
-	Tracks     []Track
-	Graph      Dep    // an AnimationGraph, if one chooses the tracks
-	State      string // its current state; "" for the first
-	Parameters Props  // float64 values that replace its defaults
+	Tracks     []Track // oldest first
+	Graph      Dep     // an AnimationGraph, if one chooses the tracks
+	State      string  // its current state; "" for the first
+	Parameters Props   // float64 values that replace its defaults
 }
 
 // IsZero reports whether nothing is playing.
@@ -163,8 +163,8 @@ type Track struct {
 // A Playhead is the position and the weight of a track. Start from [Play].
 type Playhead struct {
 	Time   float32 // in seconds
-	Speed  float32
-	Weight float32
+	Speed  float32 // 1 is as authored, 0 is paused, and less is backward
+	Weight float32 // its share of the pose, at least 0
 	Fade   float32 // change of Weight a second; fading in stops at 1, and fading out ends the track
 	Once   uint32  // if 1, the clip holds its last pose instead of looping
 }

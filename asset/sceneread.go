@@ -12,7 +12,7 @@ import (
 // SceneColumns is a checked scene, read in place. It and all that it returns
 // are read-only, and last as long as the scene's part does.
 type SceneColumns struct {
-	Parents []uint32
+	Parents []uint32 // this and the next four have an item for each row, as a Node describes it
 	Locals  []simd.Transform
 	Keys    []Key
 	Kinds   []NodeKind

@@ -17,7 +17,7 @@ type Text = Span[byte]
 
 const spanAlign = 8
 
-// Append copies items to the end of *data, and returns their Span.
+// Append copies items to the end of *data, which must stay under 4 GiB, and returns their Span.
 func Append[T any](data *[]byte, items []T) Span[T] {
 	if len(items) == 0 {
 		return Span[T]{}
@@ -51,7 +51,7 @@ func (s Span[T]) Fits(data []byte) bool {
 type Shape struct {
 	Tables    []byte
 	PartSizes []int64 // decoded
-	Deps      int
+	Deps      int     // how many there are, gaps included
 }
 
 // CheckPart returns an error unless p exists and has the given size. What says

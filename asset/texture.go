@@ -40,6 +40,7 @@ var pixelFormats = [...]struct {
 
 func (f PixelFormat) valid() bool { return f >= R8 && f <= BC7 }
 
+// String returns a name such as "RGBA8" or "BC5 signed".
 func (f PixelFormat) String() string {
 	if !f.valid() {
 		return fmt.Sprintf("PixelFormat(%d)", uint32(f))
@@ -75,9 +76,9 @@ const (
 // It holds each layer in turn, with the top row first.
 type Texture struct {
 	Base
-	Width, Height uint32
-	Layers        uint32
-	Mips          uint32
+	Width, Height uint32 // of the largest mip, in pixels
+	Layers        uint32 // at least 1
+	Mips          uint32 // at least 1, and they may stop short of one pixel
 	Format        PixelFormat
 	Flags         TextureFlags
 }

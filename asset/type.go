@@ -33,12 +33,12 @@ const (
 
 // A Spec describes an asset type whose record is T.
 type Spec[T any] struct {
-	// Name identifies the type in paks, and never changes.
+	// Name identifies the type in paks, and never changes. A pak takes at most 255 bytes.
 	Name string
-	// Version rises when T grows. T may grow only at its end, with zero as each
-	// new field's default, so that older records stay readable.
+	// Version starts at 1, for which 0 also stands, and rises when T grows. T may grow only
+	// at its end, with zero as each new field's default, so that older records stay readable.
 	Version uint32
-	Storage Storage
+	Storage Storage // the default is CPUBacked
 
 	// Under names the types that this one may be a child of, and Holds those that
 	// may be its children. Either one allows an edge.
@@ -97,7 +97,7 @@ func (t Type[T]) Record(d *Draft) *T {
 // TypeInfo is a [Spec] without its type parameter, for code that handles every
 // type alike. It is read-only.
 type TypeInfo struct {
-	ID      TypeID
+	ID      TypeID // within its registry; paks use Name
 	Name    string
 	Version uint32
 	Size    int // of the record

@@ -22,6 +22,7 @@ const (
 	Weights
 )
 
+// String returns the name in lower case.
 func (s Semantic) String() string {
 	if s > Weights {
 		return fmt.Sprintf("Semantic(%d)", uint8(s))

@@ -35,7 +35,7 @@ type Texture struct {
 
 	// These overrule what follows from the way in which materials use the image.
 	ColorSpace  ColorSpace
-	NormalMap   bool
+	NormalMap   bool    // the pixels are tangent-space normals
 	AlphaCutoff float32 // keep, in every mip, the share of pixels whose alpha is at least this
 }
 
@@ -68,9 +68,9 @@ type Mesh struct {
 
 // A Budget is what a device can afford. A zero field sets no limit.
 type Budget struct {
-	CPUMemory Bytes
-	GPUMemory Bytes
-	Triangles int64
+	CPUMemory Bytes // for bulk data
+	GPUMemory Bytes // for meshes and textures
+	Triangles int64 // drawn in one frame
 	ReadRate  int64 // in bits a second
 	Workers   int
 	FrameTime time.Duration // the target

@@ -20,9 +20,9 @@ import (
 type Look struct {
 	Mesh     handle.Handle
 	Material handle.Handle // zero for the default material
-	Submesh  int
-	Skinned  bool // World is the identity, and JointMatrices places the vertices
-	Mirrored bool // the faces come out clockwise
+	Submesh  int           // from 0
+	Skinned  bool          // World is the identity, and JointMatrices places the vertices
+	Mirrored bool          // the faces come out clockwise
 }
 
 // A Batch is the visible instances of one Look, which one instanced call can draw.
@@ -34,9 +34,9 @@ type Batch struct {
 // A DrawList is what a camera sees. Keep one and pass it to Cull each frame: it
 // then allocates only when it needs more room than ever before.
 type DrawList struct {
-	Batches   []Batch // in order of material, then of mesh
-	Worlds    []simd.Affine
-	Instances []handle.Handle
+	Batches   []Batch         // in order of material, then of mesh
+	Worlds    []simd.Affine   // one for each draw, batch by batch
+	Instances []handle.Handle // the mesh instance of each of those
 
 	frustum simd.Frustum
 	seen    []sighting
@@ -237,7 +237,7 @@ func resize[T any](s []T, n int) []T { return slices.Grow(s, max(n-len(s), 0))[:
 type Draw struct {
 	Look
 	World    simd.Affine
-	Instance handle.Handle
+	Instance handle.Handle // the mesh instance
 }
 
 var drawLists = sync.Pool{New: func() any { return new(DrawList) }}

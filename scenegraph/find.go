@@ -13,11 +13,12 @@ import (
 // A LookupError reports a name that fits nothing, or more than one thing.
 type LookupError struct {
 	Kind    string // "node", "slot", "clip" and so on
-	Name    string
-	Matches int
+	Name    string // that was sought
+	Matches int    // how many it fits
 	Hint    string // what would fit, if that is known
 }
 
+// Error says what was sought, and ends in the hint.
 func (e *LookupError) Error() string {
 	message := fmt.Sprintf("there is no %s %q", e.Kind, e.Name)
 	if e.Matches > 1 {

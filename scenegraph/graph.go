@@ -137,6 +137,8 @@ func (g *Graph) node(h handle.Handle) *node { return g.nodes.Slot(h.Payload()) }
 
 func (g *Graph) header(n *node) *pool.Header { return g.store.Live(n.self) }
 
+func flagged(header *pool.Header, flag uint8) bool { return header.Flags&flag != 0 }
+
 // touch gives the next Update something to do.
 func (g *Graph) touch() {
 	if !g.changed.Load() {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/handle"
-	"github.com/quarry/quarry/internal/pool"
 )
 
 // A merge is the changes that reloading makes to one instance and those within it.
@@ -236,5 +235,3 @@ func (m *merge) replay() error {
 	}
 	return nil
 }
-
-func flagged(header *pool.Header, flag uint8) bool { return header.Flags&flag != 0 }

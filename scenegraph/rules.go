@@ -36,15 +36,17 @@ func (r funcRule) Check(g *Graph, e Edge) error { return r.check(g, e) }
 
 // A RuleError is a refusal. The edit that met it has left the graph as it was.
 type RuleError struct {
-	Rule string
+	Rule string // its name
 	Path string // of the node concerned, or the name of the asset
-	Err  error
+	Err  error  // the rule's own reason
 }
 
+// Error names the node, the rule and the reason.
 func (e *RuleError) Error() string {
 	return fmt.Sprintf("%q breaks the rule %q: %v", e.Path, e.Rule, e.Err)
 }
 
+// Unwrap returns Err.
 func (e *RuleError) Unwrap() error { return e.Err }
 
 // The names of the default rules.

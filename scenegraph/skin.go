@@ -116,8 +116,8 @@ func (g *Graph) firstMatrices(dst []simd.Affine, s *skeleton, m *meshInstance) {
 // A Palette gathers the joint matrices of a frame's skinned draws, for one upload.
 // The meshes of a character share theirs. Keep one, and clear it after each Update.
 type Palette struct {
-	Matrices []simd.Affine
-	starts   []int32 // by skeleton: 1 + where its matrices begin, or 0
+	Matrices []simd.Affine // as of the last Update
+	starts   []int32       // by skeleton: 1 + where its matrices begin, or 0
 }
 
 // Clear empties the palette, and keeps its memory.

@@ -66,7 +66,7 @@ type rowDetails struct {
 // A SceneError says in which scene spawning went wrong. Prefabs nest them.
 type SceneError struct {
 	Scene asset.Dep
-	Err   error
+	Err   error // a *SceneError too, if the fault is a prefab's
 }
 
 // Error names the scenes from the outermost inward. Of a very long chain it leaves out the middle.
@@ -83,7 +83,7 @@ func (e *SceneError) Error() string {
 	return fmt.Sprintf("%s: %v", strings.Join(scenes, ": "), cause)
 }
 
-// Unwrap returns the cause.
+// Unwrap returns Err.
 func (e *SceneError) Unwrap() error { return e.Err }
 
 // A tolerance decides about something that a scene needs and cannot have. It

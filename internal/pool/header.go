@@ -2,7 +2,7 @@
 // each type, and slabs of child handles. Pools grow without moving, hold no Go
 // pointers, and reuse slots through freelists.
 //
-// A database owns its [Store]. Programs meet this package through [View].
+// A database owns its [Store], and looks records up through a [View].
 package pool
 
 import (

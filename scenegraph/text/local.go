@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finite"
 	"github.com/quarry/quarry/serialize/sexpr"
 	"github.com/quarry/quarry/simd"
 )
@@ -77,7 +78,7 @@ func (s *sceneParser) matrix(row uint32) {
 	switch n.Local = outer; {
 	case a.Mat4() != m:
 		s.FailAt(start, errNotAffine)
-	case !finite(&outer):
+	case !isFinite(&outer):
 		s.FailAt(start, errHugeMatrix)
 	case sheared && n.Kind == asset.OverrideNode:
 		s.FailAt(start, errShearedOverride)
@@ -94,8 +95,8 @@ var (
 	errShearedOverride = errors.New("this matrix has shear, which takes two nodes, and (at) changes only one")
 )
 
-func finite(t *simd.Transform) bool {
-	return !slices.ContainsFunc(floatsOf(t), func(x float32) bool { return x-x != 0 })
+func isFinite(t *simd.Transform) bool {
+	return !slices.ContainsFunc(floatsOf(t), finite.Not)
 }
 
 // withShear returns the scene with the extra row that each sheared matrix needs.

@@ -95,7 +95,7 @@ func unpackTransforms(pack []byte) ([]packEntry, error) {
 	entries := make([]packEntry, len(body)/raw.Size[packEntry]())
 	sound := copy(raw.Bytes(entries), body) == len(body) && crc32.ChecksumIEEE(body) == checksumOf(pack)
 	for i := range entries {
-		sound = sound && finite(&entries[i].local) && (i == 0 || entries[i-1].key < entries[i].key)
+		sound = sound && isFinite(&entries[i].local) && (i == 0 || entries[i-1].key < entries[i].key)
 	}
 	if !sound {
 		return nil, errors.New("is damaged: restore it, and have version control treat it as binary")

@@ -83,7 +83,7 @@ func (w *sceneWriter) row(row uint32) {
 	}
 	if w.options.Pack == nil || row == 0 || n.Kind == asset.OverrideNode {
 		w.local(n)
-	} else if !finite(&n.Local) {
+	} else if !isFinite(&n.Local) {
 		w.Failf("its transform holds a number that is not finite")
 	}
 	flags := n.Flags

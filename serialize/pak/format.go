@@ -126,6 +126,7 @@ type Part struct {
 // A Hash identifies content: the first half of its SHA-256.
 type Hash [16]byte
 
+// String returns 32 hexadecimal digits.
 func (h Hash) String() string { return hex.EncodeToString(h[:]) }
 
 func hashBytes(data []byte) Hash {

@@ -89,7 +89,7 @@ func (r *Reader) Len() int { return len(r.entries) }
 
 // A Base is the pak that a patch was made against.
 type Base struct {
-	Hash Hash
+	Hash Hash   // what [Reader.Hash] gives for it
 	Name string // for messages
 }
 

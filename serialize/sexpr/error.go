@@ -10,8 +10,8 @@ import (
 
 // An Error is a fault at one place in a file.
 type Error struct {
-	File         string
-	Line, Column int // from 1; a column is one character
+	File         string // as the reader was given it
+	Line, Column int    // from 1; a column is one character
 	Err          error
 }
 
@@ -20,6 +20,7 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d:%d: %v", names.Printable(e.File), e.Line, e.Column, e.Err)
 }
 
+// Unwrap returns Err.
 func (e *Error) Unwrap() error { return e.Err }
 
 // A Pos is a place in the text of one [Reader].
