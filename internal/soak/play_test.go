@@ -130,10 +130,10 @@ func (w *world) animate() {
 	w.spawned = append(w.spawned, top)
 	player, err := w.tool.Animator().Player(top)
 	require.NoError(w.t, err)
-	track, err := player.Play("Reach")
+	_, err = player.Play("Reach")
 	require.NoError(w.t, err)
 	w.until(func() string { return unless(player.Loaded(), "the clip has not come") })
-	track.Seek(0.5)
+	player.Tracks(nil)[0].Seek(0.5) // the instance may have been reloaded
 	w.tool.Update()
 	require.InDelta(w.t, reach/2, w.tool.Scene().World(dbtest.Node(w.t, w.tool, top, "tool")).Column(3).X, 1e-4)
 }
