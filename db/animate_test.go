@@ -35,3 +35,15 @@ func TestOneUpdatePublishesAClipPosesAndMovesWhatHangsFromIt(t *testing.T) {
 	d.Update()
 	assert.Equal(t, simd.At(4, 1, 0).Affine(), d.Scene().World(tool))
 }
+
+func TestCollectTakesWhatADestroyedInstanceWasPlaying(t *testing.T) {
+	clip, err := asset.AnimationDraft([]asset.ChannelData{{Node: 0xa1, Times: []float32{0, 1}, Values: []float32{0, 0, 0, 8, 0, 0}}})
+	require.NoError(t, err)
+	f := fixtureOf(t, append(dbtest.Text(t, "arm.scene", `(scene (clip "Reach" "reach") (play "Reach") (transform "joint" (key a1)))`),
+		clip.As(asset.Named("reach")))...)
+	top := dbtest.Spawn(t, f.DB, "arm.scene")
+	f.settle()
+	require.NoError(t, f.Scene().Destroy(top))
+	f.Collect()
+	assert.Equal(t, []string{"evicted arm.scene", "evicted reach"}, f.update())
+}

@@ -1,6 +1,10 @@
 package db
 
-import "time"
+import (
+	"time"
+
+	"github.com/quarry/quarry/internal/wiring"
+)
 
 // Update is the once-a-frame call. It publishes the loads that have finished,
 // evicts down to the budget, runs the callbacks of requests, uploads to the GPU if there
@@ -31,6 +35,7 @@ func (d *DB) Update() {
 
 func (d *DB) doChores() {
 	start := time.Now()
+	wiring.DropDestroyed(d.animator) // or what destroyed instances were playing would escape this eviction
 	callbacks := d.publishAndEvict()
 	d.refit()
 	d.options.Jobs.Trace.Span("frame", "publish and evict", "", start, time.Now())
