@@ -26,7 +26,7 @@ func unless(ok bool, format string, args ...any) string {
 
 // restart ends one of the programs, in turn, and starts it again.
 func (w *world) restart(round int) {
-	switch round % 16 {
+	switch round % 4 {
 	case 1:
 		w.stopGame()
 		w.startGame()

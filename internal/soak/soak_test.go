@@ -46,7 +46,9 @@ func soak(t *testing.T, gauges []*gauge) {
 			return n
 		}})
 	for start, round := time.Now(), 0; (round < 4 || time.Since(start) < *length) && !t.Failed(); round++ {
-		w.restart(round)
+		if round < 4 || time.Since(start) < *length/4 { // later it would hide what a program piles up
+			w.restart(round)
+		}
 		w.play()
 		w.catchUp()
 		w.rest()
