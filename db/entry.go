@@ -62,6 +62,7 @@ type version struct {
 	record   []byte
 	shape    asset.Shape
 	deps     []*entry    // nil for a gap
+	depth    int64       // the steps down its longest chain of dependencies
 	props    asset.Props // of an asset made at run time
 }
 

@@ -283,3 +283,14 @@ func TestAPakCannotCloseACycleThroughAnAssetMadeAtRunTime(t *testing.T) {
 	f.Release(made)
 	f.expectNothingLeft(t)
 }
+
+func TestAChainIsTooDeepFromWhicheverEndItIsFound(t *testing.T) {
+	path := dbtest.Pak(t, pak.Raw, note("a", ""), note("b", "", "a"), note("c", "", "b"), note("d", "", "c"))
+	for _, first := range [][]string{nil, {"a", "b", "c"}} {
+		f := newFixture(t, db.Options{Limits: asset.Limits{Depth: 2}}, path)
+		f.states(first...)
+		_, err := f.Find("d")
+		assert.ErrorAs(t, err, new(*asset.LimitError))
+		f.find("c")
+	}
+}

@@ -233,13 +233,13 @@ func (d *DB) refresh(e *entry, v *version, err error) bool {
 		return false
 	case v.same(e.wanted):
 		moved := e.wanted.mount != v.mount
-		e.wanted.mount, e.wanted.source = v.mount, v.source
+		e.wanted.mount, e.wanted.source, e.wanted.depth = v.mount, v.source, v.depth
 		if moved && (e.pending() || e.err != nil) { // the other copy may be gone, and this one sound
 			d.cancel(e)
 			d.reload(e)
 		}
 	case v.same(e.current):
-		e.current.mount, e.current.source, e.err = v.mount, v.source, nil
+		e.current.mount, e.current.source, e.current.depth, e.err = v.mount, v.source, v.depth, nil
 		d.want(e, e.current, nil)
 	default:
 		d.want(e, v, nil)
@@ -298,7 +298,7 @@ func (d *DB) link(v *version, self asset.Dep, deps []asset.Dep) error {
 			}
 			return needs(e.Dep, err)
 		}
-		v.deps[i] = e
+		v.deps[i], v.depth = e, max(v.depth, 1+e.wanted.depth)
 	}
-	return nil
+	return d.options.Limits.CheckDepth(v.depth)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/wiring"
 )
@@ -39,21 +40,31 @@ type Fault struct {
 
 // CheckLinks follows every reference of every asset, and spawns and destroys each
 // scene, which applies all the rules. It reads no bulk data but the scenes' nodes.
+// If an asset is past a limit, that is the one fault that it returns.
 // Only the owner may call it.
 func (d *DB) CheckLinks() (faults []Fault) {
 	d.mu.Lock()
 	defer d.SetStreaming(!d.paused)
 	d.paused = true
 	d.mu.Unlock()
-	for _, info := range d.List("", "") {
-		if err := d.checkLinks(info); err != nil {
+	infos, graph := d.List("", ""), wiring.GraphOf(d.graph)
+	measure, done := graph.Survey()
+	defer done()
+	for _, info := range infos {
+		// What leads up to a limit may be just within it, and take minutes to check.
+		if err := d.checkLinks(info, measure); errors.As(err, new(*asset.LimitError)) {
+			return []Fault{{info, err}}
+		}
+	}
+	for _, info := range infos {
+		if err := d.checkLinks(info, graph.Try); err != nil {
 			faults = append(faults, Fault{info, err})
 		}
 	}
 	return faults
 }
 
-func (d *DB) checkLinks(info Info) error {
+func (d *DB) checkLinks(info Info, try func(scene handle.Handle) error) error {
 	if file, _ := names.Split(info.Name); file == savedGame {
 		return nil // it may outlive what it refers to
 	}
@@ -61,5 +72,5 @@ func (d *DB) checkLinks(info Info) error {
 	if err != nil || info.Type != asset.SceneType.Name() {
 		return err
 	}
-	return wiring.GraphOf(d.graph).Try(h)
+	return try(h)
 }
