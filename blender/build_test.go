@@ -111,6 +111,48 @@ func testBuild(s studio) {
 		assert.NotContains(s, err.Error(), "quarry-blend-")
 	})
 
+	s.run("nothing from outside the root gets in", func(s studio) {
+		s.write("levels/hall.blend", "")
+		s.do(`
+			import shutil, struct
+			outside = args[0]
+			def kit(path, name):
+			    reset(); put(name, prism(name), into=collection("Kit", True)); save(path)
+			kit(outside + "/kit.blend", "Secret")
+			kit(root + "/levels/kit.blend", "Open")
+
+			reset(); save(root + "/levels/hall.blend")
+			with bpy.data.libraries.load(outside + "/kit.blend", link=True, relative=False) as (_, wanted):
+			    wanted.collections = ["Kit"]
+			instance("Kit", wanted.collections[0])
+			for name, path in {"Within": root + "/levels/in.pc2", "Beyond": outside + "/out.pc2"}.items():
+			    obj = put(name, prism(name))
+			    count = len(obj.data.vertices)
+			    with open(path, "wb") as file:
+			        file.write(struct.pack("<12siiffi", b"POINTCACHE2", 1, count, 0, 1, 1))
+			        file.write(b"".join(struct.pack("<3f", *(v.co * 100)) for v in obj.data.vertices))
+			    change(obj.modifiers.new("Cache", "MESH_CACHE"), cache_format="PC2", filepath=path)
+			put("Plain", prism("Plain"))
+			frames = change(bpy.data.images.load(png(outside + "/frame.1001.png", (255,) * 4)), source="TILED")
+			relief = change(bpy.data.textures.new("Relief", "IMAGE"), image=frames)
+			change(put("Ground", prism("Ground")).modifiers.new("Relief", "DISPLACE"), texture=relief, mid_level=0, strength=100)
+			put("b\x1b[2J\nc", bpy.data.speakers.new("Loud"))
+			bpy.ops.wm.save_mainfile(relative_remap=False)`, s.TempDir())
+		report, err := build(s, "")
+		require.NoError(s, err)
+		assert.Contains(s, fmt.Sprint(report.Warnings), "out.pc2 is outside the project root")
+		assert.Contains(s, fmt.Sprint(report.Warnings), `Object "b\x1b[2J\nc"`)
+		g := s.play(s.path("game.pak"))
+		assert.Contains(s, g.labels("Mesh"), "mesh/kit.blend/Open")
+		assert.NotContains(s, string(s.read("game.pak")), "Secret")
+		reach := func(name string) float64 {
+			return view{Surfaces: map[string]surface{name: g.view().Surfaces[name]}}.reach()
+		}
+		assert.InDelta(s, 100*reach("Plain"), reach("Within"), 1e-3)
+		assert.Equal(s, reach("Plain"), reach("Beyond"))
+		assert.Equal(s, reach("Plain"), reach("Ground"))
+	})
+
 	s.run("another Blender converts again", func(s studio) {
 		if runtime.GOOS == "windows" {
 			s.Skip("the stand-in is a shell script")

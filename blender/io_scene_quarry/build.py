@@ -16,7 +16,8 @@ import bpy
 from . import pak
 from .export import gather, object_mode
 from .names import Dep
-from .report import ExportError
+from .paths import Withheld
+from .report import ExportError, printable
 
 
 class Build:
@@ -44,12 +45,15 @@ class Build:
 
 def main(mark: str) -> None:
     build = Build(mark)
+    withheld = Withheld(build.output.with_name("withheld"))
+    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(lambda *_: withheld.take()))
     try:
-        _open(build)
+        _open(build, withheld)
     except RuntimeError as error:
-        build.ask("fail", f"Blender {bpy.app.version_string} cannot open it: {str(error).removeprefix('Error: ')}")
+        cause = printable(str(error).removeprefix("Error: ").strip())
+        build.ask("fail", f"Blender {bpy.app.version_string} cannot open it: {cause}")
         return
-    _fetch_files(build)
+    _fetch_files(build, withheld)
     try:
         with object_mode():
             assets = gather(build)
@@ -64,7 +68,7 @@ def main(mark: str) -> None:
         pak.write(file, assets.drafts.values(), build.file)
 
 
-def _open(build: Build) -> None:
+def _open(build: Build, withheld: Withheld) -> None:
     """Open the file with the project's copies of its libraries, and of theirs."""
     copies: dict[str, str] = {}  # by where Blender looks
     known = None
@@ -74,14 +78,14 @@ def _open(build: Build) -> None:
         while astray := _fetch_libraries(build, copies):
             astray.filepath = copies[_place(astray)]
             astray.reload()
+            withheld.take()
 
 
-def _fetch_files(build: Build) -> None:
+def _fetch_files(build: Build, withheld: Withheld) -> None:
     fetched = False
-    for block in (*bpy.data.images, *bpy.data.fonts, *bpy.data.cache_files):
-        is_file = block.filepath not in ("", "<builtin>") and getattr(block, "source", "FILE") == "FILE"
-        if block.users and is_file and not getattr(block, "packed_file", None):
-            block.filepath, fetched = build.fetch("file", block.filepath, block.library), True
+    for holder, field, written in withheld.needed():
+        setattr(holder, field, build.fetch("file", written, holder.id_data.library))
+        fetched = True
     for obj in bpy.data.objects if fetched else ():  # texts and modifiers have been evaluated without the files
         obj.update_tag(refresh={"DATA"})
 

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from .export import export
-from .report import ExportError
+from .report import ExportError, printable
 
 
 def main() -> None:
@@ -19,8 +19,9 @@ def main() -> None:
     try:
         assets = export(args.output, args.root, args.all_tangents)
     except (ExportError, OSError, ValueError) as error:
-        print(f"{args.output} was not written:\n{error}", file=sys.stderr)
+        cause = str(error) if isinstance(error, ExportError) else printable(str(error))
+        print(f"{printable(args.output)} was not written:\n{cause}", file=sys.stderr)
         sys.exit(1)
     for warning in assets.report.problems:
         print(f"warning: {warning}", file=sys.stderr)
-    print(f"{args.output}: {len(assets.drafts)} assets")
+    print(f"{printable(args.output)}: {len(assets.drafts)} assets")

@@ -49,7 +49,7 @@ def export(path: str | Path, root: str | Path | None = None, all_tangents: bool 
     On an ExportError, an OSError or a ValueError, whatever is at path stays as it was.
     """
     path = Path(path)
-    if path.is_file() and path.suffix.lower() != ".pak":
+    if path.is_file() and path.resolve().suffix.lower() != ".pak":  # of what a link leads to
         with path.open("rb") as file:
             if file.read(len(pak.MAGIC)) not in (pak.MAGIC, b""):
                 raise ValueError(f"{path} is not a pak, and would be overwritten: choose another name")

@@ -25,9 +25,9 @@ _PART_ALIGN, _PAGE_ALIGN, _PAGE_ALIGN_ABOVE = 64, 4096, 64 << 10
 def save(path: Path, drafts: Iterable[Draft], main: Dep) -> None:
     """Write a pak beside path, sync it and rename it. If anything fails, whatever is at path stays as it was."""
     path = path.resolve()  # through a link
-    temporary = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    temporary = path.with_name(f".{path.name}.{os.urandom(8).hex()}.tmp")
     try:
-        with open(temporary, "wb", buffering=1 << 18) as file:
+        with open(temporary, "xb", buffering=1 << 18) as file:
             write(file, drafts, main)
             file.flush()
             os.fsync(file.fileno())

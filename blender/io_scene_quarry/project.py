@@ -34,14 +34,18 @@ class Folder:
         for step in names.fold_path(path).split("/"):
             entries = found.iterdir() if found.is_dir() else ()
             match = next((entry for entry in entries if names.fold_path(entry.name) == step), None)
-            if match is None:
+            if match is None or not self._holds(match):
                 return None
             found = match
         return self._identify(found) if found.is_file() else None
 
+    def _holds(self, path: Path) -> bool:
+        """Tell whether a path is still under the root once links are followed."""
+        return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(self.root))
+
     def _identify(self, file: Path) -> Dep:
         dep, sidecar = names.named(file.relative_to(self.root).as_posix()), file.with_name(file.name + ".meta")
-        data = sidecar.read_bytes() if sidecar.is_file() else b""
+        data = sidecar.read_bytes() if self._holds(sidecar) and sidecar.is_file() else b""
         encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
         pinned = _PINNED.search(data.decode(encoding, errors="replace"))
         return dep._replace(id=uuid.UUID(pinned[1]).bytes) if pinned else dep

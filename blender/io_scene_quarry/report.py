@@ -10,7 +10,12 @@ class Problem(NamedTuple):
     obj: str = ""  # the name of the subject, if that is an object
 
     def __str__(self) -> str:
-        return f"{self.subject}: {self.text}"
+        return printable(f"{self.subject}: {self.text}")
+
+
+def printable(text: str) -> str:
+    """Return a text with escapes in place of all that a terminal would obey."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 latest: list[Problem] = []  # what the panel shows
