@@ -3,6 +3,7 @@ package cook
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook/internal/tree"
+	"github.com/quarry/quarry/internal/finder"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/loaders/images"
@@ -34,7 +36,7 @@ func (b *build) gatherPath(path string, alone bool) error {
 	if err != nil {
 		return tree.About(path, err)
 	}
-	if info.Mode().IsRegular() && isPak(path) {
+	if info.Mode().IsRegular() && b.checkLink(path) == nil && isPak(path) {
 		return b.openPak(path, info.Size())
 	}
 	name, err := b.tree.Name(path)
@@ -130,11 +132,26 @@ func chain(deps []asset.Dep) string {
 	return strings.Join(steps, " -> ")
 }
 
+// checkLink fails if a path is a link that lies in the project and leads out of it. Whoever
+// named the path may not know that.
+func (b *build) checkLink(path string) error {
+	if info, err := os.Lstat(path); err != nil || info.Mode()&fs.ModeSymlink == 0 {
+		return nil
+	}
+	if _, outside := b.tree.Name(filepath.Dir(path)); outside != nil {
+		return nil
+	}
+	return finder.CheckWithin(b.tree.Root, path)
+}
+
 // protect refuses an output that is, or could be, part of somebody's sources.
 func (b *build) protect(out string) error {
 	target, err := filepath.EvalSymlinks(out) // which is what would be replaced
 	if err != nil {
 		return nil
+	}
+	if err := b.checkLink(out); err != nil {
+		return tree.About(out, err)
 	}
 	info, err := os.Stat(target)
 	if err != nil || !info.Mode().IsRegular() || isPak(target) {

@@ -13,6 +13,7 @@ import (
 	"github.com/quarry/quarry/cook/internal/move"
 	"github.com/quarry/quarry/cook/internal/reuse"
 	"github.com/quarry/quarry/cook/internal/tree"
+	"github.com/quarry/quarry/internal/finder"
 	"github.com/quarry/quarry/internal/names"
 )
 
@@ -83,12 +84,12 @@ func rootAbove(ctx context.Context, path string, c *cache.Folder) (root string, 
 	if err != nil {
 		return "", false, err
 	}
+	if root := finder.MarkedRoot(filepath.Dir(folder)); root != "" {
+		return root, false, nil
+	}
 	var above []string
 	for folder != filepath.Dir(folder) {
 		folder = filepath.Dir(folder)
-		if info, err := os.Stat(filepath.Join(folder, tree.ProjectFile)); err == nil && !info.IsDir() {
-			return folder, false, nil
-		}
 		above = append(above, folder)
 	}
 	built := slices.DeleteFunc(above, func(folder string) bool { return !wasRoot(ctx, c, folder) })

@@ -9,18 +9,21 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook/internal/cache"
 	"github.com/quarry/quarry/cook/internal/inputs"
-	"github.com/quarry/quarry/cook/internal/wire"
+	"github.com/quarry/quarry/cook/internal/reuse"
+	"github.com/quarry/quarry/cook/internal/tree"
 	"github.com/quarry/quarry/cook/internal/workers"
 	"github.com/quarry/quarry/internal/names"
-	"github.com/quarry/quarry/serialize/pak"
 )
 
 // A remote is a farm as one build sees it: a cache.Store and a converter whose
 // failures are notices.
 type remote struct {
 	farm     Farm // may be nil
+	tree     *tree.Tree
+	registry *asset.Registry
 	notice   func(topic string, err error)
 	down     atomic.Bool
 	unserved sync.Map // of the converters that no worker has
@@ -53,20 +56,41 @@ func (r *remote) Put(ctx context.Context, key Key, value []byte) {
 	}
 }
 
-// isPrivate reports whether a question asks for the bytes of a file such as .env or
-// .git/config. Neither those nor what is made from them go to a farm.
-func isPrivate(q inputs.Question) bool { return q.Kind == inputs.Content && names.Hidden(q.File) }
+// isPrivate reports whether a question reads a file such as .env or .git/config, by its own
+// name or through a link. Neither that nor what is made from it goes to a farm.
+func (r *remote) isPrivate(q inputs.Question) bool {
+	switch q.Kind {
+	case inputs.Identity:
+		return r.tree.LeadsToHidden(q.File + ".meta") // whose faults would be quoted
+	case inputs.Format:
+		return false
+	}
+	return names.Hidden(q.File) || r.tree.LeadsToHidden(q.File)
+}
+
+// discreet returns a chain whose keys hold not even a hash of what is private, whatever
+// questions the farm's entries ask.
+func (r *remote) discreet(chain reuse.Chain) reuse.Chain {
+	digest := chain.Digest
+	chain.Digest = func(q inputs.Question) inputs.Digest {
+		if r.isPrivate(q) {
+			return inputs.Digest{}
+		}
+		return digest(q)
+	}
+	return chain
+}
 
 var errPrivate = errors.New("a dot file stays on this machine")
 
 // takes reports whether the farm is to be given a result that was made from these inputs.
 func (r *remote) takes(used []inputs.Input) bool {
-	return r.up() && !slices.ContainsFunc(used, func(i inputs.Input) bool { return isPrivate(i.Question) })
+	return r.up() && !slices.ContainsFunc(used, func(i inputs.Input) bool { return r.isPrivate(i.Question) })
 }
 
 // run has a worker carry out an order, if one can.
 func (r *remote) run(ctx context.Context, loader string, order workers.Order, ask inputs.Ask) (o workers.Outcome, ok bool) {
-	if _, unserved := r.unserved.Load(order.Converter); unserved || !r.up() || names.Hidden(order.Job.File) {
+	if _, unserved := r.unserved.Load(order.Converter); unserved || !r.up() || slices.ContainsFunc(inputs.About(order.Job.File), r.isPrivate) {
 		return o, false
 	}
 	job := Job{Converter: order.Converter, File: order.Job.File, Data: seal(nil, order)}
@@ -75,7 +99,7 @@ func (r *remote) run(ctx context.Context, loader string, order workers.Order, as
 		if err != nil {
 			return nil, err
 		}
-		if isPrivate(q) {
+		if r.isPrivate(q) {
 			return nil, errPrivate
 		}
 		answer, err := ask(ctx, q)
@@ -92,8 +116,12 @@ func (r *remote) run(ctx context.Context, loader string, order workers.Order, as
 	if err == nil {
 		o, err = unseal[workers.Outcome](job.Data, result)
 	}
-	if err == nil && slices.ContainsFunc(o.Assets, func(e *pak.Encoded) bool { return e == nil || len(e.Stored) != len(e.Parts) }) {
-		err = wire.ErrMalformed
+	if len(o.Failures) > 0 {
+		o.Product = workers.Product{Warnings: o.Warnings}
+	} else if err == nil {
+		if err = o.Verify(order, r.registry); err != nil {
+			err = fmt.Errorf("a worker's result for %s is unsound: %w", names.Printable(order.Job.File), err)
+		}
 	}
 	return o, r.check(ctx, err)
 }

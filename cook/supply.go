@@ -28,7 +28,7 @@ type supplier struct {
 
 func newSupplier(e *engine, t *tree.Tree) *supplier {
 	rules := wire.Hash(e.options.Limits, workers.TypesOf(e.options.Registry))
-	return &supplier{e, t, reuse.NewLedger(t), &remote{farm: e.options.Farm, notice: e.notice}, rules}
+	return &supplier{e, t, reuse.NewLedger(t), &remote{farm: e.options.Farm, tree: t, registry: e.options.Registry, notice: e.notice}, rules}
 }
 
 // A supply is the result of one job.
@@ -51,7 +51,7 @@ func (s *supplier) file(ctx context.Context, job convert.Job) supply {
 	keyed := order
 	keyed.Job.Settings = job.Settings.Unplaced()
 	chain := reuse.Chain{Job: wire.Hash("job", s.rules, keyed), File: job.File, Digest: s.ledger.Digest}
-	got, used := s.recall(ctx, chain)
+	got, used := s.recall(ctx, order, chain)
 	if !got.work.Cached {
 		got, used = s.convert(ctx, loader.Name, order, chain)
 	}
@@ -66,17 +66,17 @@ func (s *supplier) file(ctx context.Context, job convert.Job) supply {
 }
 
 // recall looks in both caches, and has each learn what the other knows.
-func (s *supplier) recall(ctx context.Context, chain reuse.Chain) (supply, []inputs.Input) {
+func (s *supplier) recall(ctx context.Context, order workers.Order, chain reuse.Chain) (supply, []inputs.Input) {
 	if s.cache != nil {
-		if p, used := chain.Get(ctx, s.cache); p != nil {
+		if p, used := chain.Get(ctx, s.cache); p != nil && p.Answers(order.Job) {
 			if s.remote.takes(used) {
-				chain.Offer(ctx, s.remote, *p, used)
+				s.remote.discreet(chain).Offer(ctx, s.remote, *p, used)
 			}
 			return supply{Product: *p, work: Work{Cached: true}}, used
 		}
 	}
 	if s.remote.up() {
-		if p, used := chain.Get(ctx, s.remote); p != nil {
+		if p, used := s.remote.discreet(chain).Get(ctx, s.remote); p != nil && p.Verify(order, s.options.Registry) == nil {
 			chain.Put(ctx, s.cache, *p, used)
 			return supply{Product: *p, work: Work{Cached: true, Remote: true}}, used
 		}
@@ -121,7 +121,7 @@ func (s *supplier) convert(ctx context.Context, loader string, order workers.Ord
 		chain.Put(ctx, s.cache, o.Product, used)
 	}
 	if got.err == nil && steady && s.remote.takes(used) {
-		chain.Put(ctx, s.remote, o.Product, used)
+		s.remote.discreet(chain).Put(ctx, s.remote, o.Product, used)
 	}
 	return got, used
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
@@ -21,6 +22,7 @@ type Source struct {
 	// Warnings collects what Warnf reports, each as an *Error.
 	Warnings []error
 
+	warned  map[string]bool
 	project *Project
 	outer   *Source // the source whose loader asked for this one
 }
@@ -29,8 +31,11 @@ type Source struct {
 // A warning that has been given already is dropped.
 func (s *Source) Warnf(format string, args ...any) {
 	warning := &Error{File: s.Name, Err: fmt.Errorf(format, args...)}
-	if !slices.ContainsFunc(s.Warnings, func(w error) bool { return w.Error() == warning.Error() }) {
-		s.Warnings = append(s.Warnings, warning)
+	if s.warned == nil {
+		s.warned = map[string]bool{}
+	}
+	if text := warning.Err.Error(); !s.warned[text] {
+		s.warned[text], s.Warnings = true, append(s.Warnings, warning)
 	}
 }
 
@@ -73,12 +78,8 @@ func (s *Source) Draft(dep asset.Dep) (*asset.Draft, error) {
 	if file == "" {
 		return nil, fmt.Errorf("%v: the contents are needed here, so refer to it by name", dep)
 	}
-	chain := names.Printable(file)
-	for outer := s; outer != nil; outer = outer.outer {
-		chain = outer.String() + " -> " + chain
-		if outer.Name == file {
-			return nil, fmt.Errorf("a file builds on itself: %s", chain)
-		}
+	if err := s.checkChain(file); err != nil {
+		return nil, err
 	}
 	drafts, warnings, err := s.project.load(file, s)
 	if err != nil {
@@ -94,4 +95,21 @@ func (s *Source) Draft(dep asset.Dep) (*asset.Draft, error) {
 		absent += ", perhaps because of this: " + warnings[0].Error()
 	}
 	return nil, errors.New(absent)
+}
+
+// checkChain fails if loading another file from this one would never end, or nest too deep.
+func (s *Source) checkChain(file string) error {
+	var depth int64 = 1
+	for outer := s; outer != nil; outer, depth = outer.outer, depth+1 {
+		if outer.Name != file {
+			continue
+		}
+		chain := []string{names.Printable(file)}
+		for inner := s; inner != outer.outer; inner = inner.outer {
+			chain = append(chain, inner.String())
+		}
+		slices.Reverse(chain)
+		return fmt.Errorf("a file builds on itself: %s", strings.Join(chain, " -> "))
+	}
+	return s.Limits.CheckDepth(depth)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/quarry/quarry/cook"
+	"github.com/quarry/quarry/internal/names"
 )
 
 // The queue holds only a ticket for each job. The worker that draws one talks to the
@@ -119,7 +120,7 @@ func (o *order) answer(ctx context.Context, call *nats.Msg) {
 		reply, err = o.offer(ctx, answer)
 	}
 	if err != nil {
-		o.finish(fmt.Errorf("%s: %w", o.job.File, err))
+		o.finish(fmt.Errorf("%s: %w", names.Printable(o.job.File), err))
 		reply = &nats.Msg{} // not a parcel: the job is over
 	}
 	_ = call.RespondMsg(reply)

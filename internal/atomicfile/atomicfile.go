@@ -9,11 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Write calls fill on a temporary file beside path, and if that succeeds syncs
 // it and renames it to path. On any failure, whatever is at path stays as it was.
-// An existing file keeps its permissions, and a link to one is followed.
+// An existing file keeps its permissions, and a link to one is followed if both have the
+// same extension, so that a link which came with some sources cannot aim at just any file.
 func Write(path string, fill func(*os.File) error) error { return write(path, fill, false) }
 
 // Update is [Write], except that it leaves alone a file that has the right bytes
@@ -22,6 +24,9 @@ func Update(path string, fill func(*os.File) error) error { return write(path, f
 
 func write(path string, fill func(*os.File) error, update bool) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
+		if !strings.EqualFold(filepath.Ext(path), filepath.Ext(target)) {
+			return fmt.Errorf("cannot write %s: it is a link to %s, which is another kind of file: remove the link", path, target)
+		}
 		path = target
 	}
 	old, err := os.Stat(path)

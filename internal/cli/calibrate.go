@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/quarry/quarry/internal/atomicfile"
 	"github.com/quarry/quarry/internal/calibrate"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/profile"
@@ -61,7 +60,7 @@ func (c *calibrateCommand) Run(in *invocation) error {
 	if c.Output == "" {
 		return in.print(result, func(w io.Writer) { fmt.Fprint(w, result.Profile) })
 	}
-	if err := atomicfile.Write(c.Output, func(f *os.File) error { _, err := f.WriteString(result.Profile); return err }); err != nil {
+	if err := writeWhole(c.Output, []byte(result.Profile)); err != nil {
 		return err
 	}
 	return in.print(result, func(w io.Writer) { fmt.Fprintf(w, "%s: %s\n", names.Printable(c.Output), measurements(m)) })

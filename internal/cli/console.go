@@ -127,7 +127,7 @@ func (s *shell) runScript(in *invocation) error {
 		if in.json {
 			exchanges = append(exchanges, exchange{line, output.String(), messages(err)})
 		} else {
-			_, end = io.WriteString(in.Stdout, output.String())
+			_, end = io.WriteString(in.Stdout, names.Screen(output.String()))
 		}
 		if err != nil {
 			failures++

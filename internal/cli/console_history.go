@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/quarry/quarry/internal/atomicfile"
 	"github.com/quarry/quarry/internal/home"
 	"github.com/quarry/quarry/internal/names"
 )
@@ -36,10 +35,7 @@ func openHistory() *lineHistory {
 	}
 	if len(h.lines) > 2*historyLength {
 		h.lines = h.lines[len(h.lines)-historyLength:]
-		h.err = atomicfile.Write(h.path, func(f *os.File) error {
-			_, err := f.WriteString(strings.Join(h.lines, "\n") + "\n")
-			return err
-		})
+		h.err = writeWhole(h.path, []byte(strings.Join(h.lines, "\n")+"\n"))
 	}
 	return h
 }

@@ -15,6 +15,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/quarry/quarry/internal/names"
 )
 
 // converse prompts for lines until the user leaves. The line editor has a goroutine of
@@ -64,7 +66,7 @@ func (s *shell) converse(in *invocation, input, screen *os.File) error {
 		command, done := keys.interruptible(ctx)
 		var output strings.Builder
 		showWork(screen, in.progress, func() { err = s.console.Exec(command, &output, line) })
-		if fmt.Fprint(t, output.String()); errors.Is(err, context.Canceled) {
+		if fmt.Fprint(t, names.Screen(output.String())); errors.Is(err, context.Canceled) {
 			err = errors.New("interrupted")
 		}
 		if done() {
@@ -145,7 +147,7 @@ func (s *shell) complete(w io.Writer, start string, width int) string {
 	if len(choices) > most {
 		fmt.Fprintf(&text, "and %d more\n", len(choices)-most)
 	}
-	fmt.Fprint(w, text.String())
+	fmt.Fprint(w, names.Screen(text.String()))
 	return completed
 }
 

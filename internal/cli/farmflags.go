@@ -106,7 +106,7 @@ func (f *farmFlags) join(ctx context.Context, o *cook.Options) (leave func(*cook
 type masked struct{ error }
 
 func (e masked) Error() string {
-	return regexp.MustCompile(`://.*@`).ReplaceAllString(e.error.Error(), "://***@")
+	return regexp.MustCompile(`(?s)://.*@`).ReplaceAllString(e.error.Error(), "://***@")
 }
 
 func (e masked) Unwrap() error { return e.error }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quarry/quarry/internal/atomicfile"
+	"github.com/quarry/quarry/internal/finder"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders/scenetext"
 	"github.com/quarry/quarry/scenegraph/text"
@@ -70,9 +71,12 @@ func (c *fmtCommand) format(file string) (changed bool, err error) {
 		known := slices.Concat(scenetext.Loader.Extensions, settingsExtensions)
 		return false, about(file, fmt.Errorf("not one of Quarry's text files, which end in %s", strings.Join(known, ", ")))
 	}
-	old, err := os.ReadFile(file)
-	if err != nil {
+	if err := checkInProject(file); err != nil {
 		return false, about(file, err)
+	}
+	old, err := readText(file)
+	if err != nil {
+		return false, err
 	}
 	canonical, err := format(file, old)
 	if err != nil || bytes.Equal(old, canonical) {
@@ -81,8 +85,18 @@ func (c *fmtCommand) format(file string) (changed bool, err error) {
 	if c.Check {
 		return true, nil
 	}
-	return true, atomicfile.Write(file, func(f *os.File) error {
-		_, err := f.Write(canonical)
+	return true, writeWhole(file, canonical)
+}
+
+// checkInProject fails if links lead a file out of the root that a build of it would have.
+func checkInProject(file string) error {
+	absolute, err := filepath.Abs(file)
+	if err == nil {
+		_, err = os.Stat(absolute)
+	}
+	if err != nil {
 		return err
-	})
+	}
+	folder := filepath.Dir(absolute)
+	return finder.CheckWithin(cmp.Or(finder.MarkedRoot(folder), folder), absolute)
 }

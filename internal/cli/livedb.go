@@ -142,12 +142,6 @@ func (l *liveDB) frame(news io.Writer) {
 	writeErrors(news, "", problems...)
 }
 
-func writeErrors(w io.Writer, prefix string, errs ...error) {
-	for _, line := range messages(errs...) {
-		fmt.Fprintln(w, prefix+line)
-	}
-}
-
 func (l *liveDB) Close() (err error) {
 	if l.editor != nil {
 		err = l.editor.Close()

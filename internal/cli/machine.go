@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"time"
 
@@ -16,7 +15,7 @@ const childArgument = "convert-for-parent"
 
 // serveParent returns an exit status only after a failure.
 func serveParent(p Program) int {
-	fmt.Fprintln(os.Stderr, "quarry:", cook.Serve(cook.Options{Loaders: p.Loaders, Registry: p.Registry}))
+	writeErrors(os.Stderr, "quarry: ", cook.Serve(cook.Options{Loaders: p.Loaders, Registry: p.Registry}))
 	return failed
 }
 
@@ -49,7 +48,7 @@ func (f *machineFlags) equip(in *invocation, o *cook.Options, again ...string) e
 	if !f.NoCache && in.Cache != nil {
 		var err error
 		if o.Cache, err = in.Cache(); err != nil {
-			fmt.Fprintln(in.Stderr, "warning:", err)
+			writeErrors(in.Stderr, "warning: ", err)
 		}
 		o.CacheLimit = int64(f.CacheLimit)
 	}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/quarry/quarry/internal/atomicfile"
 	"github.com/quarry/quarry/internal/manifest"
 	"github.com/quarry/quarry/internal/names"
 )
@@ -50,6 +49,9 @@ func (c *manifestCommand) Run(in *invocation) error {
 		return about(c.Dir, err)
 	}
 	defer root.Close()
+	if _, err := root.Readlink(manifest.FileName); err == nil && c.File == "" {
+		return about(result.Manifest, errors.New("it is a link: remove it, or name the manifest with --file"))
+	}
 	options := manifest.Options{Progress: in.progress.set}
 	options.Except, _ = os.Stat(result.Manifest)
 	var d manifest.Difference
@@ -73,12 +75,9 @@ func (c *manifestCommand) Run(in *invocation) error {
 }
 
 func readManifest(file string) (manifest.Manifest, error) {
-	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
-		return nil, about(file, errors.New("it is not a regular file"))
-	}
-	text, err := os.ReadFile(file)
+	text, err := readText(file)
 	if err != nil {
-		return nil, about(file, err)
+		return nil, err
 	}
 	return manifest.Parse(file, text)
 }
@@ -95,10 +94,7 @@ func writeManifest(in *invocation, tree fs.FS, file string, o manifest.Options) 
 	} else if len(m) == 0 {
 		return 0, about(file, errors.New("the folder holds no file to list"))
 	}
-	return len(m), atomicfile.Write(file, func(f *os.File) error {
-		_, err := f.Write(m.Bytes())
-		return err
-	})
+	return len(m), writeWhole(file, m.Bytes())
 }
 
 func verifyManifest(in *invocation, tree fs.FS, file string, o manifest.Options) (files int, d manifest.Difference, err error) {

@@ -1,39 +1,63 @@
 package cli
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/profile"
 )
 
 // print writes a command's result to stdout: value for --json, and else what text writes.
+// No control gets past it, but text must use names.Printable to keep a name on its line.
 func (in *invocation) print(value any, text func(w io.Writer)) error {
 	in.progress.stop()
-	w := bufio.NewWriter(in.Stdout)
+	var result strings.Builder
+	screen := names.Screen
 	if in.json {
-		encoder := json.NewEncoder(w)
+		encoder := json.NewEncoder(&result)
 		encoder.SetIndent("", "  ")
 		if err := encoder.Encode(value); err != nil {
 			return err
 		}
+		screen = screenJSON
 	} else {
-		text(w)
+		text(&result)
 	}
-	return w.Flush()
+	if result.Len() == 0 {
+		return nil
+	}
+	_, err := io.WriteString(in.Stdout, screen(result.String()))
+	return err
+}
+
+// screenJSON escapes the controls that JSON allows in a string, such as C1 and the bidi overrides.
+func screenJSON(text string) string {
+	return names.ReplaceControls(text, func(control string) (escaped string) {
+		if control == "\n" {
+			return control
+		}
+		for _, unit := range utf16.Encode([]rune(control)) {
+			escaped += fmt.Sprintf(`\u%04x`, unit)
+		}
+		return escaped
+	})
 }
 
 // say writes a message to stderr for each of the errors, and each that those join.
 func (in *invocation) say(prefix string, errs ...error) {
 	in.progress.stop()
+	writeErrors(in.Stderr, prefix, errs...)
+}
+
+func writeErrors(w io.Writer, prefix string, errs ...error) {
 	for _, line := range messages(errs...) {
-		fmt.Fprintln(in.Stderr, prefix+line)
+		fmt.Fprintln(w, prefix+line)
 	}
 }
 
@@ -41,9 +65,9 @@ func (in *invocation) say(prefix string, errs ...error) {
 func messages(errs ...error) []string {
 	lines, seen := []string{}, map[string]bool{}
 	if err := errors.Join(errs...); err != nil {
-		for line := range strings.SplitSeq(err.Error(), "\n") {
+		for line := range strings.SplitSeq(names.Message(err), "\n") {
 			if !seen[line] {
-				seen[line], lines = true, append(lines, names.Printable(line))
+				seen[line], lines = true, append(lines, line)
 			}
 		}
 	}

@@ -1,17 +1,21 @@
 package manifest
 
 import (
+	"bytes"
 	"io/fs"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/testenv"
 )
 
@@ -102,4 +106,26 @@ func TestCompare(t *testing.T) {
 	require.Equal(t, Difference{
 		Changed: []string{"edited"}, Missing: []string{"gone", "twin"}, Added: []string{"twin1", "twin2"}, Renamed: []Rename{{"moved", "there"}},
 	}, old.Compare(now))
+}
+
+func FuzzParse(f *testing.F) {
+	sum := strings.Repeat("0f", 32)
+	f.Add(sum + "  a/b.png\n" + sum + " *./-\r\n# a note\n")
+	f.Add("\uFEFF\\" + sum + "  a\\nb\\\\c\\r\n\n")
+	f.Add(sum + "  ../a\x1b\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		m, err := Parse("list", []byte(text))
+		if err != nil {
+			require.True(t, strings.HasPrefix(err.Error(), "list:") && names.Printable(err.Error()) == err.Error(), err)
+			return
+		}
+		for name := range m {
+			require.False(t, path.IsAbs(name) || slices.Contains(strings.Split(name, "/"), ".."), name)
+		}
+		require.Equal(t, len(m), bytes.Count(m.Bytes(), []byte("\n")), "a name cannot add a line")
+		again, err := Parse("list", m.Bytes())
+		require.NoError(t, err)
+		require.Equal(t, m, again)
+		require.Zero(t, m.Compare(again))
+	})
 }

@@ -25,6 +25,9 @@ type File struct {
 
 // Open opens a pak, to be read or mapped, and returns its size.
 func Open(path string) (*os.File, int64, error) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() && !info.Mode().IsRegular() { // opening a pipe could block for ever
+		return nil, 0, fmt.Errorf("%s: not a pak, nor a regular file", names.Printable(path))
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, 0, err

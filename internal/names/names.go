@@ -7,7 +7,6 @@ package names
 import (
 	"encoding/binary"
 	"path"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -115,15 +114,6 @@ func FolderPrefix(folder string) string {
 		return folded + "/"
 	}
 	return ""
-}
-
-// Printable returns s, quoted if it holds anything that a terminal would obey
-// instead of showing.
-func Printable(s string) string {
-	if utf8.ValidString(s) && !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return s
-	}
-	return strconv.QuoteToGraphic(s)
 }
 
 func ascii(s string) bool {

@@ -18,6 +18,7 @@ import (
 	"github.com/quarry/quarry/blender"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/blenderapp"
+	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders"
 )
 
@@ -76,10 +77,10 @@ func (v *visit) run(program string) error {
 	if err := v.serve(output, answers, mark); err != nil {
 		stop()
 		_ = cmd.Wait() // it was killed
-		return errors.New(v.tidy(err.Error()))
+		return names.Lines(v.tidy(names.Message(err)))
 	}
 	if err := cmd.Wait(); err != nil {
-		return fmt.Errorf("its export by Blender failed (%w): %s", err, v.tidy(strings.Join(v.said, "\n")))
+		return fmt.Errorf("its export by Blender failed (%w): %s", err, v.tidy(strings.Join(v.said, " | ")))
 	}
 	return nil
 }
@@ -132,7 +133,7 @@ func (v *visit) answer(q question) (a answer, err error) {
 	case "warn":
 		v.src.Warnf("%s", v.tidy(q.Text))
 	default:
-		err = errors.New(strings.TrimSpace(q.Text))
+		err = names.Lines(strings.TrimSpace(q.Text)) // the add-on has escaped those within names
 	}
 	return a, err
 }

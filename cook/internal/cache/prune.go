@@ -5,13 +5,12 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
-
-	"github.com/quarry/quarry/internal/atomicfile"
 )
 
 // Size is how much a folder holds.
@@ -44,7 +43,11 @@ func (f *Folder) Trim(limit int64) error {
 	if f == nil {
 		return nil
 	}
-	tally, _ := os.ReadFile(f.tallyPath())
+	var tally []byte
+	if file := f.open(f.tallyPath()); file != nil {
+		tally, _ = io.ReadAll(io.LimitReader(file, longTally))
+		file.Close()
+	}
 	var sum int64
 	for i := 0; i+amountSize <= len(tally); i += amountSize {
 		sum += int64(binary.LittleEndian.Uint64(tally[i:]))
@@ -65,7 +68,7 @@ func (f *Folder) prune(limit, target int64) (left, removed Size, err error) {
 	if err != nil {
 		return left, removed, err
 	}
-	atomicfile.Sweep(f.scratch())
+	f.sweep()
 	if left.Bytes <= limit {
 		target = limit
 	}
@@ -81,7 +84,9 @@ func (f *Folder) prune(limit, target int64) (left, removed Size, err error) {
 		left, removed = Size{left.Entries - 1, left.Bytes - v.bytes}, Size{removed.Entries + 1, removed.Bytes + v.bytes}
 	}
 	// Other writers have the tally open, so it has to stay the same file.
-	_ = os.WriteFile(f.tallyPath(), amount(left.Bytes), 0o666) // if this fails, the next Trim counts again
+	if info, absent := os.Lstat(f.tallyPath()); f.isPlain(f.path) && (absent != nil || info.Mode().IsRegular()) {
+		_ = os.WriteFile(f.tallyPath(), amount(left.Bytes), 0o666) // if this fails, the next Trim counts again
+	}
 	return left, removed, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"io"
 )
 
 // A Key is the address of a value.
@@ -27,6 +28,18 @@ func Unseal(key Key, sealed []byte) (value []byte, ok bool) {
 		return nil, false
 	}
 	return sealed[sha256.Size:], true
+}
+
+// isSealed is Unseal for a value that need not fit in memory.
+func isSealed(key Key, sealed io.Reader) bool {
+	var sum [sha256.Size]byte
+	if _, err := io.ReadFull(sealed, sum[:]); err != nil {
+		return false
+	}
+	h := sha256.New()
+	h.Write(key[:])
+	_, err := io.Copy(h, sealed)
+	return err == nil && bytes.Equal(sum[:], h.Sum(nil))
 }
 
 func checksum(key Key, value []byte) []byte {

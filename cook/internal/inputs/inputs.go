@@ -88,8 +88,10 @@ func From(files loaders.Files, root string, q Question) (a Answer) {
 		var l *loaders.Loader
 		l, err = files.LoaderFor(q.File)
 		a.Format, a.Tool = FormatOf(l), toolOf(l)
-	default:
+	case Content:
 		a.Data, err = files.ReadFile(q.File)
+	default:
+		err = wire.ErrMalformed
 	}
 	if err != nil {
 		return Answer{Failure: new(messageOf(err, root))}

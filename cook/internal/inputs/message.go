@@ -29,7 +29,7 @@ func messageOf(err error, root string) Message {
 	if placed, ok := err.(*loaders.Error); ok && placed.File != "" && placed.Err != nil { //nolint:errorlint // only the outermost starts the text
 		m.File, m.Line, m.Column, err = placed.File, placed.Line, placed.Column, placed.Err
 	}
-	m.Text = strings.ReplaceAll(err.Error(), mention(root), mention(AnyRoot))
+	m.Text = strings.ReplaceAll(names.Message(err), mention(root), mention(AnyRoot))
 	return m
 }
 
@@ -57,7 +57,7 @@ func (m Message) err(root string) error {
 	if m.original != nil && !strings.Contains(m.Text, AnyRoot) {
 		return m.original
 	}
-	err := &recalled{strings.ReplaceAll(m.Text, mention(AnyRoot), mention(root)), m.Missing}
+	err := &recalled{names.Lines(strings.ReplaceAll(m.Text, mention(AnyRoot), mention(root))), m.Missing}
 	if m.File == "" {
 		return err
 	}
@@ -65,9 +65,9 @@ func (m Message) err(root string) error {
 }
 
 type recalled struct {
-	text    string
+	error
 	missing bool
 }
 
-func (e *recalled) Error() string        { return e.text }
+func (e *recalled) Unwrap() error        { return e.error }
 func (e *recalled) Is(target error) bool { return e.missing && target == fs.ErrNotExist }

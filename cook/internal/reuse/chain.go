@@ -8,6 +8,7 @@ package reuse
 
 import (
 	"context"
+	"slices"
 
 	"github.com/quarry/quarry/cook/internal/cache"
 	"github.com/quarry/quarry/cook/internal/inputs"
@@ -32,11 +33,20 @@ type Chain struct {
 }
 
 // follow returns the first link that has no questions, which is empty if it is not
-// stored; its key; and the questions on the way there.
-func (c Chain) follow(ctx context.Context, s cache.Store) (last link, key cache.Key, asked []inputs.Question) {
-	for key, last.Questions = c.Job, inputs.About(c.File); len(last.Questions) > 0; {
-		key, asked = c.next(key, last.Questions), append(asked, last.Questions...)
+// stored; its key; and the questions on the way there. A link that asks one of those again
+// is unsound, and counts as not stored; so does the end of a chain that seems to have none.
+func (c Chain) follow(ctx context.Context, s cache.Store) (last link, key cache.Key, asked map[inputs.Question]bool) {
+	const longest = 1000
+	key, last.Questions, asked = c.Job, inputs.About(c.File), map[inputs.Question]bool{}
+	for links := 1; len(last.Questions) > 0; links++ {
+		for _, q := range last.Questions {
+			asked[q] = true
+		}
+		key = c.next(key, last.Questions)
 		last, _ = cache.Load[link](ctx, s, key)
+		if links == longest || slices.ContainsFunc(last.Questions, func(q inputs.Question) bool { return asked[q] }) {
+			last = link{}
+		}
 	}
 	return last, key, asked
 }
@@ -83,13 +93,9 @@ func (c Chain) put(ctx context.Context, s cache.Store, p workers.Product, used [
 	if old.Product != nil && !again {
 		return
 	}
-	covered := map[inputs.Question]bool{}
-	for _, q := range asked {
-		covered[q] = true
-	}
 	var more []inputs.Question
 	for _, input := range used {
-		if !covered[input.Question] {
+		if !asked[input.Question] {
 			more = append(more, input.Question)
 		}
 	}

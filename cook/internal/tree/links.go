@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"syscall"
 
+	"github.com/quarry/quarry/internal/home"
 	"github.com/quarry/quarry/internal/names"
 )
 
@@ -30,4 +32,15 @@ func blameLink(root fs.FS, name string, err error) error {
 				"put a copy in its place, or use a relative link and a root that holds both", subject, names.Printable(target))}
 	}
 	return err
+}
+
+// LeadsToHidden reports whether a file exists and, once links are followed, is a dot file
+// or lies in a dot folder.
+func (t *Tree) LeadsToHidden(file string) bool {
+	actual, err := t.Resolve(file)
+	if err != nil {
+		return false
+	}
+	target, err := filepath.Rel(home.Resolve(t.Root), home.Resolve(filepath.Join(t.Root, actual)))
+	return err != nil || filepath.IsLocal(target) && names.Hidden(target) // one outside cannot be read at all
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/quarry/quarry/cook/internal/convert"
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
-	"github.com/quarry/quarry/internal/texts"
+	"github.com/quarry/quarry/internal/token"
 	"github.com/quarry/quarry/profile"
 	"github.com/quarry/quarry/serialize/sexpr"
 )
@@ -83,6 +83,7 @@ type parser struct {
 	syntax syntax
 	name   string
 	data   []byte
+	places map[string]convert.Mention // of the first string with each value; nil until needed
 }
 
 func (p *parser) forms() {
@@ -135,6 +136,21 @@ func (p *parser) remap() {
 }
 
 func (p *parser) mention(literal string) convert.Mention {
-	line, column := texts.Locate(p.data, literal)
-	return convert.Mention{File: p.name, Line: line, Column: column, Required: p.syntax.ofFile}
+	if p.places == nil {
+		p.places = map[string]convert.Mention{}
+		text, tokens, _ := token.Scan(p.name, p.data) // the Reader meets the same fault
+		at, m := 0, convert.Mention{File: p.name, Line: 1, Column: 1, Required: p.syntax.ofFile}
+		for _, t := range tokens {
+			if _, again := p.places[t.Text]; t.Kind != token.String || again {
+				continue
+			}
+			lines, column := token.Place(text[at:], t.Start-at) // from the last one, or many would take quadratic time
+			if lines == 1 {
+				column += m.Column - 1
+			}
+			at, m.Line, m.Column = t.Start, m.Line+lines-1, column
+			p.places[t.Text] = m
+		}
+	}
+	return p.places[literal]
 }

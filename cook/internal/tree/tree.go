@@ -13,12 +13,13 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/finder"
+	"github.com/quarry/quarry/internal/home"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders"
 )
 
 // ProjectFile is the name of the file that marks a project's root.
-const ProjectFile = "quarry.project"
+const ProjectFile = finder.ProjectFile
 
 // A Tree is an open source tree. It remembers what it has read, so open a new one
 // for each build. It is safe for concurrent use.
@@ -48,14 +49,7 @@ func FindRoot(source string) (string, error) {
 	} else if !info.IsDir() {
 		start = filepath.Dir(start)
 	}
-	for folder := start; ; folder = filepath.Dir(folder) {
-		if info, err := os.Stat(filepath.Join(folder, ProjectFile)); err == nil && !info.IsDir() {
-			return folder, nil
-		}
-		if folder == filepath.Dir(folder) {
-			return start, nil
-		}
-	}
+	return cmp.Or(finder.MarkedRoot(start), start), nil
 }
 
 // Open opens the tree under a folder, and reads its project file if it has one.
@@ -132,7 +126,7 @@ func (t *Tree) Name(path string) (string, error) {
 		return "", err
 	}
 	// Where the two are spelled through different links, the real paths decide.
-	for _, pair := range [...][2]string{{t.Root, absolute}, {realPath(t.Root), realPath(absolute)}} {
+	for _, pair := range [...][2]string{{t.Root, absolute}, {home.Resolve(t.Root), home.Resolve(absolute)}} {
 		if relative, err := filepath.Rel(pair[0], pair[1]); err == nil && filepath.IsLocal(relative) {
 			name := filepath.ToSlash(relative)
 			if err := checkSpelling(name); err != nil {
@@ -143,13 +137,6 @@ func (t *Tree) Name(path string) (string, error) {
 	}
 	return "", fmt.Errorf("%s is outside the project root %s: choose a root that holds every source",
 		names.Printable(path), names.Printable(t.Root))
-}
-
-func realPath(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	return path
 }
 
 // About returns an error of the OS as one about the given file, without the name of the call.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -110,6 +111,10 @@ func (t *Tree) State() (s State, sure bool) {
 
 // Holds reports whether the tree under root is still as it was. It opens no file.
 func (s State) Holds(root string, goroutines int) bool {
+	if slices.ContainsFunc(s.Folders, func(f FolderState) bool { return !filepath.IsLocal(f.Path) }) ||
+		slices.ContainsFunc(s.Files, func(f FileState) bool { return !filepath.IsLocal(f.Path) }) {
+		return false
+	}
 	var changed atomic.Bool
 	var all sync.WaitGroup
 	for first := range goroutines {

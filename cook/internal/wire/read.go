@@ -25,18 +25,24 @@ type reader struct {
 func (r *reader) get(v reflect.Value) {
 	switch kind := v.Kind(); {
 	case kind == reflect.Bool:
-		v.SetBool(r.number() != 0)
+		v.SetBool(r.flag())
 	case v.CanInt():
 		zigzag := r.number()
-		v.SetInt(int64(zigzag>>1) ^ -int64(zigzag&1))
+		n := int64(zigzag>>1) ^ -int64(zigzag&1)
+		if v.SetInt(n); v.Int() != n {
+			r.fail()
+		}
 	case v.CanUint():
-		v.SetUint(r.number())
+		n := r.number()
+		if v.SetUint(n); v.Uint() != n {
+			r.fail()
+		}
 	case v.CanFloat():
 		v.SetFloat(math.Float64frombits(r.number()))
 	case kind == reflect.String:
 		v.SetString(string(r.take(r.number())))
 	case kind == reflect.Pointer:
-		if r.number() != 0 {
+		if r.flag() {
 			v.Set(reflect.New(v.Type().Elem()))
 			r.get(v.Elem())
 		}
@@ -75,6 +81,14 @@ func (r *reader) number() uint64 {
 	}
 	r.rest = r.rest[size:]
 	return n
+}
+
+func (r *reader) flag() bool {
+	n := r.number()
+	if n > 1 {
+		r.fail()
+	}
+	return n == 1
 }
 
 func (r *reader) take(n uint64) (data []byte) {

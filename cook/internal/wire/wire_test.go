@@ -53,3 +53,10 @@ func TestDamageIsAnError(t *testing.T) {
 	_, err = Unmarshal[[]sample](Marshal(uint64(math.MaxUint64)))
 	require.ErrorIs(t, err, ErrMalformed)
 }
+
+func TestANumberMustFitItsField(t *testing.T) {
+	_, signed := Unmarshal[int8](Marshal(128))
+	_, unsigned := Unmarshal[uint8](Marshal(uint(256)))
+	_, flag := Unmarshal[bool](Marshal(uint(2)))
+	require.Equal(t, []error{ErrMalformed, ErrMalformed, ErrMalformed}, []error{signed, unsigned, flag})
+}
