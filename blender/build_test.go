@@ -111,7 +111,8 @@ func testBuild(s studio) {
 		assert.NotContains(s, err.Error(), "quarry-blend-")
 	})
 
-	s.run("nothing from outside the root gets in", func(s studio) {
+	s.run("nothing outside the root gets in, or is written", func(s studio) {
+		outside := s.TempDir()
 		s.write("levels/hall.blend", "")
 		s.do(`
 			import shutil, struct
@@ -137,9 +138,13 @@ func testBuild(s studio) {
 			relief = change(bpy.data.textures.new("Relief", "IMAGE"), image=frames)
 			change(put("Ground", prism("Ground")).modifiers.new("Relief", "DISPLACE"), texture=relief, mid_level=0, strength=100)
 			put("b\x1b[2J\nc", bpy.data.speakers.new("Loud"))
-			bpy.ops.wm.save_mainfile(relative_remap=False)`, s.TempDir())
+			tank = change(put("Tank", prism("Tank")).modifiers.new("Smoke", "FLUID"), fluid_type="DOMAIN")
+			change(tank.domain_settings, resolution_max=8, cache_directory=outside + "/smoke")
+			bpy.ops.wm.save_mainfile(relative_remap=False)
+			objects("Tank").modifiers.clear(); shutil.rmtree(outside + "/smoke", ignore_errors=True)`, outside)
 		report, err := build(s, "")
 		require.NoError(s, err)
+		assert.NoDirExists(s, filepath.Join(outside, "smoke"))
 		assert.Contains(s, fmt.Sprint(report.Warnings), "out.pc2 is outside the project root")
 		assert.Contains(s, fmt.Sprint(report.Warnings), `Object "b\x1b[2J\nc"`)
 		g := s.play(s.path("game.pak"))

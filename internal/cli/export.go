@@ -61,10 +61,11 @@ func (c *exportCommand) Run(in *invocation) error {
 	out := &meter{ctx: in.ctx}
 	err = atomicfile.Write(c.Output, func(f *os.File) error {
 		out.to = f
-		if err := formats[extension].write(out, d, h); err != nil {
-			return fmt.Errorf("%s: %w", names.Printable(info.Name), err)
+		err := formats[extension].write(out, d, h)
+		if name := names.Printable(info.Name); err != nil && !strings.HasPrefix(err.Error(), name+": ") {
+			return fmt.Errorf("%s: %w", name, err)
 		}
-		return nil
+		return err
 	})
 	if err != nil {
 		return err

@@ -161,11 +161,10 @@ func TestAPipeIsNotOpenedAsAPak(t *testing.T) {
 
 func TestNoLinkInTheCacheIsFollowed(t *testing.T) {
 	out := besideTheRoot(t)
-	run := func(line string) string {
+	run := func(line string) {
 		var said strings.Builder
 		p := Program{Stdout: &said, Stderr: &said, Cache: func() (string, error) { return "cache", nil }}
 		require.Equal(t, done, p.Run(t.Context(), strings.Fields(line)), said.String())
-		return said.String()
 	}
 	for _, c := range []struct{ pattern, target string }{
 		{"v1", out}, {"v1/tmp", out}, {"v1/??", out}, {"v1/tally", out + "/s.txt"}, {"v1/??/*", out + "/s.txt"}, {"v1/tally", ""}, {"v1/??/*", ""},

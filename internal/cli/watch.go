@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/editor"
 	"github.com/quarry/quarry/internal/names"
 )
@@ -77,8 +75,6 @@ func (c *watchCommand) options(in *invocation) (editor.HubOptions, error) {
 	if info, err := os.Stat(c.Dir); err == nil && !info.IsDir() {
 		return editor.HubOptions{}, about(c.Dir, errors.New("it is not a folder"))
 	}
-	p, err := findProfile(c.Profile)
-	o := cook.Options{Root: c.Root, Profile: &p, Jobs: int(c.Jobs), Loaders: in.Loaders, Registry: in.Registry}
-	err = cmp.Or(err, c.equip(in, &o, "--profile="+c.Profile))
+	o, err := (&cookFlags{Root: c.Root, Profile: c.Profile, Jobs: c.Jobs, machineFlags: c.machineFlags}).options(in)
 	return editor.HubOptions{Cook: o, Poll: c.Poll}, err
 }
