@@ -99,7 +99,10 @@ func (p preview) until(shown func() bool) (changed []string) {
 func (p preview) catchUp() {
 	p.Helper()
 	x := get[float32](p.studio, `objects("Flag").location.x += 1; tick(); objects("Flag").location.x`)
-	p.until(func() bool { return p.db.Scene().Local(p.node("Flag")).Position.X == x })
+	p.until(func() bool {
+		flag, absent := p.db.Scene().Find(p.top, "Flag") // a game that joins a new hub before Blender does shows the saved file
+		return absent == nil && p.db.Scene().Local(flag).Position.X == x
+	})
 	p.matchesBlender()
 	assert.Empty(p, p.sent(`settle()`), "what the short cuts left unsent")
 }
