@@ -20,17 +20,11 @@ func (p *Product) Answers(job convert.Job) bool {
 	case p.NeedsUsage:
 		return len(p.Assets) == 0 && job.Usage == nil // or the build would ask again for ever
 	}
-	return len(p.Assets) > 0 && !slices.ContainsFunc(p.Assets, func(e *pak.Encoded) bool {
-		if e == nil || len(e.Stored) != len(e.Parts) {
-			return true
-		}
-		file, _ := names.Split(e.Head.Name)
-		return names.FoldPath(file) != names.FoldPath(job.File)
-	})
+	return len(p.Assets) > 0 && !slices.ContainsFunc(p.Assets, func(e *pak.Encoded) bool { return e == nil || len(e.Stored) != len(e.Parts) })
 }
 
-// Verify is Answers for a product from another machine. It also checks every byte, as
-// quarry verify would, so that nothing unsound gets into a pak or a cache.
+// Verify is Answers for a product from another machine. It also checks names, and every
+// byte as quarry verify would, so that nothing unsound gets into a pak or a cache.
 func (p *Product) Verify(order Order, registry *asset.Registry) error {
 	if !p.Answers(order.Job) {
 		return errors.New("it does not answer the job")
@@ -38,6 +32,9 @@ func (p *Product) Verify(order Order, registry *asset.Registry) error {
 	var file memoryFile
 	w := pak.NewWriter(&file)
 	for _, e := range p.Assets {
+		if file, _ := names.Split(e.Head.Name); names.FoldPath(file) != names.FoldPath(order.Job.File) {
+			return fmt.Errorf("%v is no part of that file", e.Head.Dep())
+		}
 		for i, part := range e.Parts { // the writer passes over one that claims to be like an earlier one
 			if err := part.Check(e.Stored[i]); err != nil {
 				return fmt.Errorf("%v: %w", e.Head.Dep(), err)
