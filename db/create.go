@@ -142,8 +142,9 @@ func (d *DB) copyParts(parts [][]byte) (blobs []*blob, err error) {
 			d.releaseBlobs(blobs)
 			return nil, err
 		}
-		copy(data, part)
-		blobs = append(blobs, d.admit(&blob{data: data}, false))
+		b := d.spareBlobs.take()
+		b.data = data[:copy(data, part)]
+		blobs = append(blobs, d.admit(b, false))
 	}
 	d.chores.Store(true)
 	return blobs, nil
