@@ -33,7 +33,7 @@ func (w *world) restart(round int) {
 	case 2:
 		require.NoError(w.t, w.hub.Close())
 		var err error
-		w.hub, err = editor.Serve(w.root, editor.HubOptions{})
+		w.hub, err = editor.Serve(w.root, editor.HubOptions{Cook: w.cooking})
 		require.NoError(w.t, err)
 	case 3:
 		w.restartEditor()

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/cook"
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/editor"
 	"github.com/quarry/quarry/gpu"
@@ -31,6 +32,7 @@ type world struct {
 	random  *rand.Rand
 	version uint16 // the last that was given to anything
 	counts  map[string]int
+	cooking cook.Options
 
 	tool    *db.DB
 	editor  *editor.Editor
@@ -51,8 +53,9 @@ type world struct {
 func newWorld(t *testing.T, seed uint64) *world {
 	t.Setenv("QUARRY_HOME", t.TempDir())
 	w := &world{project: newProject(t), random: rand.New(rand.NewPCG(seed, 0)), counts: map[string]int{}, device: newDevice()}
+	w.cooking.Cache = t.TempDir() // without one, memory fills with old versions up to a limit
 	var err error
-	w.hub, err = editor.Serve(w.root, editor.HubOptions{})
+	w.hub, err = editor.Serve(w.root, editor.HubOptions{Cook: w.cooking})
 	require.NoError(t, err)
 	w.tool, err = db.Open(db.Options{Budget: 200 << 10, Jobs: jobs.Options{NoPin: true, Workers: 3}})
 	require.NoError(t, err)
@@ -78,7 +81,7 @@ func (w *world) nextVersion() uint16 {
 
 func (w *world) mountEditor() {
 	var err error
-	w.editor, err = editor.Mount(w.tool, w.root, editor.Options{Link: true, HistoryLimit: 8 << 10})
+	w.editor, err = editor.Mount(w.tool, w.root, editor.Options{Cook: w.cooking, Link: true, HistoryLimit: 8 << 10})
 	require.NoError(w.t, err)
 }
 
