@@ -38,7 +38,7 @@ var actions = []action{
 	{"looks at the GPU", 16, func(w *world) { w.versionsOnGPU(dbtest.Find(w.t, w.tool, textureName(w.random.IntN(textures)))) }},
 	{"budgets set", 4, (*world).setBudgets},
 	{"devices lost", 1, (*world).loseDevice},
-	{"mounts and unmounts", 6, func(w *world) { w.toggle(pick(w.random, w.layers[1:])) }},
+	{"overlays shuffled", 6, (*world).shuffleOverlays},
 	{"paks rebuilt", 1, (*world).rebuild},
 	{"files saved", 4, func(w *world) { w.renew(w.random.IntN(scripts+pictures), w.nextVersion()) }},
 	{"prefabs saved", 1, func(w *world) { w.renewShed(w.nextVersion()) }},
@@ -162,7 +162,16 @@ func (w *world) loseDevice() {
 	w.gpu.Recover(w.device)
 }
 
+func (w *world) shuffleOverlays() {
+	for _, l := range w.layers[1:] {
+		if w.random.IntN(2) == 0 {
+			w.toggle(l)
+		}
+	}
+}
+
 func (w *world) toggle(l *layer) {
+	w.counts["mounts and unmounts"]++
 	if i := slices.IndexFunc(w.mounted, func(m layer) bool { return m.path == l.path }); i >= 0 {
 		require.NoError(w.t, w.tool.Unmount(l.path))
 		w.mounted = slices.Delete(w.mounted, i, i+1)
