@@ -290,7 +290,7 @@ func (f *form) comments(all []string) []string {
 		return all
 	}
 	for _, text := range [...]string{f.source.lead, f.source.note, f.source.tail, f.source.trail} {
-		for line := range strings.Lines(text) {
+		for line := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '\n' || c == '\r' }) {
 			if i := strings.IndexByte(line, ';'); i >= 0 {
 				all = append(all, strings.TrimRightFunc(line[i:], token.IsSpace))
 			}
