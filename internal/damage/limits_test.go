@@ -55,8 +55,8 @@ func chained(n int, innermost string) project {
 }
 
 // over has a scene that changes one instance of a prefab.
-func over(prefab, changes, rest string) project {
-	return project{"p": prefab, "top": `(instance "p" ` + changes + ")" + rest}
+func over(prefab, changes string) project {
+	return project{"p": prefab, "top": `(instance "p" ` + changes + ")"}
 }
 
 func (p project) pak(t testing.TB) string {
@@ -107,6 +107,13 @@ func TestPrefabsThatMultiplyAreRefused(t *testing.T) {
 	}
 }
 
+func TestVerifyStopsAtALimitBeforeSpawningWhatLeadsUpToIt(t *testing.T) {
+	d := dbtest.Open(t, db.Options{}, doubled(60, "").pak(t))
+	requireLimit(t, "Nodes", 16<<20, d.Verify)
+	require.Less(t, d.Scene().Bytes(), 16<<20)
+	requireLimit(t, "Depth", 16<<20, dbtest.Open(t, db.Options{Limits: asset.Limits{Depth: 300}}, chained(600, "").pak(t)).Verify)
+}
+
 func TestWhatSpawningFindsIsHeldToTheLimits(t *testing.T) {
 	const n = 400
 	chain := nested(n, `(transform "n$"`)
@@ -115,12 +122,12 @@ func TestWhatSpawningFindsIsHeldToTheLimits(t *testing.T) {
 		limit  string
 		project
 	}{
-		"hierarchy":    {asset.Limits{Depth: n}, "Depth", over(chain, "", "")},
+		"hierarchy":    {asset.Limits{Depth: n}, "Depth", over(chain, "")},
 		"prefabs":      {asset.Limits{Depth: n}, "Depth", chained(n+1, "")},
 		"moves":        {asset.Limits{Depth: n}, "Depth", project{"top": each(n+1, `(transform (label "$"))`) + each(n, `(move "^" "$")`)}},
 		"picks":        {asset.Limits{Nodes: 10 * n}, "Nodes", project{"p": chain, "top": each(n, `(instance "p" (node "n$"))`)}},
-		"searches":     {asset.Limits{Nodes: 10 * n}, "Nodes", over(chain, nested(n-1, `(at "n$" (at "n`+fmt.Sprint(n-1)+`")`), "")},
-		"looks":        {asset.Limits{Nodes: 10 * n}, "Nodes", over("(transform \"a\""+each(n, `(mesh "rock")`)+")", each(n, `(at "a" (material "oak"))`), "")},
+		"searches":     {asset.Limits{Nodes: 10 * n}, "Nodes", over(chain, nested(n-1, `(at "n$" (at "n`+fmt.Sprint(n-1)+`")`))},
+		"looks":        {asset.Limits{Nodes: 10 * n}, "Nodes", over("(transform \"a\""+each(n, `(mesh "rock")`)+")", each(n, `(at "a" (material "oak"))`))},
 		"lost joints":  {asset.Limits{Nodes: 10 * n}, "Nodes", project{"top": nested(n, `(transform (mesh "body" (skin "skin"))`)}},
 		"the database": {asset.Limits{Assets: n}, "Assets", project{"top": each(n, "(transform)")}},
 	} {
@@ -174,8 +181,8 @@ func TestCompressionBombsAreRefused(t *testing.T) {
 
 // shapes are scenes of size n that are cheap to spawn, and were or could easily become quadratic.
 var shapes = map[string]func(n int) project{
-	"tags":       func(n int) project { return over(`(transform "a")`, each(n, `(at "a" (tags "$"))`), "") },
-	"properties": func(n int) project { return over(`(transform "a")`, each(n, `(at "a" (props (p$ 1)))`), "") },
+	"tags":       func(n int) project { return over(`(transform "a")`, each(n, `(at "a" (tags "$"))`)) },
+	"properties": func(n int) project { return over(`(transform "a")`, each(n, `(at "a" (props (p$ 1)))`)) },
 	"moves": func(n int) project {
 		return project{"top": `(transform (label "a")` + each(n, "(transform)") + `) (transform (label "b"))` + each(n, `(move "a" "b") (move "a")`)}
 	},
@@ -183,10 +190,10 @@ var shapes = map[string]func(n int) project{
 		return project{"top": each(n+1, `(transform (label "$"))`) + each(n, `(move "^" "$")`)}
 	},
 	"hiding": func(n int) project {
-		return over(`(transform "a"`+each(n, "(transform)")+")", each(n, `(at "a" (hidden)) (at "a" (shown))`), "")
+		return over(`(transform "a"`+each(n, "(transform)")+")", each(n, `(at "a" (hidden)) (at "a" (shown))`))
 	},
 	"paths": func(n int) project {
-		return over(each(n, `(transform "room$" (transform "door"))`), each(n, `(at "room$/door" (position 1 0 0))`), "")
+		return over(each(n, `(transform "room$" (transform "door"))`), each(n, `(at "room$/door" (position 1 0 0))`))
 	},
 	"picks": func(n int) project {
 		return project{"p": each(n, `(transform "n$")`), "top": each(n, `(instance "p" (node "n$"))`)}
@@ -196,7 +203,7 @@ var shapes = map[string]func(n int) project{
 		return project{"top": nested(n, `(transform "n" (prefab "figure" (play "wave"))`)}
 	},
 	"clips": func(n int) project {
-		return over(each(n, `(clip "$" "wave")`), each(n, `(play "$")`), "")
+		return over(each(n, `(clip "$" "wave")`), each(n, `(play "$")`))
 	},
 }
 
