@@ -39,8 +39,7 @@ func FuzzEdits(f *testing.F) {
 	f.Add([]byte("\xff\xfe(\x00a\x00 \x00\"\x00b\x00\"\x00)\x00"), `(a "é" (b))`, "\xff")
 	f.Add([]byte("(meta \x93caf\xe9\x94 (; c\nid 1)) ; end"), `(meta (id 2))`, "木")
 	f.Add([]byte(`(mesh"a""b" x#“c”)`), "", "(evil)\n") // strings that touch what precedes them
-	f.Add([]byte("(a (b)\n; a CR alone ends this\rword (c))"), `(z)`, "")
-	f.Add([]byte("((b)\n; and this\rword (c))"), `(z)`, "")
+	f.Add([]byte("(a (b)\n; a CR alone ends this\r; and this\r(c))"), `(z)`, "")
 	f.Fuzz(func(t *testing.T, file []byte, other, value string) {
 		texts.Locate(file, value)
 		before, err := sexpr.Format("f", file, texts.Style)
@@ -84,7 +83,6 @@ func TestPatchingAllocatesInProportion(t *testing.T) {
 	const n = 5000
 	for _, file := range []string{
 		"(a (b" + strings.Repeat(" 1 ; a note\n", n) + "))",
-		"(a (b)" + strings.Repeat(" word", n) + ")",
 		strings.Repeat("(a ", n) + strings.Repeat(")", n),
 	} {
 		after := strings.Replace(strings.ReplaceAll(file, " 1 ; a note\n", ""), ")", " 2)", 1)

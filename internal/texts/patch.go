@@ -62,13 +62,16 @@ func parse(file string, data []byte) (*form, error) {
 	if err != nil {
 		return nil, err
 	}
+	refuse := func(t token.Token, why string) error {
+		line, column := token.Place(text, t.Start)
+		return &sexpr.Error{File: file, Line: line, Column: column, Err: errors.New(why)}
+	}
 	open, starts, at := []*form{{text: text}}, []int{0}, 0 // all before at has been given to a form
 	for i, t := range tokens {
 		f, start, end := open[len(open)-1], t.Start, t.End
 		switch {
 		case t.Kind == token.Form && len(open) > deepestPatched:
-			line, column := token.Place(text, start)
-			return nil, &sexpr.Error{File: file, Line: line, Column: column, Err: errors.New("forms are nested too deeply to patch")}
+			return nil, refuse(t, "forms are nested too deeply to patch")
 		case t.Kind == token.Form:
 			inner := &form{lead: text[at:start], head: "(", title: title{keyword: keywordAfter(tokens, i)}}
 			if synonym, ok := synonyms[inner.keyword]; ok {
@@ -80,6 +83,8 @@ func parse(file string, data []byte) (*form, error) {
 			open, starts = open[:len(open)-1], starts[:len(starts)-1]
 		case t.Kind == token.Comment && t.Breaks > 0:
 			continue
+		case len(f.forms) > 0 && t.Kind != token.Comment: // it would move with the form before it
+			return nil, refuse(t, "an argument cannot follow a form")
 		case len(f.forms) > 0:
 			last := f.forms[len(f.forms)-1]
 			last.trail = text[at-len(last.trail) : end]

@@ -44,6 +44,8 @@ func TestPatch(t *testing.T) {
 			assert.Contains(t, string(patched), comment, name)
 		}
 	}
-	_, err := texts.Patch("f", []byte("(a"), nil, nil)
-	require.ErrorContains(t, err, "f:1:")
+	for _, file := range []string{"(a", `(a (b) "after a form")`} {
+		_, err := texts.Patch("f", []byte(file), nil, nil)
+		require.ErrorContains(t, err, "f:1:")
+	}
 }
