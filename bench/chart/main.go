@@ -31,6 +31,7 @@ var rows = []row{
 	{"update/rigs/100000", "cglm", "cglm", 3},
 	{"update/random/100000", "cglm", "cglm", 3},
 	{"update/deep/10000", "cglm", "cglm", 1.5},
+	{"update/wide/1000000", "cglm", "cglm", 1.9},
 	{"update/rigs/1000000", "cglm", "cglm", 1.9},
 	{"frame-bound/rigs/100000", "cglm", "cglm", 2},
 	{"frame-each/rigs/100000", "cglm", "cglm", 0.8},
