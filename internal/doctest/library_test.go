@@ -3,27 +3,22 @@ package doctest
 import (
 	"errors"
 	"go/ast"
-	"go/importer"
 	"go/parser"
-	"go/token"
 	"go/types"
-	"io"
-	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/quarry/quarry/internal/compiled"
 )
 
 // A library is the compiled packages that a page may use.
 type library struct {
-	files    *token.FileSet
-	importer types.Importer
-	paths    map[string]string // of what fragments need not import, by package name
-	given    string
+	*compiled.Packages
+	given string
 }
 
 // standard is what fragments use of the standard library.
@@ -31,34 +26,7 @@ var standard = []string{"context", "errors", "fmt", "io", "log", "os", "runtime"
 
 // loadLibrary compiles the public packages, and others, with the given build tags.
 func loadLibrary(t *testing.T, tags string, others ...string) *library {
-	if testing.Short() {
-		t.Skip("compiling the library is too slow for -short")
-	}
-	list := func(arguments ...string) []string {
-		command := exec.Command("go", slices.Concat([]string{"list", "-tags", tags}, arguments)...)
-		command.Dir, command.Stderr = root, t.Output()
-		out, err := command.Output()
-		require.NoError(t, err)
-		return strings.FieldsFunc(string(out), func(r rune) bool { return r == '\n' })
-	}
-	public := slices.DeleteFunc(list("-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`, "./..."),
-		func(path string) bool { return strings.Contains(path, "/internal/") })
-
-	l := &library{files: token.NewFileSet(), paths: map[string]string{}, given: readFile(t, "testdata/given.go")}
-	exports := map[string]string{}
-	for _, line := range list(slices.Concat([]string{"-deps", "-export", "-f", "{{.Name}}\t{{.ImportPath}}\t{{.DepOnly}}\t{{.Export}}"}, public, standard, others)...) {
-		fields := strings.Split(line, "\t")
-		if exports[fields[1]] = fields[3]; fields[2] == "false" {
-			l.paths[fields[0]] = fields[1]
-		}
-	}
-	l.importer = importer.ForCompiler(l.files, "gc", func(path string) (io.ReadCloser, error) {
-		if exports[path] == "" {
-			return nil, errors.New("it is not among the packages that pages may use")
-		}
-		return os.Open(exports[path])
-	})
-	return l
+	return &library{compiled.Load(t, tags, slices.Concat(standard, others)...), readFile(t, "testdata/given.go")}
 }
 
 var (
@@ -81,26 +49,26 @@ func (l *library) compile(b block) error {
 	}
 	var files []*ast.File
 	for _, source := range sources {
-		file, err := parser.ParseFile(l.files, "", source, parser.SkipObjectResolution)
+		file, err := parser.ParseFile(l.Files, "", source, parser.SkipObjectResolution)
 		if err != nil {
 			return err
 		}
 		files = append(files, file)
 	}
 	var errs []error
-	config := types.Config{Importer: l.importer, Error: func(err error) {
+	config := types.Config{Importer: l.Importer, Error: func(err error) {
 		if whole || !unused.MatchString(err.Error()) {
 			errs = append(errs, err)
 		}
 	}}
-	_, _ = config.Check("manual", l.files, files, nil) // its error is among errs
+	_, _ = config.Check("manual", l.Files, files, nil) // its error is among errs
 	return errors.Join(errs...)
 }
 
 func (l *library) withImports(code string) string {
 	head := "package manual\n"
 	for _, match := range qualifier.FindAllStringSubmatch(code, -1) {
-		if path := l.paths[match[1]]; path != "" && !strings.Contains(head, `"`+path+`"`) {
+		if path := l.Paths[match[1]]; path != "" && !strings.Contains(head, `"`+path+`"`) {
 			head += `import "` + path + "\"\n"
 		}
 	}
@@ -111,8 +79,8 @@ func (l *library) withImports(code string) string {
 // types, and then goes on to something that this does not have.
 func (l *library) lacks(t *testing.T, dotted string) bool {
 	known := false
-	for name, path := range l.paths {
-		pkg, err := l.importer.Import(path)
+	for name, path := range l.Paths {
+		pkg, err := l.Importer.Import(path)
 		require.NoError(t, err)
 		rest, qualified := strings.CutPrefix(dotted, name+".")
 		steps := strings.Split(rest, ".")

@@ -1,0 +1,84 @@
+package promise
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/quarry/quarry/internal/cli"
+)
+
+func quarry(t *testing.T, args ...string) string {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	program := cli.Program{Stdout: &stdout, Stderr: &stderr, Cache: func() (string, error) { return t.TempDir(), nil }}
+	require.Zero(t, program.Run(t.Context(), args), "%v: %s%s", args, &stdout, &stderr)
+	return stdout.String()
+}
+
+var (
+	commandList = regexp.MustCompile(`(?s)\nCommands:\n(.*?)(\n\n|$)`)
+	commandName = regexp.MustCompile(`(?m)^  ([a-z]+( [a-z]+)?)  `)
+	flagNames   = regexp.MustCompile(`(?m)^ +(?:(-\w), )?(--[a-z-]+=?)`)
+)
+
+func TestCommands(t *testing.T) {
+	var all facts
+	for _, command := range commandName.FindAllStringSubmatch(commandList.FindString(quarry(t, "--help")), -1) {
+		for _, flag := range flagNames.FindAllStringSubmatch(quarry(t, append(strings.Fields(command[1]), "--help")...), -1) {
+			all.add("%s %s", command[1], flag[2])
+			if flag[1] != "" {
+				all.add("%s %s", command[1], flag[1])
+			}
+		}
+	}
+
+	work := t.TempDir()
+	require.NoError(t, os.CopyFS(work, os.DirFS(v1(""))))
+	t.Chdir(work)
+	lines := []string{
+		"build sources -o new.pak --explain --stats", "check sources", "cache", "run game.pak --frames 1", "ls game.pak",
+		"info game.pak", "export game.pak hall.scene -o hall.obj", "verify game.pak", "fmt sources/lamp.prefab",
+		"why game.pak oak.material", "diff game.pak patch.pak", "scan sources", "manifest sources", "manifest sources --verify",
+		"mv sources/oak.frag " + filepath.Join("sources", "ash.frag"),
+	}
+	for _, fact := range readFacts(t, "holds/game.txt") {
+		if name, _, ok := strings.Cut(fact, " is the "); ok && !strings.Contains(name, " ") {
+			lines = append(lines, "info game.pak "+name)
+		}
+	}
+	for _, line := range lines {
+		var result any
+		words := strings.Fields(line)
+		require.NoError(t, json.Unmarshal([]byte(quarry(t, append(words, "--json")...)), &result))
+		all.addJSON(words[0]+" --json ", result)
+	}
+	keep(t, "commands.txt", all)
+}
+
+// addJSON lists the fields of a value, but not the names of users' properties.
+func (f *facts) addJSON(path string, value any) {
+	switch value := value.(type) {
+	case nil:
+	case map[string]any:
+		if f.add("%s is an object", path); !strings.HasSuffix(path, ".props") {
+			for name, field := range value {
+				f.addJSON(path+"."+name, field)
+			}
+		}
+	case []any:
+		f.add("%s is an array", path)
+		for _, item := range value {
+			f.addJSON(path+"[]", item)
+		}
+	case float64:
+		f.add("%s is a number", path)
+	default:
+		f.add("%s is a %T", path, value)
+	}
+}
