@@ -36,7 +36,7 @@ func (c *conversion) stepFor(ctx context.Context, typeName string, s profile.Coo
 		t := s.Texture
 		settings := textures.Settings{
 			Mips: t.Mips, Compression: textures.Compression(t.Compression), MaxSide: t.MaxSide, Format: t.Format,
-			ColorSpace: textures.ColorSpace(t.ColorSpace), NormalMap: t.NormalMap, AlphaCutoff: t.AlphaCutoff,
+			ColorSpace: textures.ColorSpace(t.ColorSpace), NormalMap: t.NormalMap, AlphaCutoff: t.AlphaCutoff, Limits: c.project.Limits,
 		}
 		return &step{[]any{textures.Version, settings, use.texture}, func(d *asset.Draft) (*asset.Draft, error) {
 			return textures.Cook(d, use.texture, settings, func(n int, body func(lo, hi int)) { c.crew.split(ctx, n, body) })

@@ -34,6 +34,9 @@ func Cook(src *asset.Draft, u Usage, s Settings, parallel func(n int, body func(
 		parallel = func(n int, body func(lo, hi int)) { body(0, n) }
 	}
 	p := newPlan(t, src.Parts, u, s)
+	if err := s.Limits.CheckBytes(p.size()); err != nil {
+		return nil, fmt.Errorf("texture %s: its size in %v: %w", src.Dep(), p.out.Format, err)
+	}
 	out := asset.TextureType.Draft(p.out)
 	out.Name, out.ID, out.Props, out.Deps = src.Name, src.ID, src.Props, slices.Clip(src.Deps)
 	for mip := p.skip; mip < p.skip+int(p.out.Mips); mip++ {

@@ -56,6 +56,14 @@ func newPlan(src asset.Texture, parts [][]byte, u Usage, s Settings) *plan {
 	return p
 }
 
+// size returns the bytes of the result.
+func (p *plan) size() (total int64) {
+	for mip := range int(p.out.Mips) {
+		total += p.out.Format.Size(p.out.MipSize(mip)) * int64(p.out.Layers)
+	}
+	return total
+}
+
 // source returns a layer of one of the source's own mips.
 func (p *plan) source(mip, layer int) pixels.Image {
 	width, height := p.src.MipSize(mip)

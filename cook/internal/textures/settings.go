@@ -41,6 +41,8 @@ type Settings struct {
 	NormalMap   bool              // treat it as one
 	Format      asset.PixelFormat // store it so, whatever Compression says
 	AlphaCutoff float32           // keep the share of pixels whose alpha is at least this, in every mip
+
+	Limits asset.Limits // bounds the size of the result, which mips and Format can make larger than the source
 }
 
 // Check returns an error if s is not fit for [Cook].
