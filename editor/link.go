@@ -27,6 +27,8 @@ type Follower struct {
 
 // FollowOptions adjust [Follow]. The zero value is ready for use.
 type FollowOptions struct {
+	_ [0]func() // so that it can gain fields which cannot be compared
+
 	// Blocking is as in [Options].
 	Blocking bool
 	// Limits are the database's, if it has others than the default.

@@ -16,6 +16,8 @@ import (
 
 // Options configure a Device. The zero value is ready for use.
 type Options struct {
+	_ [0]func() // so that it can gain fields which cannot be compared
+
 	// Staging is the bytes of staging memory, where the driver can map it for good.
 	// The default is 32 MiB, which suits the default budget. Below zero there is none.
 	Staging int

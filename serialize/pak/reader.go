@@ -19,6 +19,8 @@ import (
 
 // Options say how a pak is read. The zero value is the default.
 type Options struct {
+	_ [0]func() // so that it can gain fields which cannot be compared
+
 	// Limits bound the index, and the decoded size of each asset.
 	Limits asset.Limits
 }
