@@ -14,6 +14,8 @@
 package asset
 
 import (
+	"slices"
+
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/raw"
@@ -89,6 +91,30 @@ func (d *Draft) AddDep(dep Dep) Ref {
 	}
 	d.Deps = append(d.Deps, dep)
 	return Ref(len(d.Deps))
+}
+
+// A depIndex is AddDep for a draft that has many dependencies.
+type depIndex struct {
+	draft *Draft
+	refs  map[handle.ID]Ref
+}
+
+func indexDeps(d *Draft) depIndex {
+	x := depIndex{d, map[handle.ID]Ref{}}
+	for i, dep := range slices.Backward(d.Deps) {
+		if !dep.ID.IsZero() {
+			x.refs[dep.ID] = Ref(i + 1)
+		}
+	}
+	return x
+}
+
+func (x depIndex) ref(dep Dep) Ref {
+	if !dep.ID.IsZero() && x.refs[dep.ID] == 0 {
+		x.draft.Deps = append(x.draft.Deps, dep)
+		x.refs[dep.ID] = Ref(len(x.draft.Deps))
+	}
+	return x.refs[dep.ID]
 }
 
 // Dep returns the Dep by which other assets refer to d.

@@ -149,9 +149,10 @@ func (m *MeshData) packNames(d *Draft, mesh *Mesh) {
 		d.Deps = append(d.Deps, s.Material)
 	}
 	var variants []MaterialVariant
+	deps := indexDeps(d)
 	for i, s := range m.Submeshes {
 		for _, v := range s.Variants {
-			variants = append(variants, MaterialVariant{AppendText(&d.Tables, v.Name), uint32(i), d.AddDep(v.Material)})
+			variants = append(variants, MaterialVariant{AppendText(&d.Tables, v.Name), uint32(i), deps.ref(v.Material)})
 		}
 	}
 	var morphs []Morph

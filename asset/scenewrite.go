@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/simd"
@@ -23,7 +22,7 @@ func (s *SceneData) Draft() (*Draft, error) {
 		return nil, err
 	}
 	d, scene := SceneType.New()
-	w := sceneWriter{draft: d, refs: map[handle.ID]Ref{}}
+	w := sceneWriter{depIndex: indexDeps(d)}
 	w.columns(s.Nodes, keys, scene)
 	var attachments []storedAttachment
 	var details []storedDetails
@@ -102,17 +101,8 @@ func (s *SceneData) keys() ([]Key, error) {
 }
 
 type sceneWriter struct {
-	draft *Draft
-	data  []byte
-	refs  map[handle.ID]Ref // a scene may have too many dependencies for AddDep's search
-}
-
-func (w *sceneWriter) ref(dep Dep) Ref {
-	if !dep.ID.IsZero() && w.refs[dep.ID] == 0 {
-		w.draft.Deps = append(w.draft.Deps, dep)
-		w.refs[dep.ID] = Ref(len(w.draft.Deps))
-	}
-	return w.refs[dep.ID]
+	depIndex
+	data []byte
 }
 
 // columns lays the columns out first, so that one pass over the rows fills them in place.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/finite"
 	"github.com/quarry/quarry/internal/meshopt"
 )
@@ -49,8 +50,14 @@ func Cook(src *asset.Draft, s Settings) (*asset.Draft, error) {
 		return nil, err
 	}
 	d.Name, d.ID, d.Props = src.Name, src.ID, src.Props
+	has := map[handle.ID]bool{{}: true}
+	for _, dep := range d.Deps {
+		has[dep.ID] = true
+	}
 	for _, dep := range src.Deps[len(m.Submeshes):] {
-		d.AddDep(dep)
+		if !has[dep.ID] {
+			d.Deps, has[dep.ID] = append(d.Deps, dep), true
+		}
 	}
 	return d, nil
 }
