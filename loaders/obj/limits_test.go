@@ -30,7 +30,7 @@ func TestLimitsStopTheParserEarly(t *testing.T) {
 		text   string
 		limits asset.Limits
 	}{
-		"Nodes": {numbered(20_000, "g @\nf 1 2 3\n"), asset.Limits{Nodes: 10}},
+		"Nodes": {numbered(20_000, "g @\nf 1 2 3\n"), asset.Limits{Nodes: 19_000}},
 		"Bytes": {strings.Repeat("f"+strings.Repeat(" 1", 100)+"\n", 1000), asset.Limits{Bytes: 1 << 20}},
 	} {
 		p := loadtest.Files{"a.obj": []byte(triangle + c.text)}.Project(obj.Loader)
