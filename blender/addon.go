@@ -9,14 +9,15 @@ import (
 	"time"
 )
 
-// Addon has one folder, the add-on's Python package. Do not assign to it: builds run what it holds.
-//
 //go:embed io_scene_quarry/*.py io_scene_quarry/*.toml
-var Addon embed.FS
+var addon embed.FS
+
+// Addon returns one folder, the add-on's Python package.
+func Addon() fs.FS { return addon }
 
 // WriteZip writes the add-on in the form that Blender installs. One release always writes the same bytes.
 func WriteZip(w io.Writer) error {
-	files, _ := fs.Glob(Addon, "*/*") // the pattern is sound
+	files, _ := fs.Glob(addon, "*/*") // the pattern is sound
 	archive := zip.NewWriter(w)
 	for _, name := range files {
 		header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)}
@@ -25,7 +26,7 @@ func WriteZip(w io.Writer) error {
 		if err != nil {
 			return err
 		}
-		data, _ := Addon.ReadFile(name)
+		data, _ := addon.ReadFile(name)
 		if _, err := file.Write(data); err != nil {
 			return err
 		}

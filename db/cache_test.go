@@ -38,7 +38,7 @@ func TestTheLeastRecentlyUsedGoFirst(t *testing.T) {
 		assert.Equal(t, h, f.load(names[0]))
 		assert.Equal(t, drafts[0].Parts, f.Parts(h))
 		m := f.Metrics()
-		assert.Equal(t, [...]int{db.Ready: 1, db.Evicted: 3}, m.States)
+		assert.Equal(t, [8]int{db.Ready: 1, db.Evicted: 3}, m.States)
 		assert.Equal(t, []int64{size, 4 * size, 2, 5, 5, 4}, []int64{m.Bytes, m.PeakBytes, m.Hits, m.Misses, m.Loads, m.Evictions})
 		assert.InDelta(t, 2.0/7, m.HitRatio(), 1e-9)
 		assert.LessOrEqual(t, m.MeanLoad(), m.SlowestLoad)

@@ -77,7 +77,7 @@ func (c *checker) references() {
 }
 
 func (c *checker) states() {
-	var states [Evicted + 1]int
+	var states [8]int
 	var cached, queued int
 	for _, e := range c.live {
 		state, used := e.state(), e.header.Refs > 0

@@ -4,9 +4,9 @@ import "time"
 
 // Metrics are a database's counts, now and since it was opened.
 type Metrics struct {
-	States   [Evicted + 1]int // the assets that have handles, by State
-	Queued   int              // loads that are waiting to be read
-	InFlight int              // loads being read or decoded
+	States   [8]int // the assets that have handles, by State, with room for further states
+	Queued   int    // loads that are waiting to be read
+	InFlight int    // loads being read or decoded
 
 	Bytes      int64 // of bulk data in memory, mapped or decoded, counting shared data once
 	PeakBytes  int64

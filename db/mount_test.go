@@ -158,7 +158,7 @@ func TestPatches(t *testing.T) {
 	all.Release()
 	f.update()
 	assert.False(t, f.Acquire(all.Handle()))
-	assert.Equal(t, [5]int{}, f.Metrics().States)
+	assert.Zero(t, f.Metrics().States)
 }
 
 func TestAFailedReloadKeepsTheOldData(t *testing.T) {

@@ -94,7 +94,7 @@ func (f *fixture) expectNothingLeft(t require.TestingT) {
 	}
 	f.drain()
 	m := f.Metrics()
-	require.Equal(t, [5]int{}, m.States, "handles")
+	require.Zero(t, m.States, "handles")
 	require.Zero(t, m.Bytes)
 	require.NoError(t, f.Check())
 	f.await(func() bool { return f.Allocated() == 0 })

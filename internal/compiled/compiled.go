@@ -43,6 +43,11 @@ func Load(t *testing.T, tags string, others ...string) *Packages {
 	p := &Packages{Files: token.NewFileSet(), Paths: map[string]string{}}
 	p.Public = slices.DeleteFunc(list("-f", `{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}`, Module+"/..."),
 		func(path string) bool { return strings.Contains(path, "/internal/") })
+	// Go's test cache sees only what this process looks at.
+	for _, folder := range list(slices.Concat([]string{"-f", "{{.Dir}}"}, p.Public)...) {
+		_, err := os.ReadDir(folder)
+		require.NoError(t, err)
+	}
 
 	exports := map[string]string{}
 	for _, line := range list(slices.Concat([]string{"-deps", "-export", "-f", "{{.Name}}\t{{.ImportPath}}\t{{.DepOnly}}\t{{.Export}}"}, p.Public, others)...) {

@@ -78,8 +78,12 @@ func (f *facts) addC(name string, t dwarf.Type) {
 		f.add("function %s: %v", function, t.(*dwarf.PtrType).Type)
 		return
 	}
-	f.add("typedef %s: %v, of %d bytes", name, t, t.Size())
-	if s, ok := t.(*dwarf.StructType); ok {
+	f.add("typedef %s: %v", name, t)
+	s, isStruct := t.(*dwarf.StructType)
+	if !isStruct || s.Field[0].Name != "self" { // programs only point to records, which may grow
+		f.add("sizeof %s: %d", name, t.Size())
+	}
+	if isStruct {
 		for _, field := range s.Field {
 			if !strings.HasPrefix(field.Name, "reserved") {
 				f.add("field %s.%s: %v, at %d", name, field.Name, field.Type, field.ByteOffset)
@@ -95,6 +99,7 @@ func TestCFactsTellBreaksFromAdditions(t *testing.T) {
 typedef unsigned quarry_state;
 enum { QUARRY_READY = 2, QUARRY_FAILED };
 typedef struct quarry_options { int workers; void (*read)(char *to); char reserved[16]; } quarry_options;
+typedef struct quarry_light { long self; float range; } quarry_light;
 const char *quarry_open(const quarry_options *options); /* quarry_close(), in a comment */
 `
 	judge(t, source, func(source string) facts { return cFacts(t, source) }, []change{
@@ -110,5 +115,6 @@ const char *quarry_open(const quarry_options *options); /* quarry_close(), in a 
 		{"QUARRY_FAILED", "QUARRY_FAILED, QUARRY_EVICTED", false},
 		{"char reserved[16]", "int pinned; char reserved[12]", false},
 		{"*options", "*o", false},
+		{"float range;", "float range, radius, bias;", false},
 	})
 }

@@ -3,7 +3,6 @@ package promise
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -13,12 +12,18 @@ import (
 	"github.com/quarry/quarry/internal/cli"
 )
 
+func run(t *testing.T, args ...string) (status int, stdout, stderr string) {
+	var results, messages strings.Builder
+	program := cli.Program{Stdout: &results, Stderr: &messages, Cache: func() (string, error) { return t.TempDir(), nil }}
+	status = program.Run(t.Context(), args)
+	return status, results.String(), messages.String()
+}
+
 func quarry(t *testing.T, args ...string) string {
 	t.Helper()
-	var stdout, stderr strings.Builder
-	program := cli.Program{Stdout: &stdout, Stderr: &stderr, Cache: func() (string, error) { return t.TempDir(), nil }}
-	require.Zero(t, program.Run(t.Context(), args), "%v: %s%s", args, &stdout, &stderr)
-	return stdout.String()
+	status, stdout, stderr := run(t, args...)
+	require.Zero(t, status, "%v: %s%s", args, stdout, stderr)
+	return stdout
 }
 
 var (
@@ -45,7 +50,8 @@ func TestCommands(t *testing.T) {
 		"build sources -o new.pak --explain --stats", "check sources", "cache", "run game.pak --frames 1", "ls game.pak",
 		"info game.pak", "export game.pak hall.scene -o hall.obj", "verify game.pak", "fmt sources/lamp.prefab",
 		"why game.pak oak.material", "diff game.pak patch.pak", "scan sources", "manifest sources", "manifest sources --verify",
-		"mv sources/oak.frag " + filepath.Join("sources", "ash.frag"),
+		"mv sources/oak.frag sources/ash.frag", "mv sources/beep.wav sources/bell.wav",
+		"build sources/hall.scene --root sources -o hall.pak", "info hall.pak", "diff game.pak hall.pak", "info patch.pak --base game.pak",
 	}
 	for _, fact := range readFacts(t, "holds/game.txt") {
 		if name, _, ok := strings.Cut(fact, " is the "); ok && !strings.Contains(name, " ") {
@@ -57,6 +63,10 @@ func TestCommands(t *testing.T) {
 		words := strings.Fields(line)
 		require.NoError(t, json.Unmarshal([]byte(quarry(t, append(words, "--json")...)), &result))
 		all.addJSON(words[0]+" --json ", result)
+	}
+	for _, line := range []string{"ls game.pak", "ls missing.pak", "ls --missing", "fmt --check sources/hall.scene"} {
+		status, _, _ := run(t, strings.Fields(line)...)
+		all.add("%s exits with %d", line, status)
 	}
 	keep(t, "commands.txt", all)
 }

@@ -2,9 +2,11 @@ package promise
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,7 +45,7 @@ func goFacts(pkg *types.Package) facts {
 		switch object := pkg.Scope().Lookup(name).(type) {
 		case *types.Const:
 			l.note("const %s %s", name, l.spell(object.Type()))
-			if !strings.HasPrefix(name, "Default") && !mayRise[name] {
+			if tunable := strings.HasPrefix(name, "Default") && object.Val().Kind() == constant.Int; !tunable && !mayRise[name] {
 				l.note("const %s = %s", name, object.Val().ExactString())
 			}
 		case *types.Var:
@@ -58,7 +60,7 @@ func goFacts(pkg *types.Package) facts {
 }
 
 // mayRise has the constants that count something which later releases add to.
-var mayRise = map[string]bool{"FormatVersion": true, "TextureSlots": true}
+var mayRise = map[string]bool{"FormatVersion": true, "SniffLength": true, "TextureSlots": true}
 
 func shortPath(p *types.Package) string { return strings.TrimPrefix(p.Path(), compiled.Module+"/") }
 
@@ -109,7 +111,7 @@ func (l *goLister) declared(object *types.TypeName) {
 	switch u := named.Underlying().(type) {
 	case *types.Struct:
 		l.note("%s struct", head)
-		if types.Comparable(named) && isPlainData(u) {
+		if types.Comparable(named) && isValue(named, u) {
 			l.note("type %s is comparable", name)
 		}
 		l.fields(name, u)
@@ -132,15 +134,9 @@ func (l *goLister) declared(object *types.TypeName) {
 	}
 }
 
-// isPlainData reports whether programs have a reason to compare a struct: it shows a field, or is a small token.
-func isPlainData(s *types.Struct) bool {
-	const words = 3
-	for f := range s.Fields() {
-		if f.Exported() {
-			return true
-		}
-	}
-	return s.NumFields() <= words
+// isValue reports whether programs hold a struct by value: it shows a field, or has methods on its value.
+func isValue(named *types.Named, s *types.Struct) bool {
+	return slices.ContainsFunc(slices.Collect(s.Fields()), (*types.Var).Exported) || types.NewMethodSet(named).Len() > 0
 }
 
 func (l *goLister) fields(owner string, s *types.Struct) {

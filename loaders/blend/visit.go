@@ -55,7 +55,7 @@ func (v *visit) output() string { return filepath.Join(v.folder, "exported.pak")
 
 func (v *visit) run(program string) error {
 	addon, mark := filepath.Join(v.folder, "addon"), rand.Text()
-	if err := os.CopyFS(addon, blender.Addon); err != nil {
+	if err := os.CopyFS(addon, blender.Addon()); err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(context.Background())
