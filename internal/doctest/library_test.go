@@ -80,7 +80,7 @@ func (l *library) withImports(code string) string {
 func (l *library) lacks(t *testing.T, dotted string) bool {
 	known := false
 	for name, path := range l.Paths {
-		pkg, err := l.Importer.Import(path)
+		pkg, err := l.Import(path)
 		require.NoError(t, err)
 		rest, qualified := strings.CutPrefix(dotted, name+".")
 		steps := strings.Split(rest, ".")
