@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func lerpAsm(dst *byte, a *byte, b *byte, t float32, blocks int)
-// Requires: AVX, FMA3
+// Requires: AVX
 TEXT ·lerpAsm(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
 	MOVQ         a+8(FP), CX
@@ -14,16 +14,19 @@ TEXT ·lerpAsm(SB), NOSPLIT, $0-40
 	VBROADCASTSS t+24(FP), Y0
 
 block:
-	VMOVUPS     (CX), Y1
-	VMOVUPS     (DX), Y2
-	VSUBPS      Y1, Y2, Y2
-	VFMADD231PS Y2, Y0, Y1
-	VMOVUPS     Y1, (AX)
-	ADDQ        $0x00000020, AX
-	ADDQ        $0x00000020, CX
-	ADDQ        $0x00000020, DX
-	DECQ        BX
-	JNZ         block
+	VMOVUPS (CX), Y1
+
+	// Not fused, so that it rounds as the Go that does the last few numbers.
+	VMOVUPS (DX), Y2
+	VSUBPS  Y1, Y2, Y2
+	VMULPS  Y2, Y0, Y2
+	VADDPS  Y2, Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	ADDQ    $0x00000020, DX
+	DECQ    BX
+	JNZ     block
 	VZEROUPPER
 	RET
 

@@ -35,6 +35,15 @@ func TestLerpOfAnyLength(t *testing.T) {
 	}
 }
 
+func TestLerpRoundsAlikeInEveryPlace(t *testing.T) {
+	const n = 2*Lanes + 3
+	for i := range 1000 {
+		a, b, got := slices.Repeat([]float32{1 / float32(i+3)}, n), slices.Repeat([]float32{float32(i) / 7}, n), make([]float32, n)
+		Lerp(got, a, b, 0.3)
+		require.Equal(t, slices.Repeat(got[:1], n), got)
+	}
+}
+
 func TestSlerpAgreesWithTrigonometry(t *testing.T) {
 	const n = chunk*Lanes + 3
 	from, to := noise[simd.Quat](1, n), noise[simd.Quat](2, n)

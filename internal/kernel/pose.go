@@ -4,7 +4,8 @@ import "math"
 
 //go:generate go run -C gen . -dir .. -frame
 
-// Lerp sets dst to the numbers that lie a fraction t of the way from a to b.
+// Lerp sets dst to the numbers that lie a fraction t of the way from a to b. A number
+// comes out the same wherever it lies, since that depends on the order in which clips have loaded.
 func Lerp(dst, a, b []float32, t float32) {
 	done := 0
 	for frameAccelerated && len(dst)-done >= Lanes {
@@ -24,7 +25,7 @@ func lerpChunk(dst, a, b []float32, t float32) {
 func lerpGo(dst, a, b []float32, t float32) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	for i := range dst {
-		dst[i] = a[i] + (b[i]-a[i])*t
+		dst[i] = a[i] + float32((b[i]-a[i])*t)
 	}
 }
 

@@ -48,8 +48,8 @@ func avx2Lerp() {
 	VBROADCASTSS(fraction.Addr, t)
 	Label("block")
 	from := load(Mem{Base: a})
-	VFMADD231PS(Y(VSUBPS, from, load(Mem{Base: b})), t, from)
-	VMOVUPS(from, Mem{Base: dst})
+	Comment("Not fused, so that it rounds as the Go that does the last few numbers.")
+	VMOVUPS(Y(VADDPS, Y(VMULPS, Y(VSUBPS, from, load(Mem{Base: b})), t), from), Mem{Base: dst})
 	endBlock(blocks, stride{dst, column}, stride{a, column}, stride{b, column})
 }
 
