@@ -62,6 +62,8 @@ def main(mark: str) -> None:
         return
     for problem in assets.report.problems:
         build.ask("warn", str(problem))
+    for group, node in sorted(withheld.muted):
+        build.ask("warn", f"the node {node!r} of {group!r} imports a file, which a build leaves out: apply it")
     if bpy.app.autoexec_fail:
         build.ask("warn", f"a build runs none of its Python: {bpy.app.autoexec_fail_message}")
     with build.output.open("wb") as file:

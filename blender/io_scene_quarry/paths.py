@@ -13,6 +13,7 @@ class Withheld:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._written: dict[str, str] = {}  # by replacement
+        self.muted: set[tuple[str, str]] = set()  # the names of a node group and of a node in it
 
     def take(self) -> None:
         """Replace the paths of all that is open. As a load_post handler, this comes before anything is evaluated."""
@@ -23,8 +24,9 @@ class Withheld:
                 setattr(holder, field.identifier, replacement)
         for tree in bpy.data.node_groups:
             for node in tree.nodes:
-                if node.bl_idname.startswith("GeometryNodeImport"):  # other nodes may compute its path
+                if node.bl_idname.startswith("GeometryNodeImport") and not node.mute:  # others may compute its path
                     node.mute = True
+                    self.muted.add((tree.name, node.name))
 
     def needed(self) -> Iterator[tuple[Any, str, str]]:
         """Yield the holder, the field and the former path of each single file that an export may depend on."""

@@ -16,7 +16,7 @@ import (
 )
 
 // Loader reads .blend files. It has no Sniff, which would also claim Blender's backups.
-var Loader = &loaders.Loader{Name: "Blender", Version: 3, Tool: tool, Extensions: []string{".blend"}, Load: load}
+var Loader = &loaders.Loader{Name: "Blender", Version: 4, Tool: tool, Extensions: []string{".blend"}, Load: load}
 
 func load(src *loaders.Source) ([]*asset.Draft, error) {
 	if !isBlend(src.Data) {
