@@ -18,6 +18,7 @@ import (
 	"github.com/quarry/quarry/internal/dbtest"
 	"github.com/quarry/quarry/internal/export"
 	"github.com/quarry/quarry/internal/testenv"
+	"github.com/quarry/quarry/internal/vmem"
 	"github.com/quarry/quarry/scenegraph/text"
 	"github.com/quarry/quarry/serialize/pak"
 )
@@ -73,6 +74,9 @@ func (p project) pak(t testing.TB) string {
 }
 
 func requireLimit(t *testing.T, limit string, most int64, work func() error) {
+	if !vmem.Mapped {
+		most += 16 << 20 // the pools are on the heap too
+	}
 	var err error
 	allocated := testenv.Allocated(func() { err = work() })
 	refusal, ok := errors.AsType[*asset.LimitError](err)
