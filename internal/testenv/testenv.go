@@ -5,6 +5,7 @@ package testenv
 import (
 	"os"
 	"os/exec"
+	"runtime"
 	"testing"
 )
 
@@ -32,6 +33,9 @@ func Blender(t testing.TB) string {
 // machine, and as a failure in CI, which installs everything.
 func Missing(t testing.TB, what string) {
 	t.Helper()
+	if runtime.GOOS == "js" {
+		t.Skipf("wasm cannot start %s; the same test runs natively", what)
+	}
 	if os.Getenv("CI") != "" {
 		t.Fatalf("%s is missing, and CI must install it", what)
 	}

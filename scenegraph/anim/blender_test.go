@@ -33,7 +33,7 @@ func blenderPoses(t *testing.T, mode, model string, moments []moment) (p poses) 
 	for _, m := range moments {
 		args = append(args, fmt.Sprintf("%s@%g", m.clip, m.seconds))
 	}
-	blender := testenv.Tool(t, "blender")
+	blender := testenv.Blender(t)
 	command := exec.Command(blender, args...)
 	command.Env = append(os.Environ(), "PATH="+filepath.Dir(blender)+string(os.PathListSeparator)+os.Getenv("PATH")) // for its own Python
 	log, err := command.CombinedOutput()

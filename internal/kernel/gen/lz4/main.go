@@ -21,7 +21,7 @@ import (
 	. "github.com/mmcloughlin/avo/operand" //nolint:revive // likewise
 	"github.com/mmcloughlin/avo/reg"
 
-	. "github.com/quarry/quarry/internal/kernel/gen/internal/avx" //nolint:revive // likewise
+	. "github.com/quarry/quarry/internal/kernel/gen/internal/avx" //nolint:revive,staticcheck // likewise
 )
 
 const (
