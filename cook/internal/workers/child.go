@@ -45,13 +45,14 @@ func startChild(ctx context.Context, command []string, setup Setup) (*child, err
 	connect(c.cmd, theirIn, theirOut)
 	err = c.cmd.Start()
 	c.end = sync.OnceFunc(func() {
+		os.RemoveAll(setup.Scratch) // first, or nobody would if this process were killed too
 		if c.cmd.Process != nil {
 			kill(c.cmd.Process)
 			_ = c.cmd.Wait() // the caller looks at the state, if it cares
 		}
 		in.Close()
 		out.Close()
-		os.RemoveAll(setup.Scratch)
+		os.RemoveAll(setup.Scratch) // a loader may have been writing there
 	})
 	if err = errors.Join(err, theirIn.Close(), theirOut.Close()); err == nil {
 		err = c.greet(ctx, setup)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 	"time"
 )
@@ -28,6 +29,8 @@ func parentPipes() (in, out *os.File) {
 		}
 		syscall.CloseOnExec(fd)
 	}
+	// Printing to a dead parent must not end the child before it has tidied up. Unlike Ignore, this is not inherited.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	return os.NewFile(inFD, "parent"), os.NewFile(outFD, "parent")
 }
 
