@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,6 +50,33 @@ func TestTheLeastRecentlyUsedGoFirst(t *testing.T) {
 		}
 		assert.Equal(t, read, m.BytesRead)
 	})
+}
+
+func TestABurstOfLoadsWaitsForAFullCacheToBeEvicted(t *testing.T) {
+	const size, budget, inFlight = 4096, 80, 32
+	drafts, names := bulk(2*budget, size)
+	path := dbtest.Pak(t, pak.Raw, drafts...)
+	for name, finish := range map[string]func(*fixture, *db.Request){
+		"updating": func(f *fixture, r *db.Request) { f.await(func() bool { f.Update(); return r.Done() }) },
+		"waiting":  func(f *fixture, r *db.Request) { f.must(r.Wait(f.ctx)) },
+		"fenced":   func(f *fixture, r *db.Request) { f.await(r.Fence().Done) },
+		"settling": func(f *fixture, _ *db.Request) { f.Settle() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, db.Options{Budget: budget * size}, path)
+			for _, name := range names[:budget] {
+				f.Release(f.load(name))
+			}
+			r := f.request(jobs.Normal, names[budget:]...)
+			f.await(func() bool { m := f.Metrics(); return m.InFlight == 0 && m.Bytes > (budget+budget/8)*size })
+			require.LessOrEqual(t, f.Metrics().PeakBytes, int64(budget+budget/8+inFlight)*size)
+
+			finish(f, r)
+			f.update()
+			require.NoError(t, r.Err())
+			require.Equal(t, slices.Repeat([]db.State{db.Ready}, budget), f.states(names[budget:]...))
+		})
+	}
 }
 
 func TestGoingOverBudgetIsReported(t *testing.T) {

@@ -124,10 +124,10 @@ func (f *fixture) settle() []string {
 	return f.update()
 }
 
-// drain is settle without its check.
+// drain is settle without its check, and for loads that may have to wait for room.
 func (f *fixture) drain() {
 	f.t.Helper()
-	f.await(f.idle)
+	f.await(func() bool { f.Update(); return f.idle() })
 	f.Update()
 }
 

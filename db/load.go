@@ -328,6 +328,7 @@ func (d *DB) publishAll() {
 		d.recycle(l)
 	}
 	d.finished = slices.Delete(d.finished, 0, len(d.finished))
+	d.wakeReaders()
 }
 
 func (d *DB) succeed(e *entry) {

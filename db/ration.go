@@ -6,7 +6,7 @@ import (
 	"github.com/quarry/quarry/asset"
 )
 
-// With a GPU, loads read no more than it will take, and not much sooner than it can.
+// Loads read no more than a GPU will take, and not much sooner than there is room for.
 
 // unwantedMips returns how many of an asset's first parts the texture quality leaves out.
 // A texture that was asked for by name or handle is read whole, since the caller may want its pixels.
@@ -33,12 +33,16 @@ func (g *GPU) takeOver(e *entry, skipped int) {
 	}
 }
 
-// congested reports whether loads should wait for uploads to free memory. They never
-// do while the owner may be blocked on a request, since only its Update uploads.
+// congested reports whether loads should wait for an Update to free memory, by evicting or
+// by uploading. They never do while the owner may be blocked on a request instead.
 func (d *DB) congested() bool {
 	const slack = 8 // a full cache is always at its budget, and should not slow loads down
-	return d.gpu != nil && (d.gpu.uploading || len(d.finished) > 0) && d.metrics.Bytes-d.metrics.Budget > d.metrics.Budget/slack &&
-		d.awaited == nil && !slices.ContainsFunc(d.fenced, (*Request).unfinished)
+	if d.metrics.Bytes-d.metrics.Budget <= d.metrics.Budget/slack {
+		return false
+	}
+	arrived := len(d.finished) > 0
+	evicts, uploads := arrived && d.idle.first != nil, d.gpu != nil && (arrived || d.gpu.uploading)
+	return (evicts || uploads) && d.awaited == nil && !slices.ContainsFunc(d.fenced, (*Request).unfinished)
 }
 
 // exemptFenced notes that the owner may block on a request's fence.

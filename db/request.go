@@ -233,7 +233,7 @@ func (r *Request) block(ctx context.Context) {
 	either.Add(1)
 	r.wake, d.awaited = sync.OnceFunc(func() { either.Finish(nil) }), r
 	d.exemptAwaited()
-	d.wakeReaders() // they may have been waiting for uploads
+	d.wakeReaders() // they may have been waiting for an Update
 	defer context.AfterFunc(ctx, r.wake)()
 	d.mu.Unlock()
 	_ = d.jobs.Wait(&either) // it is given no error
