@@ -104,7 +104,8 @@ func TestSameBytesOnArm64(t *testing.T) {
 		t.Skip("it takes a while, and compares linux/amd64 with an emulator")
 	}
 	t.Parallel()
-	qemu, program := testenv.Tool(t, "qemu-aarch64"), filepath.Join(t.TempDir(), "build")
+	testenv.Tool(t, "qemu-aarch64")
+	program := filepath.Join(t.TempDir(), "build")
 	compile := exec.Command("go", "build", "-ldflags=-s", "-o", program, "./testdata/build")
 	compile.Env = append(os.Environ(), "GOARCH=arm64")
 	output, err := compile.CombinedOutput()
@@ -120,7 +121,7 @@ func TestSameBytesOnArm64(t *testing.T) {
 		here, _, err := build(t, root, cook.Options{Profile: &p})
 		require.NoError(t, err)
 		there := filepath.Join(t.TempDir(), "arm64.pak")
-		output, err := exec.Command(qemu, program, root, there, name).CombinedOutput()
+		output, err := exec.Command("sh", "../.ci/arm64", program, root, there, name).CombinedOutput()
 		require.NoError(t, err, "%s", output)
 		require.Equal(t, hashesOf(open(t, here, cook.Report{})), hashesOf(open(t, there, cook.Report{})), name)
 		require.True(t, contentOf(t, here) == contentOf(t, there), name)

@@ -29,7 +29,7 @@ func hash(d *asset.Draft) string {
 }
 
 // A change of these hashes needs a new Version. To check another machine:
-// GOARCH=arm64 go test -exec qemu-aarch64.
+// GOARCH=arm64 go test -exec "$PWD/.ci/arm64".
 func TestBytesAreTheSameEverywhere(t *testing.T) {
 	slanted := field{asset.Normal, 0, func(x, y float32, _ bool) []float32 { return []float32{x, wave(y), 3} }}
 	var got []string
