@@ -197,7 +197,9 @@ func TestLoadingAgainAllocatesNothing(t *testing.T) {
 				runtime.Gosched()
 			}
 			f.Release(a)
-			f.Update()
+			for f.Update(); f.SpareBlobs() < 2 && f.ctx.Err() == nil; { // a busy machine may hold the sweeper up
+				runtime.Gosched()
+			}
 		}
 		const runs = 100
 		assert.Zero(t, testing.AllocsPerRun(runs, cycle))

@@ -24,6 +24,13 @@ func (d *DB) Check() error {
 	return errors.Join(c.faults...)
 }
 
+// SpareBlobs counts the blobs that the sweeper has made ready for reuse.
+func (d *DB) SpareBlobs() int {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return len(d.spareBlobs)
+}
+
 type checker struct {
 	*DB
 	live         []*entry
