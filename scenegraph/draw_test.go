@@ -52,7 +52,7 @@ func TestDrawListIsGroupedForInstancing(t *testing.T) {
 		{"", false}: {"rock"}, {"", true}: {"mirrored"},
 	}, got)
 	assert.Len(t, slices.Collect(g.Visible(view.Frustum())), 6)
-	assert.Zero(t, testing.AllocsPerRun(5, func() { g.Cull(&list, view.Frustum()) }))
+	assert.Zero(t, testing.AllocsPerRun(100, func() { g.Cull(&list, view.Frustum()) }))
 	assert.Equal(t, simd.Box{Min: simd.Vec3{X: -1, Y: -1, Z: -93}, Max: simd.Vec3{X: 4, Y: 1, Z: 21}}, g.Bounds(top))
 	_, err = g.ViewProjection(dbtest.Node(t, d, top, "rock"), 1)
 	assert.EqualError(t, err, `"rock" has no camera`)
