@@ -31,6 +31,13 @@ func (d *DB) SpareBlobs() int {
 	return len(d.spareBlobs)
 }
 
+// Congested reports whether loads are waiting for an Update.
+func (d *DB) Congested() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.congested()
+}
+
 type checker struct {
 	*DB
 	live         []*entry

@@ -127,7 +127,12 @@ func (f *fixture) settle() []string {
 // drain is settle without its check, and for loads that may have to wait for room.
 func (f *fixture) drain() {
 	f.t.Helper()
-	f.await(func() bool { f.Update(); return f.idle() })
+	f.await(func() bool {
+		if f.Congested() { // only then, or an Update would hide a lost wake-up
+			f.Update()
+		}
+		return f.idle()
+	})
 	f.Update()
 }
 

@@ -177,7 +177,7 @@ func (r *Request) raise(p jobs.Priority) {
 	}
 }
 
-// Progress returns how much has arrived or failed.
+// Progress returns how much has arrived or failed. Over the budget, the rest may wait for an Update.
 func (r *Request) Progress() Progress {
 	r.db.mu.Lock()
 	defer r.db.mu.Unlock()

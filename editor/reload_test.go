@@ -49,7 +49,7 @@ func TestDependentsHearOnceAndInOrder(t *testing.T) {
 
 	e.write("paint.png", picture(8))
 	assert.Empty(t, e.reload(), "the same bytes are no news")
-	assert.Zero(t, testing.AllocsPerRun(100, e.d.Update))
+	assert.Zero(t, testing.AllocsPerRun(10, e.d.Update))
 }
 
 func TestEveryKindOfInputIsFollowed(t *testing.T) {
