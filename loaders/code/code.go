@@ -17,7 +17,7 @@ import (
 // as a Shader. A shader depends on the files that it includes.
 var Loader = &loaders.Loader{
 	Name:    "code",
-	Version: 2,
+	Version: 3,
 	Extensions: slices.Concat(
 		slices.Sorted(maps.Keys(scriptLanguages)), slices.Sorted(maps.Keys(shaderLanguages)), bytecodeExtensions),
 	Sniff: func(head []byte) bool {
@@ -36,9 +36,11 @@ func load(src *loaders.Source) ([]*asset.Draft, error) {
 	if isSPIRV(src.Data) || isDXBC(src.Data) || slices.Contains(bytecodeExtensions, extension(src.Name)) {
 		return loadBytecode(src)
 	}
-	text, err := readText(src, src.Name, src.Data)
+	text, mended, err := readText(src.Name, src.Data, src.Limits)
 	if err != nil {
 		return nil, err
+	} else if mended {
+		src.Warnf("it %s", notUTF8)
 	}
 	if language := scriptLanguage(src.Name, text); language != "" {
 		d, script := asset.ScriptType.New()

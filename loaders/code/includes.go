@@ -14,9 +14,13 @@ import (
 // A shaderFile is the source being loaded, or a file that it includes at any depth.
 type shaderFile struct {
 	asset.Dep
-	text                 []byte
 	depth                int64 // the fewest includes that lead to it from the source
+	text                 []byte
 	includes, includedBy []*shaderFile
+
+	// These count only if the source stores the file. If not, the file's own load gives them.
+	warnings []string
+	err      error
 
 	cyclic bool      // it leads back to the source
 	stored asset.Dep // what the source depends on for it
@@ -25,27 +29,32 @@ type shaderFile struct {
 // addIncludes makes shader depend on the files that it includes.
 //
 // Two kinds of file cannot be a dependency as they are: one that is not a
-// shader by its name, such as "common.h", and one that includes the source in
-// turn, which guards make legal but the asset graph does not. Those are
+// shader by its name, such as "common.h", and one that closes a cycle,
+// which guards make legal but the asset graph does not. Those are
 // returned as parts of the source, and what they include counts as its own.
 func addIncludes(shader *asset.Draft, language asset.ShaderLanguage, src *loaders.Source) ([]*asset.Draft, error) {
 	root := &shaderFile{Dep: src.Dep, text: shader.Parts[0], stored: src.Dep}
-	if err := readIncludes(root, src); err != nil {
-		return nil, err
-	}
+	readIncludes(root, src)
 	root.markCyclic()
 	var parts []*asset.Draft
-	for queue := root.includes; len(queue) > 0; queue = queue[1:] {
-		f := queue[0]
-		if !f.stored.ID.IsZero() {
-			continue
+	for queue := []*shaderFile{root}; len(queue) > 0; queue = queue[1:] {
+		kept := queue[0]
+		for _, warning := range kept.warnings {
+			src.Warnf("%s", warning)
 		}
-		if f.stored = f.Dep; f.cyclic || shaderLanguages[extension(f.Name)] == 0 {
-			f.stored = src.Part("include/" + f.Name)
-			parts = append(parts, newShader(language, asset.NoStage, f.text).As(f.stored))
-			queue = append(queue, f.includes...)
+		if kept.err != nil {
+			return nil, kept.err
 		}
-		shader.AddDep(f.stored)
+		for _, f := range kept.includes {
+			if !f.stored.ID.IsZero() {
+				continue
+			}
+			if f.stored = f.Dep; f.cyclic || !isShader(f.Name) {
+				f.stored = src.Part("include/" + f.Name)
+				parts, queue = append(parts, newShader(language, asset.NoStage, f.text).As(f.stored)), append(queue, f)
+			}
+			shader.AddDep(f.stored)
+		}
 	}
 	return parts, nil
 }
@@ -59,51 +68,81 @@ func (f *shaderFile) markCyclic() {
 	}
 }
 
-// readIncludes reads and links every file that root leads to.
-func readIncludes(root *shaderFile, src *loaders.Source) error {
+func isShader(file string) bool { return shaderLanguages[extension(file)] != 0 }
+
+// outranks orders shaders, so that a cycle is left to the highest one in it, as in Chang and
+// Roberts's election of a ring's leader. A shader then need not look through any that outranks it.
+// IDs are as good as random, so in a chain of n each reads about ln n others, and not all the rest.
+// One that is named for a stage is seldom included, so it ranks low and reads no header that is a shader.
+func outranks(a, b asset.Dep) bool {
+	if isHeader := namedStage(a.Name) == asset.NoStage; isHeader != (namedStage(b.Name) == asset.NoStage) {
+		return isHeader
+	}
+	return a.ID.Compare(b.ID) > 0
+}
+
+// readIncludes reads and links the files that root leads to, stopping at shaders that outrank it.
+func readIncludes(root *shaderFile, src *loaders.Source) {
 	known, size := map[string]*shaderFile{root.Name: root}, int64(len(root.text))
-	read := func(dep asset.Dep, depth int64) (*shaderFile, error) {
-		if err := src.Limits.CheckDepth(depth); err != nil {
-			return nil, fmt.Errorf("the nesting of includes: %w", err)
+	read := func(f *shaderFile) error {
+		if err := src.Limits.CheckDepth(f.depth); err != nil {
+			return fmt.Errorf("the nesting of includes: %w", err)
 		}
-		data, err := src.ReadFile(dep)
+		data, err := src.ReadFile(f.Dep)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		size += int64(len(data))
 		if err := src.Limits.CheckBytes(size); err != nil {
-			return nil, fmt.Errorf("the size of the shader with its includes: %w", err)
+			return fmt.Errorf("the size of the shader with its includes: %w", err)
 		}
-		text, err := readText(src, dep.Name, data)
-		return &shaderFile{Dep: dep, text: text, depth: depth}, err
+		var mended bool
+		if f.text, mended, err = readText(f.Name, data, src.Limits); mended {
+			f.warnings = append(f.warnings, fmt.Sprintf("%q %s", f.Name, notUTF8))
+		}
+		return err
 	}
 	for queue := []*shaderFile{root}; len(queue) > 0; queue = queue[1:] {
-		f, warned := queue[0], false
-		for _, d := range directives(f.text) {
-			if d.name != "include" {
-				continue
-			}
-			written, ok := d.path()
-			if !ok {
-				if !warned {
-					src.Warnf("line %d of %v includes %.80q, which is not a path: no such line is a dependency", d.line, f.Dep, d.argument)
-				}
-				warned = true
-				continue
+		f := queue[0]
+		for line, written := range f.paths {
+			fault := func(err error) error {
+				return &loaders.Error{File: f.Name, Line: line, Err: fmt.Errorf("#include: %w", err)}
 			}
 			dep, err := locate(src, f.Name, written)
-			if err == nil && known[dep.Name] == nil {
-				known[dep.Name], err = read(dep, f.depth+1)
-				queue = append(queue, known[dep.Name])
-			}
 			if err != nil {
-				return &loaders.Error{File: f.Name, Line: d.line, Err: fmt.Errorf("#include: %w", err)}
+				f.err = fault(err)
+				break
 			}
 			included := known[dep.Name]
+			if included == nil {
+				included = &shaderFile{Dep: dep, depth: f.depth + 1}
+				known[dep.Name] = included
+				if !isShader(dep.Name) || outranks(root.Dep, dep) {
+					if err := read(included); err != nil {
+						included.err = fault(err)
+					}
+					queue = append(queue, included)
+				}
+			}
 			f.includes, included.includedBy = append(f.includes, included), append(included.includedBy, f)
 		}
 	}
-	return nil
+}
+
+// paths yields the line and the path of each #include, and warns of the first that has no path.
+func (f *shaderFile) paths(yield func(line int, written string) bool) {
+	warned := false
+	for _, d := range directives(f.text) {
+		switch written, ok := d.path(); {
+		case d.name != "include":
+		case ok && !yield(d.line, written):
+			return
+		case !ok && !warned:
+			warned = true
+			f.warnings = append(f.warnings,
+				fmt.Sprintf("line %d of %v includes %.80q, which is not a path: no such line is a dependency", d.line, f.Dep, d.argument))
+		}
+	}
 }
 
 // locate seeks an include from the folder of the file that names it, then from

@@ -50,13 +50,18 @@ func loadShader(src *loaders.Source, text []byte) ([]*asset.Draft, error) {
 	return append([]*asset.Draft{shader}, parts...), nil
 }
 
-// sourceStage goes by a pragma, and then by a name such as "sky.vert" or "sky.ps.hlsl".
+// sourceStage goes by a pragma, and then by the name.
 func sourceStage(file string, text []byte) asset.ShaderStage {
 	for _, d := range directives(text) {
 		if m := stagePragma.FindStringSubmatch(d.argument); m != nil && d.name == "pragma" {
 			return stages[m[1]]
 		}
 	}
+	return namedStage(file)
+}
+
+// namedStage reads a name such as "sky.vert" or "sky.ps.hlsl".
+func namedStage(file string) asset.ShaderStage {
 	endings := strings.Split(strings.ToLower(path.Base(file)), ".")[1:]
 	for i := len(endings) - 1; i >= max(len(endings)-2, 0); i-- {
 		if stage, ok := stages[endings[i]]; ok {
