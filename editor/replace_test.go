@@ -2,17 +2,18 @@ package editor
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
 func TestASaveYieldsToOneThatOvertakesIt(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "a.lua")
-	require.NoError(t, replace(path, nil, []byte("theirs")))
-	require.ErrorIs(t, replace(path, []byte("base"), []byte("mine")), ErrConflict)
-	data, err := os.ReadFile(path)
+	root, err := os.OpenRoot(t.TempDir())
+	require.NoError(t, err)
+	defer root.Close()
+	require.NoError(t, replace(root, "a.lua", nil, []byte("theirs")))
+	require.ErrorIs(t, replace(root, "a.lua", []byte("base"), []byte("mine")), ErrConflict)
+	data, err := root.ReadFile("a.lua")
 	require.NoError(t, err)
 	require.Equal(t, "theirs", string(data))
 }

@@ -88,14 +88,19 @@ func (e *Editor) write(s *sheet, force bool) error {
 	if err != nil {
 		return err
 	}
+	root, err := os.OpenRoot(e.Root())
+	if err != nil {
+		return err
+	}
+	defer root.Close()
 	old, err := e.checkOut(s, files, force)
 	if err != nil {
 		return err
 	}
 	for i, file := range slices.Backward(files) { // the text last, since it vouches for its pack
-		if err := e.put(file, old[i]); err != nil {
+		if err := put(root, file, old[i]); err != nil {
 			for j := i + 1; j < len(files) && old[j].Path != ""; j++ {
-				err = errors.Join(err, e.put(old[j], files[j]))
+				err = errors.Join(err, put(root, old[j], files[j]))
 			}
 			return err
 		}
@@ -130,30 +135,33 @@ func (e *Editor) checkOut(s *sheet, files document.Files, force bool) (old docum
 
 func differs(a, b wiring.SourceFile) bool { return a.Path != b.Path || !bytes.Equal(a.Data, b.Data) }
 
-func (e *Editor) put(file, old wiring.SourceFile) error {
+func put(root *os.Root, file, old wiring.SourceFile) error {
 	if !differs(file, old) {
 		return nil
 	}
-	path := e.absolute(file.Path)
-	if info, err := os.Stat(path); err == nil && info.Mode()&0o200 == 0 { // a rename would not mind
-		return fmt.Errorf("%s is read-only: check it out", names.Printable(path))
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	name, err := atomicfile.Follow(root, file.Path)
+	if err != nil {
 		return err
 	}
-	return replace(path, old.Data, file.Data)
+	if info, err := root.Stat(name); err == nil && info.Mode()&0o200 == 0 { // a rename would not mind
+		return fmt.Errorf("%s is read-only: check it out", names.Printable(filepath.Join(root.Name(), name)))
+	}
+	if err := root.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return replace(root, name, old.Data, file.Data)
 }
 
 // replace gives a file new contents, unless at the last moment it has others than the old.
-func replace(path string, old, data []byte) error {
-	return atomicfile.Write(path, func(f *os.File) error {
+func replace(root *os.Root, name string, old, data []byte) error {
+	return atomicfile.WriteIn(root, name, func(f *os.File) error {
 		if _, err := f.Write(data); err != nil {
 			return err
 		}
 		if err := f.Sync(); err != nil { // the slow part, during which another program may save
 			return err
 		}
-		if now, err := os.ReadFile(path); err == nil && !bytes.Equal(now, old) {
+		if now, err := root.ReadFile(name); err == nil && !bytes.Equal(now, old) {
 			return ErrConflict
 		}
 		return nil
@@ -165,7 +173,7 @@ func (e *Editor) absolute(path string) string {
 }
 
 // onDisk reads a document's files. One that is gone is left zero. It fails for one that has
-// become a link out of the project, or lies behind one, and so keeps a save from following that.
+// become a link out of the project, or lies behind one.
 func (e *Editor) onDisk(s *sheet) (document.Files, error) {
 	root, err := os.OpenRoot(e.Root())
 	if err != nil {

@@ -113,6 +113,19 @@ func TestATransformPackIsSavedWithItsScene(t *testing.T) {
 	assert.Equal(t, []string{scene.String(), pack.String()}, []string{e.read("room.scene"), e.read("room.transforms")})
 }
 
+func TestASaveDoesNotWriteThroughAHardLink(t *testing.T) {
+	t.Setenv("QUARRY_HOME", t.TempDir())
+	p := newFencedProject(t)
+	require.NoError(t, os.Link(p.path("../outside/secret.lua"), p.path("twin.lua")))
+	e := p.mount(editor.Options{Poll: never})
+	f := e.file("twin.lua")
+	e.do("edit", func(tx *editor.Tx) { tx.SetBytes(f, []byte("b")) })
+	_, err := e.Save()
+	require.NoError(t, err)
+	assert.Equal(t, "b", p.read("twin.lua"))
+	p.expectOutsideUntouched()
+}
+
 func TestCheckout(t *testing.T) {
 	p := newProject(t, "a.material", rough(0), "b.material", rough(0))
 	var asked []string

@@ -2,10 +2,8 @@
 package atomicfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,39 +20,88 @@ func Write(path string, fill func(*os.File) error) error { return write(path, fi
 // already, and that it first does a [Sweep] of the folder.
 func Update(path string, fill func(*os.File) error) error { return write(path, fill, true) }
 
-func write(path string, fill func(*os.File) error, update bool) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		if !strings.EqualFold(filepath.Ext(path), filepath.Ext(target)) {
-			return fmt.Errorf("cannot write %s: it is a link to %s, which is another kind of file: remove the link", path, target)
-		}
-		path = target
+// WriteIn is [Write] for a name under a root. It changes nothing outside the root, whatever
+// links are made meanwhile. A name that is itself a link is replaced: see [Follow].
+func WriteIn(root *os.Root, name string, fill func(*os.File) error) error {
+	label := filepath.Join(root.Name(), name)
+	folder, err := root.OpenRoot(filepath.Dir(name))
+	if err != nil {
+		return cannotWrite(label, err)
 	}
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		return fmt.Errorf("cannot write %s: it is not a regular file", path)
+	defer folder.Close()
+	return replace(folder, filepath.Base(name), label, fill, false)
+}
+
+// Follow returns the name under a root of the file that [Write] would replace.
+func Follow(root *os.Root, name string) (string, error) {
+	top, err := filepath.EvalSymlinks(root.Name())
+	if err != nil {
+		return "", err
+	}
+	target, err := follow(filepath.Join(top, name))
+	if err != nil {
+		return "", err
+	}
+	return filepath.Rel(top, target)
+}
+
+func follow(path string) (string, error) {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return path, nil // it is yet to be made
+	}
+	if !strings.EqualFold(filepath.Ext(path), filepath.Ext(target)) {
+		return "", fmt.Errorf("cannot write %s: it is a link to %s, which is another kind of file: remove the link", path, target)
+	}
+	return target, nil
+}
+
+func write(path string, fill func(*os.File) error, update bool) error {
+	path, err := follow(path)
+	if err != nil {
+		return err
+	}
+	if update {
+		Sweep(filepath.Dir(path))
+	}
+	return replace(anywhere{}, path, path, fill, update)
+}
+
+// replace does the work of every kind of Write. Label is the file's path in messages.
+func replace(in space, path, label string, fill func(*os.File) error, unlessEqual bool) error {
+	old, err := in.Stat(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return cannotWrite(label, err)
+	} else if err == nil && !old.Mode().IsRegular() {
+		return cannotWrite(label, errors.New("it is not a regular file"))
 	}
 	folder := filepath.Dir(path)
-	if update {
-		Sweep(folder)
-	}
-	t, err := newTemporary(folder)
+	t, err := newTemporary(in, folder)
 	if err != nil {
-		return about(path, t.path, err)
+		return cannotWrite(label, err)
 	}
 	defer t.discard()
 	if old != nil {
 		_ = t.Chmod(old.Mode().Perm()) // some file systems have no permissions
 	}
-	if err := fill(t.File); err != nil || update && equal(t.File, path) {
-		return about(path, t.path, err)
+	if err := fill(t.File); err != nil {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok && pathErr.Path == t.Name() {
+			return cannotWrite(label, err)
+		}
+		return err
+	}
+	if unlessEqual && t.equals(path) {
+		return nil
 	}
 	if err := t.Sync(); err != nil {
-		return about(path, t.path, err)
+		return cannotWrite(label, err)
 	}
-	if err := t.moveTo(path); err != nil {
-		return about(path, t.path, err)
+	if err := t.moveTo(path); isHeld(err) {
+		return fmt.Errorf("%s cannot be replaced while it is read-only or a program has it open: %w", label, fs.ErrPermission)
+	} else if err != nil {
+		return cannotWrite(label, err)
 	}
-	if dir, err := os.Open(folder); err == nil {
+	if dir, err := in.OpenFile(folder, os.O_RDONLY, 0); err == nil {
 		_ = dir.Sync() // not every OS can sync a folder, and the file is in place either way
 		dir.Close()
 	}
@@ -64,7 +111,7 @@ func write(path string, fill func(*os.File) error, update bool) error {
 // Put gives path the content at one stroke, by way of a temporary file in the folder
 // scratch. It does not sync, so it is for data that is checked when it is read.
 func Put(path, scratch string, content []byte) error {
-	t, err := newTemporary(scratch)
+	t, err := newTemporary(anywhere{}, scratch)
 	if err != nil {
 		return err
 	}
@@ -77,7 +124,7 @@ func Put(path, scratch string, content []byte) error {
 
 // Scratch calls use on an empty file in the system's temporary folder, which is gone afterwards.
 func Scratch(use func(*os.File) error) error {
-	t, err := newTemporary(os.TempDir())
+	t, err := newTemporary(anywhere{}, os.TempDir())
 	if err != nil {
 		return err
 	}
@@ -89,28 +136,12 @@ func Scratch(use func(*os.File) error) error {
 	return use(t.File)
 }
 
-// equal reports whether f is known to hold what the file at path does.
-func equal(f *os.File, path string) bool {
-	old, err := os.Open(path)
-	if err != nil {
-		return false
+// cannotWrite makes an error name the real file, and not the call or the temporary one.
+func cannotWrite(label string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		err = linkErr.Err
 	}
-	defer old.Close()
-	const piece = 1 << 18
-	a, b := make([]byte, piece), make([]byte, piece)
-	for offset := int64(0); ; offset += piece {
-		m, errA := f.ReadAt(a, offset)
-		n, errB := old.ReadAt(b, offset)
-		if same := bytes.Equal(a[:m], b[:n]); !same || errA != nil || errB != nil {
-			return same && errors.Is(errA, io.EOF) && errors.Is(errB, io.EOF)
-		}
-	}
-}
-
-// about makes an error that concerns the temporary file name the real one.
-func about(path, temporary string, err error) error {
-	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) && pathErr.Path == temporary {
-		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err)
-	}
-	return err
+	return fmt.Errorf("cannot write %s: %w", label, err)
 }

@@ -34,16 +34,47 @@ func holds(t *testing.T, path, content string) {
 	require.Len(t, files, 1)
 }
 
+// writeIn is WriteIn, with the folder above the file's as the root.
+func writeIn(path string, fill func(*os.File) error) error {
+	folder := filepath.Dir(path)
+	root, err := os.OpenRoot(filepath.Dir(folder))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return WriteIn(root, filepath.Join(filepath.Base(folder), filepath.Base(path)), fill)
+}
+
+type writer func(path string, fill func(*os.File) error) error
+
+func bothWays(t *testing.T, test func(t *testing.T, write writer)) {
+	t.Run("Write", func(t *testing.T) { test(t, Write) })
+	t.Run("WriteIn", func(t *testing.T) { test(t, writeIn) })
+}
+
 func TestFailureKeepsTheOldFile(t *testing.T) {
-	path, failure := oldFile(t), errors.New("failure")
-	require.ErrorIs(t, Write(path, func(f *os.File) error { return errors.Join(writeNew(f), failure) }), failure)
-	holds(t, path, "old")
-	require.Panics(t, func() { _ = Write(path, func(f *os.File) error { panic(writeNew(f)) }) })
-	holds(t, path, "old")
-	require.ErrorContains(t, Write(path, (*os.File).Close), "cannot write "+path, "the sync fails")
-	holds(t, path, "old")
-	require.NoError(t, Write(path, writeNew))
-	holds(t, path, "new")
+	bothWays(t, func(t *testing.T, write writer) {
+		path, failure := oldFile(t), errors.New("failure")
+		require.ErrorIs(t, write(path, func(f *os.File) error { return errors.Join(writeNew(f), failure) }), failure)
+		holds(t, path, "old")
+		require.Panics(t, func() { _ = write(path, func(f *os.File) error { panic(writeNew(f)) }) })
+		holds(t, path, "old")
+		require.ErrorContains(t, write(path, (*os.File).Close), "cannot write "+path, "the sync fails")
+		holds(t, path, "old")
+		require.NoError(t, write(path, writeNew))
+		holds(t, path, "new")
+	})
+}
+
+func TestASweepSparesAWriteInProgress(t *testing.T) {
+	bothWays(t, func(t *testing.T, write writer) {
+		path := oldFile(t)
+		require.NoError(t, write(path, func(f *os.File) error {
+			defer Sweep(filepath.Dir(path))
+			return writeNew(f)
+		}))
+		holds(t, path, "new")
+	})
 }
 
 func TestLinksAndPermissionsSurvive(t *testing.T) {
@@ -60,12 +91,14 @@ func TestLinksAndPermissionsSurvive(t *testing.T) {
 }
 
 func TestErrorsNameTheRealFile(t *testing.T) {
-	folder := t.TempDir()
-	require.ErrorContains(t, Write(folder, writeNew), "is not a regular file")
-	path := filepath.Join(folder, "missing", "save")
-	err := Write(path, writeNew)
-	require.ErrorIs(t, err, fs.ErrNotExist)
-	require.ErrorContains(t, err, "cannot write "+path)
+	bothWays(t, func(t *testing.T, write writer) {
+		folder := t.TempDir()
+		require.ErrorContains(t, write(folder, writeNew), "is not a regular file")
+		path := filepath.Join(folder, "missing", "save")
+		err := write(path, writeNew)
+		require.ErrorIs(t, err, fs.ErrNotExist)
+		require.ErrorContains(t, err, "cannot write "+path)
+	})
 }
 
 func TestUpdateLeavesAnEqualFileAlone(t *testing.T) {

@@ -20,5 +20,7 @@ func removeUnclaimed(path string) {
 	}
 }
 
-// rename leaves f open, and so claimed for as long as it has its temporary name.
-func rename(f *os.File, path string) error { return os.Rename(f.Name(), path) }
+// readyToRename leaves a file open, and so claimed for as long as it has its temporary name.
+func readyToRename(*os.File) error { return nil }
+
+func isHeld(error) bool { return false }

@@ -13,5 +13,6 @@ func TestAFileThatIsOpenIsKept(t *testing.T) {
 	require.NoError(t, err)
 	defer f.Close()
 	require.ErrorContains(t, Update(path, writeNew), path+" cannot be replaced while")
+	require.ErrorContains(t, writeIn(path, writeNew), path+" cannot be replaced while")
 	holds(t, path, "old")
 }

@@ -2,6 +2,7 @@ package atomicfile
 
 import (
 	"os"
+	"path/filepath"
 	"strconv"
 	"sync"
 
@@ -12,18 +13,33 @@ const descriptors = "/proc/self/fd/"
 
 var canLink = sync.OnceValue(func() bool { return unix.Access(descriptors, unix.X_OK) == nil })
 
-// openUnnamed returns a file that is in no folder yet, or nil. Label is for messages.
-func openUnnamed(folder, label string) *os.File {
+// openUnnamed returns a file that can be linked at path but is in no folder yet, or nil.
+func openUnnamed(in space, path string) *os.File {
 	if !canLink() {
 		return nil
 	}
-	fd, err := unix.Open(folder, unix.O_TMPFILE|unix.O_RDWR|unix.O_CLOEXEC, 0o666)
+	folder, err := folderOf(in, path)
 	if err != nil {
 		return nil
 	}
-	return os.NewFile(uintptr(fd), label)
+	defer folder.Close()
+	fd, err := unix.Openat(int(folder.Fd()), ".", unix.O_TMPFILE|unix.O_RDWR|unix.O_CLOEXEC, 0o666)
+	if err != nil {
+		return nil
+	}
+	return os.NewFile(uintptr(fd), path)
 }
 
-func link(f *os.File, path string) error {
-	return unix.Linkat(unix.AT_FDCWD, descriptors+strconv.Itoa(int(f.Fd())), unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW)
+func link(f *os.File, in space, path string) error {
+	folder, err := folderOf(in, path)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	return unix.Linkat(unix.AT_FDCWD, descriptors+strconv.Itoa(int(f.Fd())), int(folder.Fd()), filepath.Base(path), unix.AT_SYMLINK_FOLLOW)
+}
+
+// folderOf opens the folder that path is in, which need not be readable.
+func folderOf(in space, path string) (*os.File, error) {
+	return in.OpenFile(filepath.Dir(path), unix.O_PATH|unix.O_DIRECTORY, 0)
 }

@@ -7,6 +7,6 @@ import (
 	"os"
 )
 
-func openUnnamed(_, _ string) *os.File { return nil }
+func openUnnamed(space, string) *os.File { return nil }
 
-func link(*os.File, string) error { return errors.ErrUnsupported }
+func link(*os.File, space, string) error { return errors.ErrUnsupported }

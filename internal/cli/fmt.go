@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/quarry/quarry/internal/atomicfile"
 	"github.com/quarry/quarry/internal/finder"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders/scenetext"
@@ -71,10 +72,12 @@ func (c *fmtCommand) format(file string) (changed bool, err error) {
 		known := slices.Concat(scenetext.Loader.Extensions, settingsExtensions)
 		return false, about(file, fmt.Errorf("not one of Quarry's text files, which end in %s", strings.Join(known, ", ")))
 	}
-	if err := checkInProject(file); err != nil {
+	f, err := openInProject(file)
+	if err != nil {
 		return false, about(file, err)
 	}
-	old, err := readText(file)
+	defer f.root.Close()
+	old, err := f.read()
 	if err != nil {
 		return false, err
 	}
@@ -85,18 +88,32 @@ func (c *fmtCommand) format(file string) (changed bool, err error) {
 	if c.Check {
 		return true, nil
 	}
-	return true, writeWhole(file, canonical)
+	return true, f.write(canonical)
 }
 
-// checkInProject fails if links lead a file out of the root that a build of it would have.
-func checkInProject(file string) error {
-	absolute, err := filepath.Abs(file)
+// openInProject confines a file to the root that a build of it would have, which the caller closes.
+// It fails if links lead the file out of that.
+func openInProject(path string) (textFile, error) {
+	absolute, err := filepath.Abs(path)
 	if err == nil {
 		_, err = os.Stat(absolute)
 	}
 	if err != nil {
-		return err
+		return textFile{}, err
 	}
 	folder := filepath.Dir(absolute)
-	return finder.CheckWithin(cmp.Or(finder.MarkedRoot(folder), folder), absolute)
+	folder = cmp.Or(finder.MarkedRoot(folder), folder)
+	if err := finder.CheckWithin(folder, absolute); err != nil {
+		return textFile{}, err
+	}
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return textFile{}, err
+	}
+	name, _ := filepath.Rel(folder, absolute) // the one is above the other
+	if name, err = atomicfile.Follow(root, name); err != nil {
+		root.Close()
+		return textFile{}, err
+	}
+	return textFile{path, root, name}, nil
 }

@@ -49,16 +49,20 @@ func (c *manifestCommand) Run(in *invocation) error {
 		return about(c.Dir, err)
 	}
 	defer root.Close()
-	if _, err := root.Readlink(manifest.FileName); err == nil && c.File == "" {
-		return about(result.Manifest, errors.New("it is a link: remove it, or name the manifest with --file"))
+	file := textFile{path: result.Manifest}
+	if c.File == "" {
+		file.root, file.name = root, manifest.FileName
+		if _, err := root.Readlink(file.name); err == nil {
+			return about(file.path, errors.New("it is a link: remove it, or name the manifest with --file"))
+		}
 	}
 	options := manifest.Options{Progress: in.progress.set}
-	options.Except, _ = os.Stat(result.Manifest)
+	options.Except, _ = file.stat()
 	var d manifest.Difference
 	if c.Verify {
-		result.Files, d, err = verifyManifest(in, root.FS(), result.Manifest, options)
+		result.Files, d, err = verifyManifest(in, root.FS(), file, options)
 	} else {
-		result.Files, err = writeManifest(in, root.FS(), result.Manifest, options)
+		result.Files, err = writeManifest(in, root.FS(), file, options)
 	}
 	result.OK, result.Errors = err == nil, messages(err)
 	result.Changed, result.Missing, result.Added = orEmpty(d.Changed), orEmpty(d.Missing), orEmpty(d.Added)
@@ -74,30 +78,30 @@ func (c *manifestCommand) Run(in *invocation) error {
 	}))
 }
 
-func readManifest(file string) (manifest.Manifest, error) {
-	text, err := readText(file)
+func readManifest(file textFile) (manifest.Manifest, error) {
+	text, err := file.read()
 	if err != nil {
 		return nil, err
 	}
-	return manifest.Parse(file, text)
+	return manifest.Parse(file.path, text)
 }
 
-func writeManifest(in *invocation, tree fs.FS, file string, o manifest.Options) (files int, err error) {
+func writeManifest(in *invocation, tree fs.FS, file textFile, o manifest.Options) (files int, err error) {
 	if o.Except != nil && o.Except.Size() > 0 {
 		if _, err := readManifest(file); err != nil {
-			return 0, about(file, errors.New("this is no manifest, and would be overwritten: remove it, or choose another file"))
+			return 0, about(file.path, errors.New("this is no manifest, and would be overwritten: remove it, or choose another file"))
 		}
 	}
 	m, err := manifest.Of(in.ctx, tree, o)
 	if err != nil {
 		return 0, err
 	} else if len(m) == 0 {
-		return 0, about(file, errors.New("the folder holds no file to list"))
+		return 0, about(file.path, errors.New("the folder holds no file to list"))
 	}
-	return len(m), writeWhole(file, m.Bytes())
+	return len(m), file.write(m.Bytes())
 }
 
-func verifyManifest(in *invocation, tree fs.FS, file string, o manifest.Options) (files int, d manifest.Difference, err error) {
+func verifyManifest(in *invocation, tree fs.FS, file textFile, o manifest.Options) (files int, d manifest.Difference, err error) {
 	if o.Also, err = readManifest(file); err != nil {
 		return 0, d, err
 	}
@@ -107,7 +111,7 @@ func verifyManifest(in *invocation, tree fs.FS, file string, o manifest.Options)
 	}
 	d = o.Also.Compare(now)
 	if n := len(d.Changed) + len(d.Missing) + len(d.Added) + len(d.Renamed); n > 0 {
-		err = about(file, fmt.Errorf("the tree differs from it in %s", count(n, "file")))
+		err = about(file.path, fmt.Errorf("the tree differs from it in %s", count(n, "file")))
 	}
 	return len(o.Also), d, err
 }

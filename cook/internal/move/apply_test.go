@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
@@ -50,6 +51,14 @@ func perform(t *testing.T, root string, r Request) {
 	require.NoError(t, p.Apply(t.Context()))
 }
 
+func stepsOf(t *testing.T, p *Plan) []step {
+	t.Helper()
+	root, err := os.OpenRoot(p.tree.Root)
+	require.NoError(t, err)
+	t.Cleanup(func() { root.Close() })
+	return p.steps(root)
+}
+
 func snapshot(t *testing.T, root string) map[string]string {
 	t.Helper()
 	all := map[string]string{}
@@ -69,17 +78,50 @@ func TestTheSameRequestFinishesAMoveThatWasKilled(t *testing.T) {
 		whole := project(t)
 		p, err := plan(t, whole, r)
 		require.NoError(t, err)
-		count := len(p.steps())
+		count := len(stepsOf(t, p))
 		require.NoError(t, p.Apply(t.Context()))
 		for done := 1; done < count; done++ {
 			root := project(t)
 			p, err := plan(t, root, r)
 			require.NoError(t, err)
-			for _, s := range p.steps()[:done] {
+			for _, s := range stepsOf(t, p)[:done] {
 				require.NoError(t, s.do())
 			}
 			perform(t, root, r)
 			require.Equal(t, snapshot(t, whole), snapshot(t, root), "%v after %d steps", r, done)
+		}
+	}
+}
+
+func TestALinkMadeDuringAMoveDoesNotLeadItOut(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("links need a privilege")
+	}
+	request := Request{Old: "kit/a.txt", New: "spare/new/z.txt"}
+	p, err := plan(t, project(t), request)
+	require.NoError(t, err)
+	for done := range stepsOf(t, p) {
+		root, outside := project(t), t.TempDir()
+		p, err := plan(t, root, request)
+		require.NoError(t, err)
+		steps := stepsOf(t, p)
+		for _, s := range steps[:done] {
+			require.NoError(t, s.do())
+		}
+		for _, folder := range []string{"kit", "spare"} {
+			require.NoError(t, os.Rename(filepath.Join(root, folder), filepath.Join(outside, folder)))
+			require.NoError(t, os.Symlink(filepath.Join(outside, folder), filepath.Join(root, folder)))
+		}
+		before := snapshot(t, outside)
+		for i, s := range steps {
+			change := s.do
+			if i < done {
+				change = s.undo
+			}
+			if err := change(); err != nil {
+				require.ErrorContains(t, err, "path escapes")
+			}
+			require.Equal(t, before, snapshot(t, outside), "step %d, with links made after %d", i, done)
 		}
 	}
 }

@@ -148,7 +148,7 @@ func (p *Plan) chooseSidecar(respelled bool) error {
 
 // checkLink refuses a move that would leave a link pointing elsewhere.
 func (p *Plan) checkLink(link string) error {
-	target, err := os.Readlink(p.osPath(link))
+	target, err := os.Readlink(filepath.Join(p.tree.Root, filepath.FromSlash(link)))
 	if err != nil || filepath.IsAbs(target) || p.Already {
 		return err
 	}
@@ -158,8 +158,4 @@ func (p *Plan) checkLink(link string) error {
 		return fmt.Errorf("the link %s would break: remove it first", names.Printable(link))
 	}
 	return nil
-}
-
-func (p *Plan) osPath(name string) string {
-	return filepath.Join(p.tree.Root, filepath.FromSlash(name))
 }
