@@ -50,10 +50,11 @@ func (s *supplier) file(ctx context.Context, job convert.Job) supply {
 	order := workers.Order{Converter: workers.ConverterOf(loader), Job: job, Limits: s.options.Limits}
 	keyed := order
 	keyed.Job.Settings = job.Settings.Unplaced()
-	chain := reuse.Chain{Job: wire.Hash("job", s.rules, keyed), File: job.File, Digest: s.ledger.Digest}
+	recorder := &reuse.Recorder{Ledger: s.ledger, File: job.File}
+	chain := reuse.Chain{Job: wire.Hash("job", s.rules, keyed), File: job.File, Digest: recorder.Digest}
 	got, used := s.recall(ctx, order, chain)
 	if !got.work.Cached {
-		got, used = s.convert(ctx, loader.Name, order, chain)
+		got, used = s.convert(ctx, loader.Name, order, chain, recorder)
 	}
 	got.work.Converter, got.used = loader.Name, used
 	if got.err == nil && !got.NeedsUsage && !job.IDsOnly {
@@ -84,8 +85,7 @@ func (s *supplier) recall(ctx context.Context, order workers.Order, chain reuse.
 	return supply{}, nil
 }
 
-func (s *supplier) convert(ctx context.Context, loader string, order workers.Order, chain reuse.Chain) (supply, []inputs.Input) {
-	recorder := &reuse.Recorder{Ledger: s.ledger}
+func (s *supplier) convert(ctx context.Context, loader string, order workers.Order, chain reuse.Chain, recorder *reuse.Recorder) (supply, []inputs.Input) {
 	const small = 256 << 10
 	for _, q := range inputs.About(order.Job.File) {
 		if stamp, _ := s.tree.Stamp(q.File); q.Kind != inputs.Content || stamp.Size <= small {

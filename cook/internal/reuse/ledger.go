@@ -93,14 +93,20 @@ func (l *Ledger) edit(file string, change func(*page)) {
 
 // Digest returns that of the answer to q, reading a file only if it may have changed.
 func (l *Ledger) Digest(q inputs.Question) inputs.Digest {
-	if q.Kind == inputs.Content {
-		stamp, settled := l.tree.Stamp(q.File)
-		if p := l.page(q.File); settled && p.Stamp == stamp && l.tree.Limits.CheckBytes(stamp.Size) == nil {
-			return p.Digest
-		}
+	digest, ok := l.remembered(q)
+	if !ok {
+		_, digest = l.answer(q)
 	}
-	_, digest := l.answer(q)
 	return digest
+}
+
+func (l *Ledger) remembered(q inputs.Question) (_ inputs.Digest, ok bool) {
+	if q.Kind != inputs.Content {
+		return inputs.Digest{}, false
+	}
+	stamp, settled := l.tree.Stamp(q.File)
+	p := l.page(q.File)
+	return p.Digest, settled && p.Stamp == stamp && l.tree.Limits.CheckBytes(stamp.Size) == nil
 }
 
 func (l *Ledger) answer(q inputs.Question) (inputs.Answer, inputs.Digest) {

@@ -1,7 +1,6 @@
 package workers
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -39,7 +38,7 @@ func startChild(ctx context.Context, command []string, setup Setup) (*child, err
 	if err != nil {
 		return nil, errors.Join(err, theirIn.Close(), out.Close())
 	}
-	c := &child{pipe: pipe{bufio.NewReader(in), out}, cmd: exec.Command(command[0], command[1:]...)}
+	c := &child{pipe: newPipe(in, out), cmd: exec.Command(command[0], command[1:]...)}
 	setup.Scratch = filepath.Join(os.TempDir(), "quarry-"+rand.Text())
 	c.cmd.Stderr, c.cmd.WaitDelay = &c.said, time.Second
 	connect(c.cmd, theirIn, theirOut)
@@ -82,7 +81,7 @@ func (c *child) run(ctx context.Context, order Order, ask inputs.Ask, limits Set
 	spare := context.AfterFunc(timed, c.end)
 	defer spare()
 	c.said.forget()
-	for message := any(order); c.send(message) == nil; {
+	for failure := c.send(order); failure == nil; {
 		r, err := receive[report](c.next)
 		if err == nil && r.Outcome != nil && spare() {
 			return *r.Outcome, nil
@@ -92,9 +91,11 @@ func (c *child) run(ctx context.Context, order Order, ask inputs.Ask, limits Set
 		} else if r.Question == nil {
 			break
 		}
-		if message, err = ask(ctx, *r.Question); err != nil {
+		answer, err := ask(ctx, *r.Question)
+		if err != nil {
 			return Outcome{}, err
 		}
+		failure = c.sendAnswer(answer)
 	}
 	late := timed.Err() != nil
 	switch c.end(); {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/quarry/quarry/cook/internal/inputs"
@@ -16,7 +17,9 @@ import (
 //	parent: Setup     child: greeting
 //	parent: Order     child: report with a Question
 //	parent: Answer    child: report with a Question, or with the end of the order
-const greeting = "quarry worker 1"
+//
+// An Answer's Data follows it in a frame of its own, so that neither side copies it.
+const greeting = "quarry worker 2"
 
 // Setup is what a child is told first.
 type Setup struct {
@@ -37,15 +40,29 @@ type report struct {
 // A pipe carries values, each after its length.
 type pipe struct {
 	in  *bufio.Reader
-	out io.Writer
+	out *bufio.Writer
+	// trusted is the most memory that a length is given before its bytes have come.
+	trusted int64
 }
 
-func (p pipe) send(value any) error {
-	var length [8]byte
-	frame := wire.Marshal(length, value)
-	binary.LittleEndian.PutUint64(frame, uint64(len(frame)-len(length)))
-	_, err := p.out.Write(frame)
-	return err
+func newPipe(in io.Reader, out io.Writer) pipe {
+	return pipe{bufio.NewReader(in), bufio.NewWriter(out), 64 << 20}
+}
+
+func (p pipe) send(value any) error { return p.sendFrames(wire.Marshal(value)) }
+
+func (p pipe) sendAnswer(a inputs.Answer) error {
+	data := a.Data
+	a.Data = nil
+	return p.sendFrames(wire.Marshal(a), data)
+}
+
+func (p pipe) sendFrames(frames ...[]byte) error {
+	for _, frame := range frames { // Flush reports any failure
+		_, _ = p.out.Write(binary.LittleEndian.AppendUint64(p.out.AvailableBuffer(), uint64(len(frame))))
+		_, _ = p.out.Write(frame)
+	}
+	return p.out.Flush()
 }
 
 func (p pipe) next() ([]byte, error) {
@@ -53,8 +70,7 @@ func (p pipe) next() ([]byte, error) {
 	if err := binary.Read(p.in, binary.LittleEndian, &length); err != nil {
 		return nil, err
 	}
-	const trusted = 64 << 20 // beyond this, memory is taken only as the bytes come
-	frame := bytes.NewBuffer(make([]byte, 0, min(max(length, 0), trusted)+bytes.MinRead))
+	frame := bytes.NewBuffer(make([]byte, 0, min(max(length, 0), p.trusted)+bytes.MinRead))
 	_, err := io.CopyN(frame, p.in, length)
 	return frame.Bytes(), err
 }
@@ -65,4 +81,13 @@ func receive[T any](next func() ([]byte, error)) (value T, err error) {
 		return value, err
 	}
 	return wire.Unmarshal[T](frame)
+}
+
+func receiveAnswer(next func() ([]byte, error)) (inputs.Answer, error) {
+	a, err := receive[inputs.Answer](next)
+	if err == nil {
+		a.Data, err = next()
+	}
+	a.Data = slices.Clip(a.Data)
+	return a, err
 }

@@ -1,7 +1,6 @@
 package workers
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"os"
@@ -19,12 +18,12 @@ const overMemory = 77
 // Serve makes this process a child of a [Pool]. It ends the process when the parent
 // lets go of it or dies, whatever a loader is doing; so it returns only a failure.
 func Serve(start func(Setup) Runner) error {
-	in, out := parentPipes()
-	p := pipe{bufio.NewReader(in), out}
+	p := newPipe(parentPipes())
 	setup, err := receive[Setup](p.next)
 	if err != nil {
 		return errors.New("this command is for a build to start")
 	}
+	p.trusted = setup.Memory
 	useScratch(setup.Scratch)
 	defer os.RemoveAll(setup.Scratch)
 	frames := make(chan []byte, 1)
@@ -82,7 +81,7 @@ func (s *server) ask(_ context.Context, q inputs.Question) (inputs.Answer, error
 	if err := s.send(report{Question: &q}); err != nil {
 		return inputs.Answer{}, err
 	}
-	return receive[inputs.Answer](s.take)
+	return receiveAnswer(s.take)
 }
 
 // watchMemory ends the process if it passes the limit before stop, which returns the most seen.
