@@ -51,6 +51,13 @@ func Keyword(tokens []Token) string {
 	return ""
 }
 
+// Deepest bounds nesting whatever the limits say, so that a reader may recurse
+// for each form without overflowing a goroutine's stack.
+const Deepest = 1 << 18
+
+// CurlyQuotes are what word processors put around a string. Any of them starts or ends one.
+const CurlyQuotes = "“”„"
+
 // IsSpace includes what arrives unseen with pasted text, and the DOS end-of-file mark.
 func IsSpace(c rune) bool {
 	return unicode.IsSpace(c) || c == '\uFEFF' || c == '\u200B' || c == '\x1A'

@@ -58,12 +58,12 @@ type rowSource struct {
 func (p *parser) scene(file asset.Dep, data []byte) []*asset.Draft {
 	s := &sceneParser{parser: p, labels: roster{what: "label"}, clips: roster{what: "clip"}}
 	rows := guessRows(data)
-	if rows > manyRows || p.limits.CheckNodes(int64(len(data)/shortestRow)) != nil {
-		rows = 1 + countRows(data)
-		if err := p.limits.CheckNodes(int64(rows - 1)); err != nil && rows > manyRows { // a smaller scene fails at the very row
-			p.Failf("too many nodes: %w", err)
+	if rows > many || p.limits.CheckNodes(int64(len(data)/shortestItem)) != nil {
+		c := takeCensus(data)
+		if p.check(c.check(p.limits)); p.Err() != nil {
 			return nil
 		}
+		rows = 1 + c.rows
 	}
 	s.Nodes, s.sources = make([]asset.Node, 0, rows), make([]rowSource, 0, rows)
 	s.names.Grow(8 * rows)

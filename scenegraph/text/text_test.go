@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -107,6 +108,9 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		drafts := project.read(t, source)
+		if asset.SceneType.Record(drafts[0]) != nil && !strings.Contains(strings.ToLower(source), "matrix") { // shear adds rows
+			require.Equal(t, counted(project.scene(t, source)), text.Census(source))
+		}
 		require.Equal(t, drafts, project.read(t, format(t, source)))
 		written := write(t, drafts...)
 		require.Equal(t, written, write(t, project.read(t, written)...))

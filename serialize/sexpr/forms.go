@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/token"
 )
 
 // Forms reads the forms that make up the rest of the open form, or of the file,
@@ -95,10 +96,6 @@ func (r *Reader) unusualKeyword(k *Keywords) int {
 	return i
 }
 
-// deepest bounds nesting whatever the limits say, so that a caller may recurse
-// for each form without overflowing a goroutine's stack.
-const deepest = 1 << 18
-
 func (r *Reader) enter(keyword string) bool {
 	r.form = openForm{keyword, r.last, r.form.depth + 1}
 	if r.form.depth > r.allowed {
@@ -110,8 +107,8 @@ func (r *Reader) enter(keyword string) bool {
 func (r *Reader) checkDepth() {
 	if err := r.limits.CheckDepth(int64(r.form.depth)); err != nil {
 		r.Failf("forms are nested too deeply: %w", err)
-	} else if r.form.depth > deepest {
-		r.Failf("forms are nested more than %d deep", deepest)
+	} else if r.form.depth > token.Deepest {
+		r.Failf("forms are nested more than %d deep", token.Deepest)
 	}
 	r.allowed = r.form.depth
 }

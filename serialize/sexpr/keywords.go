@@ -72,7 +72,7 @@ func (k *Keywords) leading(text string) int {
 	return -1
 }
 
-// index returns the number of a keyword in any case, or -1.
+// index returns the number of a keyword in any case, or -1. The length tells ſ from s.
 func (k *Keywords) index(word string) int {
-	return slices.IndexFunc(k.words, func(known string) bool { return strings.EqualFold(known, word) })
+	return slices.IndexFunc(k.words, func(known string) bool { return len(known) == len(word) && strings.EqualFold(known, word) })
 }

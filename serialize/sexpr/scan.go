@@ -21,8 +21,6 @@ var endsWord = func() (table [256]bool) {
 	return table
 }()
 
-const curlyQuotes = "“”„"
-
 // startsToken reports whether c is certain to be the first byte of a token, if one may start there.
 func startsToken(c byte) bool { return c-'!' <= '~'-'!' && c != ';' }
 
@@ -96,7 +94,7 @@ func (r *Reader) word() string {
 		if c := rest[i]; endsWord[c] {
 			return rest[:i]
 		} else if c >= utf8.RuneSelf {
-			if c, _ := utf8.DecodeRuneInString(rest[i:]); token.IsSpace(c) || strings.ContainsRune(curlyQuotes, c) {
+			if c, _ := utf8.DecodeRuneInString(rest[i:]); token.IsSpace(c) || strings.ContainsRune(token.CurlyQuotes, c) {
 				return rest[:i]
 			}
 		}
@@ -114,7 +112,7 @@ func (r *Reader) scanWord() string {
 func (r *Reader) atString() bool {
 	rest := r.text[r.at:]
 	c, _ := utf8.DecodeRuneInString(rest)
-	return c == '"' || strings.HasPrefix(rest, `#"`) || (c >= utf8.RuneSelf && strings.ContainsRune(curlyQuotes, c))
+	return c == '"' || strings.HasPrefix(rest, `#"`) || (c >= utf8.RuneSelf && strings.ContainsRune(token.CurlyQuotes, c))
 }
 
 // scanString returns the value of the string that the reader has reached.
@@ -166,7 +164,7 @@ func plainString(s string) (value string, size int) {
 
 func curlyString(s string) (value string, size int) {
 	const opening = len("“")
-	end := opening + strings.IndexAny(s[opening:], curlyQuotes+"\"\r\n")
+	end := opening + strings.IndexAny(s[opening:], token.CurlyQuotes+"\"\r\n")
 	if end < opening || s[end] == '\r' || s[end] == '\n' {
 		return "", 0
 	}
@@ -178,7 +176,7 @@ func unclosedHint(line string) string {
 	switch {
 	case strings.Contains(line, `\"`):
 		return `: \" is a quotation mark, so take the backslash off the end`
-	case line[0] == '"' && strings.ContainsAny(line, curlyQuotes):
+	case line[0] == '"' && strings.ContainsAny(line, token.CurlyQuotes):
 		return `: end it with a straight ", not a curly one`
 	}
 	return ""

@@ -14,7 +14,7 @@ func init() {
 }
 
 func newScanner(file string, data []byte) *Reader {
-	return NewReader(file, data, asset.Limits{Depth: deepest})
+	return NewReader(file, data, asset.Limits{Depth: token.Deepest})
 }
 
 func scan(file string, data []byte) (string, []token.Token, error) {
