@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/quarry/quarry/asset"
-	"github.com/quarry/quarry/internal/raw"
 	"github.com/quarry/quarry/loaders"
 )
 
@@ -37,31 +36,6 @@ func (p *parser) element(s statement, topology asset.Topology) error {
 		topology++
 	}
 	return p.add(element{topology: topology, first: uint32(first), count: uint32(count), line: s.line})
-}
-
-// weighCorners refuses a text whose corners alone are beyond the Bytes limit, before they take any memory.
-func weighCorners(text string, limits asset.Limits) error {
-	size := int64(raw.Size[corner]())
-	if limits.CheckBytes(size*int64(strings.Count(text, " ")+strings.Count(text, "\t"))) == nil {
-		return nil // a blank comes before each
-	}
-	var corners int64
-	for s := range statements(text) {
-		if s.keyword != "f" && s.keyword != "fo" && s.keyword != "l" && s.keyword != "p" {
-			continue
-		}
-		values, blank := s.values(), true
-		for i := range len(values) {
-			if blank && values[i] > ' ' {
-				corners++
-			}
-			blank = values[i] <= ' '
-		}
-		if err := limits.CheckBytes(size * corners); err != nil {
-			return &loaders.Error{Line: s.line, Err: fmt.Errorf("the size of the corners so far: %w", err)}
-		}
-	}
-	return nil
 }
 
 // corner reads v, v/vt, v//vn or v/vt/vn.

@@ -41,6 +41,17 @@ func TestLimitsStopTheParserEarly(t *testing.T) {
 	}
 }
 
+func TestObjectsAndGroupsAreCountedHoweverTheyAreWritten(t *testing.T) {
+	const six, none = "o a\r\n \tG\tb\rg\r\r\n\u00a0O c\n\f\n o\\\n d\ng\u00a0e\n", "ogre\n# o\nusemtl o\n\n \n"
+	p := loadtest.Files{"a.obj": []byte(six + none + triangle + " ")}.Project(obj.Loader)
+	p.Limits.Nodes = 6
+	_, _, err := p.Load("a.obj")
+	assert.NoError(t, err)
+	p.Limits.Nodes = 5
+	_, _, err = p.Load("a.obj")
+	assert.ErrorContains(t, err, "6 exceeds the Nodes limit")
+}
+
 func TestANameThatEveryMeshRepeatsIsCharged(t *testing.T) {
 	text := triangle + "usemtl " + strings.Repeat("m", 20_000) + "\n" + numbered(3000, "g @\np 1\n")
 	assert.ErrorContains(t, format.Stopped(t, []byte(text), nil), "expands too far")

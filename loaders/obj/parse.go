@@ -44,8 +44,8 @@ func parse(src *loaders.Source) (*model, error) {
 	if text == "" {
 		return nil, errors.New("the file is empty: export it again")
 	}
-	if err := src.Limits.CheckNodes(int64(max(strings.Count(text, "\no "), strings.Count(text, "\ng ")))); err != nil {
-		return nil, fmt.Errorf("the objects or groups: %w", err) // before millions of them take any memory
+	if err := weighNodes(text, src.Limits); err != nil {
+		return nil, err
 	}
 	if err := weighCorners(text, src.Limits); err != nil {
 		return nil, err

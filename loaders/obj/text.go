@@ -15,17 +15,14 @@ import (
 	"github.com/quarry/quarry/internal/raw"
 )
 
-// decode returns a file as UTF-8 with line feeds, in place if it is that already.
+// decode returns a file as UTF-8 with line feeds. It may reuse and change data.
 func decode(data []byte) (string, error) {
 	data, intact := charset.Narrow(data)
 	if !intact {
 		return "", errors.New("this is binary data, or UTF-16 text that is damaged or cut short")
 	}
 	data = bytes.TrimRight(data, "\x00\x1a") // padding, and DOS's end of file
-	text := strings.ReplaceAll(raw.String(data), "\ufeff", "")
-	if strings.Contains(text, "\r") {
-		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
-	}
+	text := strings.ReplaceAll(raw.String(lineFeeds(data)), "\ufeff", "")
 	if strings.Contains(text, "\x00") {
 		text = padding.ReplaceAllString(text, "$1\n")
 	}
@@ -33,6 +30,25 @@ func decode(data []byte) (string, error) {
 		return "", errors.New("this is binary data, not Wavefront text: the file is damaged, or a compiler's")
 	}
 	return text, nil
+}
+
+// lineFeeds turns each CR, CRLF and CRCRLF into LF, in place.
+func lineFeeds(data []byte) []byte {
+	n := bytes.IndexByte(data, '\r')
+	if n < 0 {
+		return data
+	}
+	for i := n; i < len(data); i, n = i+1, n+1 {
+		if data[n] = data[i]; data[i] != '\r' {
+			continue
+		}
+		if data[n] = '\n'; bytes.HasPrefix(data[i+1:], []byte("\n")) {
+			i++
+		} else if bytes.HasPrefix(data[i+1:], []byte("\r\n")) {
+			i += 2
+		}
+	}
+	return data[:n]
 }
 
 // padding matches what is left of a fixed-width name. A longer run of zeros is a hole in the file.
