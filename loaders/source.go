@@ -9,6 +9,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/finder"
 	"github.com/quarry/quarry/internal/names"
 )
 
@@ -110,6 +111,9 @@ func (s *Source) checkChain(file string) error {
 		}
 		slices.Reverse(chain)
 		return fmt.Errorf("a file builds on itself: %s", strings.Join(chain, " -> "))
+	}
+	if depth > finder.LongestChain {
+		return fmt.Errorf("files build on each other more than %d deep", finder.LongestChain)
 	}
 	return s.Limits.CheckDepth(depth)
 }

@@ -15,6 +15,10 @@ import (
 	"github.com/quarry/quarry/internal/names"
 )
 
+// LongestChain is how deep one load may go through files that name each other, whatever the
+// limits say. Each step is a round trip to the build, and every file on the way may repeat the rest.
+const LongestChain = 256
+
 // A Finder remembers the folders that it has listed. It is safe for concurrent use.
 type Finder struct {
 	FS   fs.FS

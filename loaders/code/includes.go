@@ -7,6 +7,7 @@ import (
 	"path"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/finder"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders"
 )
@@ -87,6 +88,9 @@ func readIncludes(root *shaderFile, src *loaders.Source) {
 	read := func(f *shaderFile) error {
 		if err := src.Limits.CheckDepth(f.depth); err != nil {
 			return fmt.Errorf("the nesting of includes: %w", err)
+		}
+		if f.depth > finder.LongestChain {
+			return fmt.Errorf("includes are nested more than %d deep", finder.LongestChain)
 		}
 		data, err := src.ReadFile(f.Dep)
 		if err != nil {

@@ -190,6 +190,15 @@ func below(edges map[string][]string, from string) []string {
 	return found
 }
 
+func TestHeadersNestOnlySoDeep(t *testing.T) {
+	files := tree{"a.glsl": `#include "1.h"`, "b.glsl": `#include "0.h"`, "256.h": ""}
+	for i := range 256 {
+		files[fmt.Sprint(i, ".h")] = fmt.Sprintf(`#include "%d.h"`, i+1)
+	}
+	assert.Len(t, loadtest.Load(t, files.project(), "a.glsl").Drafts, 257)
+	refused(t, files, "b.glsl", "b.glsl: 255.h:1: #include: includes are nested more than 256 deep")
+}
+
 type countedReads struct {
 	loaders.Files
 	count int

@@ -56,6 +56,16 @@ func TestErrorsHaveTheirPlace(t *testing.T) {
 	assert.EqualError(t, err, "egg.material:1:17: hen.material:2:17: a file builds on itself: egg.material -> hen.material -> egg.material")
 }
 
+func TestMaterialsBuildOnEachOtherOnlySoDeep(t *testing.T) {
+	files := loadtest.Files{"256.material": []byte("(material)")}
+	for i := range 256 {
+		files[fmt.Sprint(i, ".material")] = fmt.Appendf(nil, `(material (from "%d.material"))`, i+1)
+	}
+	loadtest.Load(t, files.Project(scenetext.Loader), "1.material")
+	_, _, err := files.Project(scenetext.Loader).Load("0.material")
+	assert.ErrorContains(t, err, "255.material:1:17: files build on each other more than 256 deep")
+}
+
 func Example() {
 	project := &loaders.Project{
 		FS:      fstest.MapFS{"hall.scene": {Data: []byte(`(scene (transform (posiiton 0 1 0)))`)}},
