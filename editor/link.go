@@ -39,8 +39,8 @@ type FollowOptions struct {
 // that holds path, with the unsaved changes of other programs. A file is fetched when one of
 // its assets is first sought, and the seeker waits for that.
 //
-// If the hub ends, the database keeps what it has, Problems says so, and the next hub
-// brings it up to date. Close the follower before the database.
+// If the hub ends or is suspended, the database keeps what it has, Problems says so, and the
+// next hub brings it up to date. Close the follower before the database.
 func Follow(d *db.DB, path string, o FollowOptions) (*Follower, error) {
 	if wiring.DBOf(d).Overlay() != nil {
 		return nil, errOverlaid

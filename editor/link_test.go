@@ -226,6 +226,12 @@ func TestABadBatchIsRefusedWhole(t *testing.T) {
 	assert.Empty(t, blender.show(good))
 }
 
+func TestTheHubBeatsForAFollower(t *testing.T) {
+	t.Parallel()
+	follower := newPusher(t, newProject(t).serve(), 2)
+	require.Equal(t, frame("BEAT", nil), follower.receive(8))
+}
+
 func TestTheHubNeedsItsSecret(t *testing.T) {
 	hub := newProject(t).serve()
 	if info, err := os.Stat(description(hub)); assert.NoError(t, err) && runtime.GOOS != "windows" {

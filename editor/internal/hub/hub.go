@@ -142,7 +142,7 @@ func (h *Hub) file(dep asset.Dep) *source.File {
 func (h *Hub) apply(author *peer, c stock.Changes) {
 	h.pushed.Apply(c)
 	for p := range h.peers {
-		if p.conn.Flags&(link.Following|link.Asking) == 0 {
+		if !p.conn.Flags.Follows() {
 			continue
 		}
 		if p != author {

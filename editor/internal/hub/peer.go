@@ -59,13 +59,18 @@ func (p *peer) wants(folded string, f *source.File) bool {
 func (h *Hub) serve(conn *link.Conn) {
 	p := &peer{conn: conn, pending: make(chan struct{}, 1), files: map[string]bool{}, sent: map[handle.ID]bool{}, failing: map[string]string{}}
 	h.do(func() {
-		if h.peers[p] = true; conn.Flags&(link.Following|link.Asking) != 0 {
+		if h.peers[p] = true; conn.Flags.Follows() {
 			p.outbox.Add(h.pushed)
 		}
 	})
 	var writer sync.WaitGroup
 	writer.Go(func() { h.write(p) })
+	gone := make(chan struct{})
+	if conn.Flags.Follows() {
+		writer.Go(func() { conn.Beat(gone) })
+	}
 	h.read(p)
+	close(gone)
 	conn.Close()
 	h.do(func() {
 		delete(h.peers, p)

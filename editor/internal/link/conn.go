@@ -63,8 +63,10 @@ func shake(socket net.Conn, side func(c *Conn, own []byte) error) (*Conn, error)
 
 // exchange writes some bytes, and then reads so many.
 func (c *Conn) exchange(out []byte, n int) ([]byte, error) {
-	if _, err := c.socket.Write(out); err != nil {
-		return nil, err
+	if len(out) > 0 {
+		if _, err := c.socket.Write(out); err != nil {
+			return nil, err
+		}
 	}
 	in := make([]byte, n)
 	_, err := io.ReadFull(c.reader, in)
@@ -81,7 +83,9 @@ func greet(socket net.Conn, secret []byte, flags Flags) (*Conn, error) {
 		if !hmac.Equal(answer[nonce:], proof(secret, "hub", client, hub)) {
 			return errStranger
 		}
-		c.Flags = flags
+		if c.Flags = flags; flags.Follows() {
+			c.reader.Reset(wary{socket})
+		}
 		_, err = c.exchange(binary.LittleEndian.AppendUint32(proof(secret, "client", client, hub), uint32(flags)), 0)
 		return err
 	})

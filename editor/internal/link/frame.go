@@ -29,6 +29,7 @@ const (
 	List = "LIST"
 	Have = "HAVE"
 	Fail = "FAIL"
+	beat = "BEAT"
 )
 
 const (
@@ -82,7 +83,9 @@ func (c *Conn) Write(frames ...Frame) error {
 		if err := checkSize(f.Kind, int64(len(f.Data))); err != nil {
 			return err
 		}
-		pieces = append(pieces, binary.LittleEndian.AppendUint32([]byte(f.Kind), uint32(len(f.Data))), f.Data)
+		if pieces = append(pieces, binary.LittleEndian.AppendUint32([]byte(f.Kind), uint32(len(f.Data)))); len(f.Data) > 0 {
+			pieces = append(pieces, f.Data)
+		}
 	}
 	c.writing.Lock()
 	defer c.writing.Unlock()
