@@ -103,13 +103,21 @@ func (d *DB) list(folder, typeName string) (infos []Info) {
 	if d.overlay != nil {
 		overlaid = d.overlay.Entries(folder)
 	}
-	for _, m := range d.mounts {
+	for i, m := range d.mounts {
+		if folder == "" && typeName == "" {
+			infos = slices.Grow(infos, m.reader.Len())
+		}
+		uppermost := i == len(d.mounts)-1 && d.overlay == nil
 		for source := range m.reader.Entries(folder) {
 			id := source.Dep().ID
 			if e := d.byID[id]; e != nil && e.runtime() {
 				continue // it hides the pak's
 			}
-			if top, _ := d.locate(id); top == m && wanted(source.Type()) {
+			top := m
+			if !uppermost {
+				top, _ = d.locate(id)
+			}
+			if top == m && wanted(source.Type()) {
 				infos = append(infos, d.describeStored(source))
 			}
 		}

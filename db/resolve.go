@@ -29,9 +29,10 @@ type directory struct {
 	unneeded []*entry
 	outdated bool // whether an asset may have been left with an old version since the last Update
 
-	resolving map[handle.ID]bool
-	drafts    map[handle.ID]*asset.Draft // those being made
-	visit     uint64
+	resolving  map[handle.ID]bool
+	unresolved map[handle.ID]error        // those that have failed; nil unless links are being checked
+	drafts     map[handle.ID]*asset.Draft // those being made
+	visit      uint64
 }
 
 func newDirectory() directory {
@@ -60,18 +61,22 @@ func (e *ChainError) Error() string {
 // Unwrap returns Err.
 func (e *ChainError) Unwrap() error { return e.Err }
 
+// longestChain is how many steps of a chain are kept, besides the first.
+const longestChain = 64
+
 // needs puts dep at the start of an error's chain.
 func needs(dep asset.Dep, err error) error {
-	const longest = 64 // beyond this, only the two ends are kept
 	var chain *ChainError
 	if !errors.As(err, &chain) {
 		return &ChainError{[]asset.Dep{dep}, err}
 	}
-	return &ChainError{slices.Concat([]asset.Dep{dep}, chain.Chain[max(len(chain.Chain)-longest, 0):]), chain.Err}
+	return &ChainError{slices.Concat([]asset.Dep{dep}, chain.Chain[max(len(chain.Chain)-longestChain, 0):]), chain.Err}
 }
 
+var errCycle = errors.New("it contains itself")
+
 func cycleError(dep asset.Dep) error {
-	return needs(dep, &scenegraph.RuleError{Rule: "no cycles", Path: dep.String(), Err: errors.New("it contains itself")})
+	return needs(dep, &scenegraph.RuleError{Rule: "no cycles", Path: dep.String(), Err: errCycle})
 }
 
 // Find returns the handle of the asset with the given name, in any case and with
@@ -179,6 +184,9 @@ func (d *DB) resolve(dep asset.Dep) (*entry, error) {
 	if e != nil && (e.runtime() || e.epoch == d.epoch) {
 		return e, e.broken
 	}
+	if err := d.unresolved[dep.ID]; err != nil {
+		return nil, err
+	}
 	if d.resolving[dep.ID] {
 		return nil, cycleError(dep)
 	}
@@ -200,7 +208,9 @@ func (d *DB) resolve(dep asset.Dep) (*entry, error) {
 		dep = e.Dep
 	}
 	if err != nil {
-		err = needs(dep, err)
+		if err = needs(dep, err); m != nil {
+			d.noteUnresolved(dep.ID, err)
+		}
 	}
 	if e != nil && d.refresh(e, v, err) {
 		e.Dep = dep // one whose ID is pinned may have been renamed
@@ -213,6 +223,17 @@ func (d *DB) resolve(dep asset.Dep) (*entry, error) {
 		return nil, needs(dep, err)
 	}
 	return e, nil
+}
+
+// noteUnresolved saves each asset above a faulty one from following the whole chain again. A cycle
+// reads differently from each of its members, so one that is short enough to be shown is not noted.
+func (d *DB) noteUnresolved(id handle.ID, err error) {
+	if d.unresolved == nil {
+		return
+	}
+	if chain, _ := errors.AsType[*ChainError](err); len(chain.Chain) > longestChain || !errors.Is(err, errCycle) {
+		d.unresolved[id] = err
+	}
 }
 
 // refresh gives an asset the version that the mounts now hold, or the reason why

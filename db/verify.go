@@ -12,13 +12,18 @@ import (
 )
 
 // Verify checks every byte of the mounted paks, and then does what CheckLinks does.
-// It returns all the faults that it finds, joined. Only the owner may call it.
+// It returns all the faults that it finds, joined. A chain of dependencies that is past
+// the limit is refused before anything is read. Only the owner may call it.
 func (d *DB) Verify() error {
 	if !d.lock() {
 		return ErrClosed
 	}
 	mounts := slices.Clone(d.mounts)
 	d.mu.Unlock()
+	infos := d.linked()
+	if fault, found := d.findTooDeep(infos); found {
+		return fault.inPak()
+	}
 	var faults []error
 	for _, m := range mounts {
 		faults = append(faults, m.reader.Verify(d.registry))
@@ -26,8 +31,8 @@ func (d *DB) Verify() error {
 	if err := errors.Join(faults...); err != nil {
 		return err
 	}
-	for _, fault := range d.CheckLinks() {
-		faults = append(faults, fmt.Errorf("%s: %w", names.Printable(fault.Asset.Pak), fault.Err))
+	for _, fault := range d.checkLinks(infos) {
+		faults = append(faults, fault.inPak())
 	}
 	return errors.Join(faults...)
 }
@@ -38,39 +43,65 @@ type Fault struct {
 	Err   error
 }
 
-// CheckLinks follows every reference of every asset, and spawns and destroys each
-// scene, which applies all the rules. It reads no bulk data but the scenes' nodes.
+func (f Fault) inPak() error { return fmt.Errorf("%s: %w", names.Printable(f.Asset.Pak), f.Err) }
+
+// CheckLinks follows every reference of every asset, and finds each scene that cannot be
+// spawned, by any rule. It reads no bulk data but the scenes' nodes.
 // If an asset is past a limit, that is the one fault that it returns.
 // Only the owner may call it.
-func (d *DB) CheckLinks() (faults []Fault) {
-	d.mu.Lock()
-	defer d.SetStreaming(!d.paused)
-	d.paused = true
-	d.mu.Unlock()
-	infos, graph := d.List("", ""), wiring.GraphOf(d.graph)
-	measure, done := graph.Survey()
-	defer done()
-	for _, info := range infos {
-		// What leads up to a limit may be just within it, and take minutes to check.
-		if err := d.checkLinks(info, measure); errors.As(err, new(*asset.LimitError)) {
+func (d *DB) CheckLinks() []Fault {
+	infos := d.linked()
+	if fault, found := d.findTooDeep(infos); found {
+		return []Fault{fault}
+	}
+	return d.checkLinks(infos)
+}
+
+// linked lists the assets whose references must hold. A saved game may outlive what it refers to.
+func (d *DB) linked() []Info {
+	return slices.DeleteFunc(d.List("", ""), func(info Info) bool {
+		file, _ := names.Split(info.Name)
+		return file == savedGame
+	})
+}
+
+func (d *DB) checkLinks(infos []Info) (faults []Fault) {
+	defer d.beginChecking()()
+	errs := make([]error, len(infos))
+	var scenes []handle.Handle
+	var positions []int // of those among infos
+	for i, info := range infos {
+		h, err := d.FindID(info.ID)
+		if errs[i] = err; errors.As(err, new(*asset.LimitError)) {
 			return []Fault{{info, err}}
 		}
+		if err == nil && info.Type == asset.SceneType.Name() {
+			scenes, positions = append(scenes, h), append(positions, i)
+		}
 	}
-	for _, info := range infos {
-		if err := d.checkLinks(info, graph.Try); err != nil {
-			faults = append(faults, Fault{info, err})
+	for i, err := range wiring.GraphOf(d.graph).Survey(scenes) {
+		if errs[positions[i]] = err; errors.As(err, new(*asset.LimitError)) {
+			return []Fault{{infos[positions[i]], err}}
+		}
+	}
+	for i, err := range errs {
+		if err != nil {
+			faults = append(faults, Fault{infos[i], err})
 		}
 	}
 	return faults
 }
 
-func (d *DB) checkLinks(info Info, try func(scene handle.Handle) error) error {
-	if file, _ := names.Split(info.Name); file == savedGame {
-		return nil // it may outlive what it refers to
+// beginChecking pauses streaming and has failures remembered, until end is called.
+func (d *DB) beginChecking() (end func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	streaming := !d.paused
+	d.paused, d.unresolved = true, map[handle.ID]error{}
+	return func() {
+		d.mu.Lock()
+		d.unresolved = nil
+		d.mu.Unlock()
+		d.SetStreaming(streaming)
 	}
-	h, err := d.FindID(info.ID)
-	if err != nil || info.Type != asset.SceneType.Name() {
-		return err
-	}
-	return try(h)
 }

@@ -55,6 +55,7 @@ type Graph struct {
 	animator wiring.Animator
 	scratch  []handle.Handle // for collect
 	looked   int64           // how much searching edits have done since a spawn began
+	trial    *trial
 
 	changed atomic.Bool // whether the next Update has anything to do
 }

@@ -76,7 +76,10 @@ func (g *Graph) ownTrimmings(t *template) int64 {
 	}
 	for _, d := range t.details {
 		whole += int64(len(d.Tags) + len(d.Props) + len(d.Playing.Tracks) + len(d.Playing.Parameters))
-		parts += int64(len(d.NewName)) + g.parameters(d.Playing.Graph)
+		parts += int64(len(d.NewName))
+		if graph := g.animationGraph(d.Playing.Graph); graph != nil {
+			parts += int64(graph.Parameters.Count)
+		}
 		for _, tag := range d.Tags {
 			parts += int64(len(tag))
 		}
@@ -87,20 +90,20 @@ func (g *Graph) ownTrimmings(t *template) int64 {
 	return whole*trimming + parts
 }
 
-// parameters returns how many an animation graph has, or 0 if there is none.
-func (g *Graph) parameters(graph asset.Dep) int64 {
+// animationGraph returns the record of an animation graph, or nil if there is none.
+func (g *Graph) animationGraph(graph asset.Dep) *asset.AnimationGraph {
 	var h handle.Handle
 	if !graph.ID.IsZero() {
 		h, _ = g.assets.Resolve(graph) // playing it reports a failure
 	}
-	if record := pool.ViewOf[asset.AnimationGraph](g.store, asset.AnimationGraphType.ID()).Get(h); record != nil {
-		return int64(record.Parameters.Count)
-	}
-	return 0
+	return pool.ViewOf[asset.AnimationGraph](g.store, asset.AnimationGraphType.ID()).Get(h)
 }
 
 // freeLooks is how often a spawn may look at each thing that it makes, before that counts against the Nodes limit.
 const freeLooks = 32
+
+// allowance returns the free looks of one spawn.
+func (e extent) allowance() int64 { return freeLooks * (e.nodes + e.meshes + e.trimmings/trimming) }
 
 // regroupLooks is about how many looks it costs to regroup a submesh.
 const regroupLooks = 4

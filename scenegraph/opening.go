@@ -11,42 +11,24 @@ import (
 // An opening is what is known while one scene is opened with all its prefabs, so that nothing is
 // done again for each use of one.
 type opening struct {
-	number    uint64 // rises for each
-	depth     int64
-	surveying bool                 // whether it lasts for many scenes
-	kits      map[templateKey]*kit // without a subtree
-	picked    int64                // the rows and clips of the subtrees so far
+	number uint64 // rises for each
+	depth  int64
+	survey *survey              // if not nil, it lasts for many scenes, and none may be reloaded
+	kits   map[templateKey]*kit // without a subtree
+	picked int64                // the rows and clips of the subtrees so far
 }
 
 func (o *opening) enter() {
-	if o.depth++; o.depth == 1 && !o.surveying {
+	if o.depth++; o.depth == 1 && o.survey == nil {
 		o.number++
 	}
 }
 
 func (o *opening) leave() {
 	if o.depth--; o.depth == 0 {
-		o.kits, o.picked = nil, 0
-	}
-}
-
-// Survey returns a function that holds a scene to the limits without spawning it. Until done is
-// called, the scenes stay open, so that each prefab is measured once, and none may be reloaded.
-func (g wired) Survey() (measure func(scene handle.Handle) error, done func()) {
-	var open []*template
-	g.opening.number, g.opening.surveying = g.opening.number+1, true
-	measure = func(scene handle.Handle) error {
-		t, err := g.openTemplate(scene, "")
-		if err == nil {
-			open = append(open, t)
+		if o.picked = 0; o.survey == nil {
+			o.kits = nil
 		}
-		return err
-	}
-	return measure, func() {
-		for _, t := range open {
-			g.closeTemplate(t)
-		}
-		g.opening.surveying = false
 	}
 }
 

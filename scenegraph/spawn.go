@@ -16,7 +16,12 @@ import (
 // A scene that breaks a rule or a limit, or that refers to something missing, is
 // refused whole.
 func (g *Graph) Spawn(parent, scene handle.Handle) (handle.Handle, error) {
-	root, err := g.spawnChecked(parent, scene)
+	t, err := g.openTemplate(scene, "")
+	if err != nil {
+		return 0, err
+	}
+	defer g.closeTemplate(t)
+	root, err := g.spawnChecked(t, parent)
 	if err != nil {
 		return 0, err
 	}
@@ -26,21 +31,7 @@ func (g *Graph) Spawn(parent, scene handle.Handle) (handle.Handle, error) {
 	return root.self, nil
 }
 
-// Try returns the error that spawning a scene under the root would, and leaves no trace of it.
-func (g wired) Try(scene handle.Handle) error {
-	root, err := g.spawnChecked(g.root, scene)
-	if err == nil {
-		g.destroy(root)
-	}
-	return err
-}
-
-func (g *Graph) spawnChecked(parent, scene handle.Handle) (*node, error) {
-	t, err := g.openTemplate(scene, "")
-	if err != nil {
-		return nil, err
-	}
-	defer g.closeTemplate(t)
+func (g *Graph) spawnChecked(t *template, parent handle.Handle) (*node, error) {
 	root, err := g.spawn(t, parent, strict)
 	if err != nil {
 		return nil, err
@@ -67,7 +58,7 @@ func (g *Graph) spawn(t *template, parent handle.Handle, missing tolerance) (*no
 	defer func() { g.rules = rules }()
 
 	g.looked = 0
-	s := spawner{Graph: g, template: t, missing: missing, ending: &ending{allowance: freeLooks * (t.nodes + t.meshes + t.trimmings/trimming)}}
+	s := spawner{Graph: g, template: t, missing: missing, ending: &ending{allowance: t.allowance()}}
 	root, err := s.run(p, &t.Locals[0], 0, 0)
 	if err == nil {
 		err = s.finish(root)
@@ -94,8 +85,7 @@ type spawner struct {
 // run returns the instance's root even on failure, for the caller to destroy.
 func (s *spawner) run(parent *node, local *simd.Transform, outer, outerRow uint32) (*node, error) {
 	t := s.template
-	s.instance = s.newInstance(t, outer, outerRow)
-	s.slots = s.instances[s.instance].nodes.In(s.slab)
+	s.begin(outer, outerRow)
 	// Until its row is reached, a slot counts the children that its node will have.
 	for _, p := range t.Parents[1:] {
 		s.slots[p]++
@@ -144,6 +134,11 @@ func (s *spawner) run(parent *node, local *simd.Transform, outer, outerRow uint3
 	return root, nil
 }
 
+func (s *spawner) begin(outer, outerRow uint32) {
+	s.instance = s.newInstance(s.template, outer, outerRow)
+	s.slots = s.instances[s.instance].nodes.In(s.slab)
+}
+
 func (s *spawner) makeNode(row uint32, parent *node, local *simd.Transform) *node {
 	n, header := s.newNode(parent, local)
 	header.Origin, header.Item = s.instance, row
@@ -163,7 +158,7 @@ func (s *spawner) nodeOf(row uint32) *node {
 	return s.nodes.Get(s.targets[row])
 }
 
-func (s *spawner) makePrefab(row uint32, prefab *template) (*node, error) {
+func (s *spawner) makePrefab(row uint32, prefab *template) (root *node, err error) {
 	parent, local := s.nodeOf(s.template.Parents[row]), &s.template.Locals[row]
 	if prefab == nil { // it has vanished, but what a saved game put under it need not
 		n := s.makeNode(row, parent, local)
@@ -172,7 +167,11 @@ func (s *spawner) makePrefab(row uint32, prefab *template) (*node, error) {
 		return n, nil
 	}
 	inner := spawner{Graph: s.Graph, template: prefab, missing: s.missing, ending: s.ending}
-	root, err := inner.run(parent, local, s.instance, row)
+	if s.trial == nil {
+		root, err = inner.run(parent, local, s.instance, row)
+	} else {
+		root, err = inner.runOnTrial(parent, local, s.instance, row)
+	}
 	s.slots[row] = root.self.Payload()
 	return root, err
 }

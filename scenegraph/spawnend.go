@@ -105,7 +105,9 @@ func (s *spawner) play(n *node, p asset.Playing) {
 		s.plays = map[handle.Handle]int{}
 	}
 	root := n.self
-	s.plays[root]++
+	if s.plays[root]++; s.plays[root] > 1 || !s.isInstanceRoot(n) {
+		s.trial.noteDelicate()
+	}
 	s.afterwards(root, func() error {
 		if s.plays[root]--; s.plays[root] > 0 {
 			return nil
@@ -118,9 +120,11 @@ func (s *spawner) play(n *node, p asset.Playing) {
 func (s *spawner) afterwards(h handle.Handle, do func() error) {
 	s.later = append(s.later, func() error {
 		if s.store.Header(h) == nil {
+			s.trial.noteDelicate()
 			return nil
 		}
 		if err := s.tolerate(do()); err != nil {
+			s.trial.noteFailure(s.instance, true)
 			return &SceneError{s.template.dep, err}
 		}
 		return nil

@@ -66,6 +66,11 @@ func (g *Graph) restage(n *node, flags uint32) {
 	g.stage(n, &local, flags|g.vacate(n))
 }
 
+// dropHolesFrom cuts the staging area back to a position, past which every node has been destroyed.
+func (g *Graph) dropHolesFrom(position int) {
+	g.staged.Items, g.stagedLocals.Items = g.staged.Items[:position], g.stagedLocals.Items[:position]
+}
+
 // vacate leaves a hole where a node was, and returns its stagedDrawn flag.
 func (g *Graph) vacate(n *node) (drawn uint32) {
 	if n.place.staged() {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/quarry/quarry/asset"
@@ -63,29 +62,6 @@ type rowDetails struct {
 	prefab *template
 }
 
-// A SceneError says in which scene spawning went wrong. Prefabs nest them.
-type SceneError struct {
-	Scene asset.Dep
-	Err   error // a *SceneError too, if the fault is a prefab's
-}
-
-// Error names the scenes from the outermost inward. Of a very long chain it leaves out the middle.
-func (e *SceneError) Error() string {
-	const ends = 16
-	var scenes []string
-	cause := error(e)
-	for inner, ok := e, true; ok; inner, ok = cause.(*SceneError) { //nolint:errorlint // what wraps one has text of its own
-		scenes, cause = append(scenes, inner.Scene.String()), inner.Err
-	}
-	if len(scenes) > 2*ends {
-		scenes = slices.Replace(scenes, ends, len(scenes)-ends, "...")
-	}
-	return fmt.Sprintf("%s: %v", strings.Join(scenes, ": "), cause)
-}
-
-// Unwrap returns Err.
-func (e *SceneError) Unwrap() error { return e.Err }
-
 // A tolerance decides about something that a scene needs and cannot have. It
 // returns the error to fail with, or nil to go on without.
 type tolerance func(error) error
@@ -110,7 +86,16 @@ func (g *Graph) openTemplate(scene handle.Handle, subtree string) (*template, er
 		t.users++
 		return t, nil
 	}
-	dep := g.assets.Identify(scene)
+	if s := g.opening.survey; s != nil {
+		return s.open(key)
+	}
+	return g.loadTemplate(key)
+}
+
+// loadTemplate is openTemplate for a template that is not open.
+func (g *Graph) loadTemplate(key templateKey) (*template, error) {
+	scene, subtree := key.scene, key.subtree
+	header, dep := g.store.Live(scene), g.assets.Identify(scene)
 	if header.Type != asset.SceneType.ID() {
 		return nil, fmt.Errorf("%v is a %s, and only a Scene can be spawned", dep, g.store.Registry().Info(header.Type).Name)
 	}

@@ -60,7 +60,7 @@ type Graph interface {
 	Reloaded(changed func(handle.Handle) bool)
 	Source(node handle.Handle) (columns *asset.SceneColumns, done func())
 	Spawned(scene handle.Handle) bool
-	Survey() (measure func(scene handle.Handle) error, done func())
+	Survey(scenes []handle.Handle) []error
 	Try(scene handle.Handle) error
 	Amend(scene handle.Handle, locals map[asset.Key]simd.Transform)
 	Unamend(scene handle.Handle)
