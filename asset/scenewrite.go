@@ -8,6 +8,7 @@ import (
 
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/internal/raw"
+	"github.com/quarry/quarry/internal/tally"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -74,13 +75,13 @@ func composed(nodes []Node) (_ []Node, nameBytes int) {
 // keys returns every row's key, given or derived, and checks that no two nodes share one.
 func (s *SceneData) keys() ([]Key, error) {
 	var keys []Key
-	made := newKeyTally(len(s.Nodes))
+	made := tally.New(len(s.Nodes))
 	if slices.ContainsFunc(s.Nodes[1:], func(n Node) bool { return n.Key == 0 && n.Kind != OverrideNode }) {
 		var final bool
 		if keys, final = s.deriveKeys(made); final {
 			return keys, nil
 		}
-		made.reset()
+		made.Reset()
 	} else {
 		keys = make([]Key, len(s.Nodes))
 	}
@@ -92,7 +93,7 @@ func (s *SceneData) keys() ([]Key, error) {
 		if n.Kind == OverrideNode {
 			continue
 		}
-		if made.add(keys[row]) > 0 {
+		if made.Add(uint64(keys[row])) > 0 {
 			first := slices.Index(keys, keys[row])
 			return nil, fmt.Errorf("the nodes %q and %q share the key %016x", s.Nodes[first].Name, n.Name, keys[row])
 		}

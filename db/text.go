@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
@@ -36,23 +37,39 @@ func (d *DB) WriteText(w io.Writer, node handle.Handle, o text.WriteOptions) err
 		return err
 	}
 	root, self := d.graph.Instance(node)
+	typeOf := func(dep asset.Dep) string {
+		h, _ := d.FindID(dep.ID)
+		info, _ := d.Info(h)
+		return info.Type
+	}
 	if o.Type == nil {
-		o.Type = func(dep asset.Dep) string {
-			h, _ := d.FindID(dep.ID)
-			info, _ := d.Info(h)
-			return info.Type
-		}
+		o.Type = memoized(typeOf)
 	}
 	if o.Inline == nil {
-		o.Inline = func(dep asset.Dep) *asset.Draft {
-			if file, _ := names.Split(dep.Name); file != "" && (root != node || file != d.Identify(self).Name) {
+		inlined := []string{asset.LightType.Name(), asset.CameraType.Name(), asset.ColliderType.Name()}
+		o.Inline = memoized(func(dep asset.Dep) *asset.Draft {
+			file, _ := names.Split(dep.Name)
+			if file != "" && (root != node || file != d.Identify(self).Name) || !slices.Contains(inlined, typeOf(dep)) {
 				return nil
 			}
 			draft, _ := textSource{DB: d}.Draft(dep) // one that cannot be loaded is referred to
 			return draft
-		}
+		})
 	}
 	return text.WriteScene(w, scene, o)
+}
+
+// memoized asks about each asset once, however many nodes have it.
+func memoized[T any](ask func(asset.Dep) T) func(asset.Dep) T {
+	answers := map[handle.ID]T{}
+	return func(dep asset.Dep) T {
+		answer, known := answers[dep.ID]
+		if !known {
+			answer = ask(dep)
+			answers[dep.ID] = answer
+		}
+		return answer
+	}
 }
 
 // textSource gives a text what it refers to.

@@ -2,10 +2,12 @@ package scenegraph
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/tally"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -27,16 +29,36 @@ type capturer struct {
 	*Graph
 	exact    bool // a snapshot, not a description
 	scene    *asset.SceneData
-	subtree  []*node // depth-first
-	inside   map[*node]bool
-	expanded uint32 // the instance that is written out, not referred to
+	top      *node
+	expanded uint32       // the instance that is written out, not referred to
+	keys     *tally.Tally // those that rows have
 
-	rows     map[*node]uint32  // of the nodes that have a row which makes them
-	made     map[*node][]*node // the children that rows make under each node
-	twins    map[*node]twin
-	pristine map[*template]*pristine
-	driven   map[handle.Handle]targetSet
-	keys     map[asset.Key]bool
+	numbers numbering // of the subtree's nodes
+	notes   []note    // by number; the first is for any other node, and stays zero
+	twins   []twin    // likewise; nil if no instance is referred to
+
+	pristine        map[*template]*pristine
+	pristineNumbers numbering // each within its own instance
+}
+
+// A note is what a capturer knows of one node.
+type note struct {
+	row    uint32
+	made   bool // whether that row makes it
+	placed bool // and does so under its parent
+	driven targetSet
+}
+
+func (c *capturer) note(n *node) *note { return &c.notes[c.numbers.of(n)] }
+
+func (c *capturer) inside(n *node) bool { return c.numbers.of(n) != 0 }
+
+// subtree is an iterator over the nodes that are captured, depth-first. Under the graph's root
+// the pristine instances follow them.
+func (c *capturer) subtree(yield func(*node) bool) {
+	for n := c.top; c.inside(n) && yield(n); {
+		n = c.following(n, c.top, true)
+	}
 }
 
 type targetSet uint8
@@ -49,12 +71,11 @@ func (g *Graph) capture(h handle.Handle, exact bool) (*asset.SceneData, error) {
 		return nil, fmt.Errorf("capturing a scene: %w", ErrStale)
 	}
 	c := &capturer{
-		Graph: g, exact: exact, scene: asset.NewScene(), inside: map[*node]bool{}, rows: map[*node]uint32{},
-		made: map[*node][]*node{}, twins: map[*node]twin{}, pristine: map[*template]*pristine{},
-		driven: map[handle.Handle]targetSet{}, keys: map[asset.Key]bool{},
+		Graph: g, exact: exact, scene: asset.NewScene(), top: top,
+		numbers: numbering{}, pristine: map[*template]*pristine{}, pristineNumbers: numbering{},
 	}
-	for n := top; n != nil; n = g.following(n, top, true) {
-		c.subtree, c.inside[n] = append(c.subtree, n), true
+	c.notes = make([]note, 1+g.enumerate(c.numbers, top))
+	for n := range c.subtree {
 		c.noteDriven(n)
 	}
 	if !exact && g.isInstanceRoot(top) {
@@ -70,18 +91,36 @@ func (g *Graph) capture(h handle.Handle, exact bool) (*asset.SceneData, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, n := range c.subtree {
+	c.makeRoom(references)
+	for n := range c.subtree {
 		c.addRow(n, n == top && (h == g.root || c.expanded != 0))
 	}
 	for _, r := range references {
 		c.addOverrides(r)
 	}
-	for _, n := range c.subtree {
+	for n := range c.subtree {
 		c.addMoves(n)
 	}
 	c.separateKeys()
 	return c.scene, nil
 }
+
+// makeRoom sizes the scene for a row for each node that no prefab makes, and for some overrides.
+func (c *capturer) makeRoom(references []*reference) {
+	rows := len(c.notes)
+	for _, t := range c.twins {
+		if t.of != nil && t.pristine != t.of.pristine.root {
+			rows--
+		}
+	}
+	if c.keys = tally.New(rows); len(references) > 0 {
+		rows += rows / 4
+	}
+	c.scene.Nodes = append(make([]asset.Node, 0, rows), c.scene.Nodes...)
+}
+
+// claim reports whether a key is one that no row has yet, and takes it.
+func (c *capturer) claim(key asset.Key) bool { return key != 0 && c.keys.Add(uint64(key)) == 0 }
 
 func (g *Graph) isInstanceRoot(n *node) bool {
 	header := g.header(n)
@@ -91,7 +130,9 @@ func (g *Graph) isInstanceRoot(n *node) bool {
 func (c *capturer) noteDriven(n *node) {
 	if c.animator != nil && c.isInstanceRoot(n) {
 		for h, target := range c.animator.Driven(n.self) {
-			c.driven[h] |= 1 << target
+			if driven := c.nodes.Get(h); c.inside(driven) {
+				c.note(driven).driven |= 1 << target
+			}
 		}
 	}
 }
@@ -105,7 +146,7 @@ func (c *capturer) playing(n *node) asset.Playing {
 
 // addRow adds the row that makes a node, unless a prefab makes it.
 func (c *capturer) addRow(n *node, asRoot bool) {
-	twin, spawned := c.twins[n]
+	twin, spawned := c.twin(n)
 	if spawned && twin.of.live != n {
 		return
 	}
@@ -129,21 +170,20 @@ func (c *capturer) addRow(n *node, asRoot bool) {
 		c.setRoot(n, row)
 		return
 	}
-	if key := c.Key(n.self); !c.keys[key] {
-		row.Key, c.keys[key] = key, true
+	if key := c.Key(n.self); c.claim(key) {
+		row.Key = key
 	}
-	if parent := c.capturedParent(n); parent != nil {
-		if above, ok := c.rowOf(parent); ok {
-			row.Parent, c.made[parent] = above, append(c.made[parent], n)
-		}
+	note := c.note(n)
+	if n != c.top {
+		row.Parent, note.placed = c.rowOf(c.nodes.Slot(n.parent))
 	}
-	c.rows[n] = c.scene.Add(row)
+	note.row, note.made = c.scene.Add(row), true
 }
 
 // unposed returns a node's local, but with what its scene says for the properties
 // that the described instance's own clips overwrite.
 func (c *capturer) unposed(n *node) simd.Transform {
-	local, driven := c.local(n), c.driven[n.self]
+	local, driven := c.local(n), c.note(n).driven
 	if instance, row := c.maker(n); instance != 0 && instance == c.expanded {
 		rest := &c.instances[instance].template.Locals[row]
 		if driven.has(asset.PositionTarget) {
@@ -157,14 +197,6 @@ func (c *capturer) unposed(n *node) simd.Transform {
 		}
 	}
 	return local
-}
-
-// capturedParent returns n's parent, if that is being captured too.
-func (c *capturer) capturedParent(n *node) *node {
-	if parent := c.nodes.Slot(n.parent); c.inside[parent] {
-		return parent
-	}
-	return nil
 }
 
 func (c *capturer) setRoot(n *node, row asset.Node) {
@@ -187,7 +219,7 @@ func (c *capturer) setRoot(n *node, row asset.Node) {
 			extra.Assets = append(extra.Assets, a)
 		}
 	}
-	if c.scene.Nodes[0], c.rows[n] = row, 0; extra.Assets != nil {
+	if c.scene.Nodes[0], c.note(n).made = row, true; extra.Assets != nil {
 		c.scene.Add(extra)
 	}
 }
@@ -195,11 +227,11 @@ func (c *capturer) setRoot(n *node, row asset.Node) {
 // rowOf returns the row that stands for a node, adding an override if a prefab
 // makes it. That has to wait until the prefab has its row.
 func (c *capturer) rowOf(n *node) (uint32, bool) {
-	if row, ok := c.rows[n]; ok {
-		return row, true
+	if note := c.note(n); note.made {
+		return note.row, true
 	}
-	twin := c.twins[n]
-	if _, ok := c.rows[twin.of.live]; !ok {
+	twin, _ := c.twin(n)
+	if !c.note(twin.of.live).made {
 		return 0, false
 	}
 	return c.overrideRow(twin.of, twin.pristine), true
@@ -208,44 +240,50 @@ func (c *capturer) rowOf(n *node) (uint32, bool) {
 // addMoves puts a node's children in their order, where spawning would not.
 // Parents are dealt with first, so no move can make a cycle.
 func (c *capturer) addMoves(n *node) {
-	var expected []*node
-	if twin, spawned := c.twins[n]; spawned {
-		for _, child := range c.transforms(twin.pristine) {
-			if live := twin.of.liveOf[child]; live != nil && live.parent == n.self.Payload() {
-				expected = append(expected, live)
-			}
+	child := c.transformFrom(n, 0)
+	for expected := range c.spawnedUnder(n) {
+		if child != expected {
+			break
 		}
+		child = c.nextSibling(child)
 	}
-	expected = append(expected, c.made[n]...)
-	children := slices.DeleteFunc(c.transforms(n), func(child *node) bool { return !c.inside[child] })
-	for len(children) > 0 && len(expected) > 0 && children[0] == expected[0] {
-		children, expected = children[1:], expected[1:]
-	}
-	for _, child := range children {
+	for ; c.inside(child); child = c.nextSibling(child) {
 		row, _ := c.rowOf(child)
 		parent, _ := c.rowOf(n)
 		c.scene.Moves = append(c.scene.Moves, asset.Move{Node: row, Parent: parent})
 	}
 }
 
-func (g *Graph) transforms(parent *node) (children []*node) {
-	for n := g.transformFrom(parent, 0); n != nil; n = g.transformFrom(parent, n.sibling+1) {
-		children = append(children, n)
+// spawnedUnder yields those of a node's children that would be under it without moves, in the order that they would have.
+func (c *capturer) spawnedUnder(n *node) iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		if twin, spawned := c.twin(n); spawned {
+			for p := c.transformFrom(twin.pristine, 0); p != nil; p = c.nextSibling(p) {
+				if live := c.liveOf(twin.of, p); live != nil && live.parent == n.self.Payload() && !yield(live) {
+					return
+				}
+			}
+		}
+		for child := c.transformFrom(n, 0); child != nil; child = c.nextSibling(child) {
+			if c.note(child).placed && !yield(child) {
+				return
+			}
+		}
 	}
-	return children
 }
 
 // separateKeys gives a key of its own to each row that would derive one which
 // another row has kept. That changes what its children derive, so it repeats.
 func (c *capturer) separateKeys() {
-	for clashed := true; clashed; {
+	keyless := func(n asset.Node) bool { return n.Key == 0 && n.Kind != asset.OverrideNode }
+	for clashed := slices.ContainsFunc(c.scene.Nodes[1:], keyless); clashed; {
 		clashed = false
 		for row, key := range c.scene.DerivedKeys() {
-			if n := &c.scene.Nodes[row]; key != 0 && n.Key == 0 && c.keys[key] {
-				for c.keys[key] {
+			if n := &c.scene.Nodes[row]; key != 0 && n.Key == 0 && c.keys.Has(uint64(key)) {
+				for !c.claim(key) {
 					key = asset.KeyOf(fmt.Sprint(key))
 				}
-				n.Key, c.keys[key], clashed = key, true, true
+				n.Key, clashed = key, true
 			}
 		}
 	}

@@ -98,6 +98,18 @@ func (g *Graph) transformFrom(parent *node, position uint32) *node {
 	return nil
 }
 
+// nextSibling returns the transform after n among its parent's children, or nil.
+func (g *Graph) nextSibling(n *node) *node {
+	return g.transformFrom(g.nodes.Slot(n.parent), n.sibling+1)
+}
+
+func (g *Graph) transforms(parent *node) (children []*node) {
+	for n := g.transformFrom(parent, 0); n != nil; n = g.nextSibling(n) {
+		children = append(children, n)
+	}
+	return children
+}
+
 // collect returns the transforms of a subtree, breadth-first, in scratch memory.
 func (g *Graph) collect(h handle.Handle) []handle.Handle {
 	all := g.scratch[:0]

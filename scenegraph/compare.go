@@ -14,13 +14,14 @@ import (
 type reference struct {
 	live     *node
 	pristine *pristine
-	liveOf   map[*node]*node  // by pristine node; nil for one that is gone
-	rows     map[*node]uint32 // the overrides so far, by pristine node
+	nodes    []*node          // the live one for each pristine node's number; nil for one that is gone
+	rows     map[*node]uint32 // the overrides so far, by pristine node; nil until there is one
 }
 
 // pristine is an instance as its scene makes it.
 type pristine struct {
 	root  *node
+	size  uint32
 	names *nameIndex[*node]
 }
 
@@ -30,13 +31,23 @@ type twin struct {
 	of       *reference
 }
 
+func (c *capturer) twin(n *node) (t twin, spawned bool) {
+	if c.twins != nil {
+		t = c.twins[c.numbers.of(n)]
+	}
+	return t, t.of != nil
+}
+
+func (c *capturer) liveOf(r *reference, pristine *node) *node {
+	return r.nodes[c.pristineNumbers.of(pristine)]
+}
+
 // findReferences pairs up the nodes of each instance that no other captured instance makes.
 func (c *capturer) findReferences() (references []*reference, err error) {
-	for _, n := range c.subtree {
+	for n := range c.subtree {
 		instance := c.header(n).Origin
 		outer := c.instances[instance].outer
-		nested := n != c.subtree[0] && outer != c.expanded && c.inside[c.rowNode(outer, 0)]
-		if !c.isInstanceRoot(n) || instance == c.expanded || nested {
+		if !c.isInstanceRoot(n) || instance == c.expanded || (n != c.top && outer != c.expanded && c.inside(c.rowNode(outer, 0))) {
 			continue
 		}
 		t := c.instances[instance].template
@@ -45,9 +56,12 @@ func (c *capturer) findReferences() (references []*reference, err error) {
 			if err != nil {
 				return nil, err
 			}
-			c.pristine[t] = &pristine{root: root}
+			c.pristine[t] = &pristine{root: root, size: c.enumerate(c.pristineNumbers, root)}
 		}
-		r := &reference{live: n, pristine: c.pristine[t], liveOf: map[*node]*node{}, rows: map[*node]uint32{}}
+		if c.twins == nil {
+			c.twins = make([]twin, len(c.notes))
+		}
+		r := &reference{live: n, pristine: c.pristine[t], nodes: make([]*node, 1+c.pristine[t].size)}
 		c.pair(r, instance, c.header(r.pristine.root).Origin)
 		references = append(references, r)
 	}
@@ -58,7 +72,7 @@ func (c *capturer) findReferences() (references []*reference, err error) {
 func (c *capturer) pair(r *reference, live, pristine uint32) {
 	for row, kind := range c.instances[pristine].template.Kinds {
 		p, l := c.rowNode(pristine, uint32(row)), c.rowNode(live, uint32(row))
-		if !c.inside[l] || (l == c.subtree[0] && l != r.live) { // the top needs a row of its own, even if its instance is below it
+		if !c.inside(l) || (l == c.top && l != r.live) { // the top needs a row of its own, even if its instance is below it
 			l = nil
 		}
 		switch {
@@ -68,7 +82,7 @@ func (c *capturer) pair(r *reference, live, pristine uint32) {
 		case kind == asset.PrefabNode:
 			c.pair(r, c.header(l).Origin, c.header(p).Origin)
 		case l != nil:
-			r.liveOf[p], c.twins[l] = l, twin{p, r}
+			r.nodes[c.pristineNumbers.of(p)], c.twins[c.numbers.of(l)] = l, twin{p, r}
 		}
 	}
 }
@@ -78,7 +92,7 @@ func (c *capturer) overrideRow(r *reference, p *node) uint32 {
 	if row, ok := r.rows[p]; ok {
 		return row
 	}
-	row := asset.Node{Kind: asset.OverrideNode, Parent: c.rows[r.live], Local: simd.Identity()}
+	row := asset.Node{Kind: asset.OverrideNode, Parent: c.note(r.live).row, Local: simd.Identity()}
 	if p != r.pristine.root {
 		if row.Name = c.selector(r.pristine, p); row.Name == "" {
 			row.Name, row.Key = c.Name(p.self), c.Key(p.self)
@@ -87,6 +101,9 @@ func (c *capturer) overrideRow(r *reference, p *node) uint32 {
 				row.Parent = c.overrideRow(r, root)
 			}
 		}
+	}
+	if r.rows == nil {
+		r.rows = map[*node]uint32{}
 	}
 	r.rows[p] = c.scene.Add(row)
 	return r.rows[p]
@@ -116,15 +133,15 @@ func (c *capturer) addOverrides(r *reference) {
 	top := r.pristine.root
 	for p := top; p != nil; p = c.following(p, top, true) {
 		var change asset.Node
-		if l := r.liveOf[p]; l != nil {
+		if l := c.liveOf(r, p); l != nil {
 			change = c.difference(l, p)
-		} else if r.liveOf[c.nodes.Slot(p.parent)] != nil {
+		} else if c.liveOf(r, c.nodes.Slot(p.parent)) != nil {
 			change.Flags = asset.Removed
 		}
 		if p == top { // the prefab's own row has room for some of it
 			change.Flags &^= asset.Hidden | asset.SetsPosition | asset.SetsRotation | asset.SetsScale
 			if change.Flags == 0 {
-				c.mergeIntoPrefab(c.rows[r.live], &change)
+				c.mergeIntoPrefab(c.note(r.live).row, &change)
 			}
 		}
 		if change.Flags != 0 || change.Assets != nil || change.Details != nil {
@@ -152,7 +169,7 @@ func (c *capturer) mergeIntoPrefab(row uint32, change *asset.Node) {
 // difference returns the override that turns the pristine node p into the live one l.
 func (c *capturer) difference(l, p *node) asset.Node {
 	change := asset.Node{Local: simd.Identity()}
-	now, was, driven := c.local(l), c.local(p), c.driven[l.self]
+	now, was, driven := c.local(l), c.local(p), c.note(l).driven
 	if now.Position != was.Position && !driven.has(asset.PositionTarget) {
 		change.Flags, change.Local.Position = change.Flags|asset.SetsPosition, now.Position
 	}
@@ -180,7 +197,7 @@ func (c *capturer) difference(l, p *node) asset.Node {
 
 func (c *capturer) assetChanges(change *asset.Node, l, p *node) {
 	now, was := c.describeAssets(l), c.describeAssets(p)
-	if c.driven[l.self].has(asset.WeightsTarget) {
+	if c.note(l).driven.has(asset.WeightsTarget) {
 		for i := range min(len(now), len(was)) {
 			now[i].Weights = was[i].Weights
 		}
@@ -210,7 +227,7 @@ func (c *capturer) detailChanges(change *asset.Node, l, p *node) {
 				d.Props = append(d.Props, prop)
 			}
 		}
-		if same(playing, played) {
+		if !playing.IsZero() && same(playing, played) {
 			d.Playing = asset.Playing{}
 		}
 	} else {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,6 +19,7 @@ import (
 	"github.com/quarry/quarry/handle"
 	"github.com/quarry/quarry/internal/dbtest"
 	"github.com/quarry/quarry/internal/shapes"
+	"github.com/quarry/quarry/internal/testenv"
 	"github.com/quarry/quarry/scenegraph"
 	"github.com/quarry/quarry/serialize/pak"
 	"github.com/quarry/quarry/simd"
@@ -203,4 +205,19 @@ func TestADamagedSaveChangesNothing(t *testing.T) {
 	_, err = d.Restore(d.Mounts()[0], d.Scene().Root())
 	assert.ErrorContains(t, err, "is not a saved game")
 	assert.Equal(t, before, d.Scene().Len())
+}
+
+func TestCapturingCostsOnlyWhatIsCaptured(t *testing.T) {
+	const nodes = 100_000
+	d, top, all := plant(t, shapes.Tree{Parents: slices.Repeat([]int{-1}, nodes), Locals: slices.Repeat([]simd.Transform{simd.Identity()}, nodes)}, 1)
+	g := d.Scene()
+	describing := func(h handle.Handle) int64 {
+		return testenv.Allocated(func() {
+			_, err := g.Describe(h)
+			require.NoError(t, err)
+		})
+	}
+	require.NoError(t, g.Reparent(all[0], all[nodes-1], scenegraph.KeepLocal))
+	require.Less(t, describing(all[nodes-1]), int64(16<<10))
+	require.Less(t, describing(top), int64(2*nodes*unsafe.Sizeof(asset.Node{})))
 }

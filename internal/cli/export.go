@@ -14,6 +14,7 @@ import (
 	"github.com/quarry/quarry/db"
 	"github.com/quarry/quarry/internal/atomicfile"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/texts"
 )
 
 type exportCommand struct {
@@ -61,7 +62,7 @@ func (c *exportCommand) Run(in *invocation) error {
 	out := &meter{ctx: in.ctx}
 	err = atomicfile.Write(c.Output, func(f *os.File) error {
 		out.to = f
-		err := formats[extension].write(out, d, h)
+		err := formats[extension].write(texts.Provisional{Writer: out}, d, h)
 		if name := names.Printable(info.Name); err != nil && !strings.HasPrefix(err.Error(), name+": ") {
 			return fmt.Errorf("%s: %w", name, err)
 		}

@@ -1,42 +1,95 @@
 package text
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/tally"
 )
 
-// depthFirst returns a shallow copy of s in the order of its text, in which every
-// row has the key that it has or derives in s.
-func depthFirst(s *asset.SceneData) (*asset.SceneData, error) {
+// An outline is a scene in the order of its text, which is depth-first. Rows keep their numbers.
+type outline struct {
+	*asset.SceneData
+	order   []uint32    // the rows
+	places  []uint32    // of each row, in that order
+	keys    []asset.Key // that each row has or derives in the scene
+	derived []asset.Key // that each would derive in the text
+}
+
+func outlineOf(s *asset.SceneData) (*outline, error) {
 	if err := checkStructure(s); err != nil {
 		return nil, err
 	}
-	sizes := make([]uint32, len(s.Nodes)) // of each row's subtree, without the row
-	for row := len(s.Nodes) - 1; row > 0; row-- {
-		sizes[s.Nodes[row].Parent] += sizes[row] + 1
+	o := &outline{SceneData: s, derived: s.DerivedKeys(), keys: make([]asset.Key, len(s.Nodes))}
+	for row := range s.Nodes {
+		o.keys[row] = cmp.Or(s.Nodes[row].Key, o.derived[row])
 	}
-	sorted := &asset.SceneData{Nodes: make([]asset.Node, len(s.Nodes)), Clips: s.Clips}
-	sorted.Nodes[0] = s.Nodes[0]
-	places, filled := make([]uint32, len(s.Nodes)), make([]uint32, len(s.Nodes))
-	derived := s.DerivedKeys()
-	for row := 1; row < len(s.Nodes); row++ {
-		n := s.Nodes[row]
-		n.Name = names.NFC(n.Name) // as a draft has it
-		places[row] = places[n.Parent] + 1 + filled[n.Parent]
-		filled[n.Parent] += sizes[row] + 1
-		if n.Parent = places[n.Parent]; n.Key == 0 {
-			n.Key = derived[row]
+	if o.arrange(); o.reordersNodes() {
+		o.deriveAgain()
+	}
+	return o, o.checkKeys()
+}
+
+// node returns a copy of a row, with its key, and with its name as a draft has it.
+func (o *outline) node(row uint32) asset.Node {
+	n := o.Nodes[row]
+	n.Name, n.Key = names.NFC(n.Name), o.keys[row]
+	return n
+}
+
+func (o *outline) arrange() {
+	sizes := make([]uint32, len(o.Nodes)) // of each row's subtree, without the row
+	for row := len(o.Nodes) - 1; row > 0; row-- {
+		sizes[o.Nodes[row].Parent] += sizes[row] + 1
+	}
+	o.order, o.places = make([]uint32, len(o.Nodes)), make([]uint32, len(o.Nodes))
+	filled := make([]uint32, len(o.Nodes))
+	for row := 1; row < len(o.Nodes); row++ {
+		parent := o.Nodes[row].Parent
+		o.places[row] = o.places[parent] + 1 + filled[parent]
+		filled[parent] += sizes[row] + 1
+		o.order[o.places[row]] = uint32(row)
+	}
+}
+
+// reordersNodes reports whether the rows that make nodes come in another order in the text.
+// Only then can they derive other keys there.
+func (o *outline) reordersNodes() bool {
+	var last uint32
+	for _, row := range o.order {
+		if o.Nodes[row].Kind != asset.OverrideNode {
+			if row < last {
+				return true
+			}
+			last = row
 		}
-		sorted.Nodes[places[row]] = n
 	}
-	for _, m := range s.Moves {
-		sorted.Moves = append(sorted.Moves, asset.Move{Node: places[m.Node], Parent: places[m.Parent]})
+	return false
+}
+
+func (o *outline) deriveAgain() {
+	sorted := asset.SceneData{Nodes: make([]asset.Node, len(o.Nodes))}
+	for place, row := range o.order {
+		sorted.Nodes[place] = o.node(row)
+		sorted.Nodes[place].Parent = o.places[o.Nodes[row].Parent]
 	}
-	return sorted, checkKeys(sorted.Nodes)
+	for place, key := range sorted.DerivedKeys() {
+		o.derived[o.order[place]] = key
+	}
+}
+
+func (o *outline) checkKeys() error {
+	seen := tally.New(len(o.order))
+	for _, row := range o.order {
+		if o.Nodes[row].Kind != asset.OverrideNode && seen.Add(uint64(o.keys[row])) > 0 {
+			return fmt.Errorf("node %q has the key %016x, as an earlier one does", o.node(row).Name, o.keys[row])
+		}
+	}
+	return nil
 }
 
 func checkStructure(s *asset.SceneData) error {
@@ -59,22 +112,8 @@ func checkStructure(s *asset.SceneData) error {
 	return nil
 }
 
-func checkKeys(nodes []asset.Node) error {
-	if row := repeatedKey(nodes); row != 0 {
-		return fmt.Errorf("node %q has the key %016x, as an earlier one does", nodes[row].Name, nodes[row].Key)
-	}
-	return nil
-}
-
 // repeatedKey returns the first row that makes a node with the key of an earlier one, or 0.
 func repeatedKey(nodes []asset.Node) int {
-	seen := make(map[asset.Key]bool, len(nodes))
-	return max(0, slices.IndexFunc(nodes, func(n asset.Node) bool {
-		if n.Kind == asset.OverrideNode {
-			return false
-		}
-		repeated := seen[n.Key]
-		seen[n.Key] = true
-		return repeated
-	}))
+	seen := tally.New(len(nodes))
+	return max(0, slices.IndexFunc(nodes, func(n asset.Node) bool { return n.Kind != asset.OverrideNode && seen.Add(uint64(n.Key)) > 0 }))
 }

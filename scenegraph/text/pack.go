@@ -38,10 +38,10 @@ type transformPack struct {
 	entries []packEntry
 }
 
-func packTransforms(nodes []asset.Node) []byte {
-	entries := make([]packEntry, 0, len(nodes))
-	for _, n := range nodes[1:] {
-		if n.Kind != asset.OverrideNode {
+func (o *outline) packTransforms() []byte {
+	entries := make([]packEntry, 0, len(o.order))
+	for _, row := range o.order[1:] {
+		if n := o.node(row); n.Kind != asset.OverrideNode {
 			n.Local.Rotation = n.Local.Rotation.Normalize()
 			entries = append(entries, packEntry{n.Key, n.Local})
 		}

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/names"
+	"github.com/quarry/quarry/internal/texts"
 )
 
 // WriteScene writes a scene in canonical form: one line for each node and each
@@ -20,12 +22,16 @@ import (
 // If the scene cannot be written, because a number is not finite for example,
 // the error names the node, and out and o.Pack receive nothing.
 func WriteScene(out io.Writer, s *asset.SceneData, o WriteOptions) error {
-	scene, err := depthFirst(s)
+	scene, err := outlineOf(s)
 	if err != nil {
 		return err
 	}
 	var text bytes.Buffer
-	w := &sceneWriter{printer: newPrinter(&text), SceneData: scene, options: &o, derived: scene.DerivedKeys()}
+	to := io.Writer(&text)
+	if _, provisional := out.(texts.Provisional); provisional && len(o.Previous) == 0 {
+		to = out
+	}
+	w := &sceneWriter{printer: newPrinter(to), outline: scene, options: &o}
 	var pack []byte
 	w.labelMoves()
 	w.Open("scene")
@@ -33,7 +39,7 @@ func WriteScene(out io.Writer, s *asset.SceneData, o WriteOptions) error {
 		if o.PackName == "" {
 			return errors.New("a transform pack needs a name: set WriteOptions.PackName")
 		}
-		pack, w.namesakes = packTransforms(w.Nodes), namesakes(w.Nodes, func(int) bool { return true })
+		pack, w.namesakes = w.packTransforms(), namesakes(w.Nodes, func(int) bool { return true })
 		w.transformPack(o.PackName, pack)
 	}
 	if err := w.rows(); err != nil {
@@ -49,11 +55,10 @@ func WriteScene(out io.Writer, s *asset.SceneData, o WriteOptions) error {
 
 type sceneWriter struct {
 	printer
-	*asset.SceneData // depth first
-	options          *WriteOptions
-	derived          []asset.Key
-	labels           map[uint32]string // of the rows that moves name
-	namesakes        []bool            // with a pack, the rows whose keys must not depend on their order
+	*outline
+	options   *WriteOptions
+	labels    map[uint32]string // of the rows that moves name
+	namesakes []bool            // with a pack, the rows whose keys must not depend on their order
 }
 
 // rows writes every row, and leaves only the scene's own form open.
@@ -64,7 +69,7 @@ func (w *sceneWriter) rows() error {
 			w.Close()
 		}
 	}
-	for row := range uint32(len(w.Nodes)) {
+	for _, row := range w.order {
 		closeUpTo(w.Nodes[row].Parent)
 		open = row
 		if w.row(row); w.Err() != nil {
@@ -77,12 +82,12 @@ func (w *sceneWriter) rows() error {
 
 // row opens a row's form, and writes all of it but its children.
 func (w *sceneWriter) row(row uint32) {
-	n := &w.Nodes[row]
+	n := w.node(row)
 	if row > 0 {
-		w.head(n)
+		w.head(&n)
 	}
 	if w.options.Pack == nil || row == 0 || n.Kind == asset.OverrideNode {
-		w.local(n)
+		w.local(&n)
 	} else if !isFinite(&n.Local) {
 		w.Failf("its transform holds a number that is not finite")
 	}
@@ -166,11 +171,11 @@ func (w *sceneWriter) labelMoves() {
 	for _, m := range w.Moves {
 		rows = append(rows, m.Node, m.Parent)
 	}
-	slices.Sort(rows)
+	slices.SortFunc(rows, func(a, b uint32) int { return cmp.Compare(w.places[a], w.places[b]) })
 	rows = slices.DeleteFunc(slices.Compact(rows), func(row uint32) bool { return row == 0 })
 	var rowNames []string
 	for _, row := range rows {
-		rowNames = append(rowNames, w.Nodes[row].Name)
+		rowNames = append(rowNames, w.node(row).Name)
 	}
 	w.labels = map[uint32]string{}
 	for i, label := range names.Labels("", rowNames) {
@@ -203,7 +208,7 @@ func (w *sceneWriter) path(row uint32) string {
 	const most = 16
 	var steps []string
 	for ; row != 0 && len(steps) < most; row = w.Nodes[row].Parent {
-		steps = append(steps, w.Nodes[row].Name)
+		steps = append(steps, w.node(row).Name)
 	}
 	slices.Reverse(steps)
 	if row != 0 {

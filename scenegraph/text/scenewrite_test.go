@@ -2,8 +2,10 @@ package text_test
 
 import (
 	"bytes"
+	"errors"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -12,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/quarry/quarry/asset"
+	"github.com/quarry/quarry/internal/texts"
 	"github.com/quarry/quarry/scenegraph/text"
 	"github.com/quarry/quarry/simd"
 )
@@ -162,4 +165,24 @@ func TestCommentsSurviveASave(t *testing.T) {
   ; the end
 )
 `, writeScene(t, s, text.WriteOptions{Previous: []byte(previous)}))
+}
+
+func TestOnlyAProvisionalDestinationGetsTheStartOfAFailedText(t *testing.T) {
+	s := asset.NewScene()
+	for i := range 10_000 {
+		s.Add(asset.Node{Name: strconv.Itoa(i), Local: simd.Identity()})
+	}
+	var whole, streamed bytes.Buffer
+	write := func() (error, error) {
+		whole.Reset()
+		streamed.Reset()
+		return text.WriteScene(&whole, s, text.WriteOptions{}), text.WriteScene(texts.Provisional{Writer: &streamed}, s, text.WriteOptions{})
+	}
+	require.NoError(t, errors.Join(write()))
+	require.Equal(t, whole.String(), streamed.String())
+
+	s.Add(asset.Node{Kind: asset.PrefabNode})
+	require.ErrorContains(t, errors.Join(write()), "a prefab of no scene")
+	require.Zero(t, whole.Len())
+	require.NotZero(t, streamed.Len())
 }
