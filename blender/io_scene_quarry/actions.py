@@ -48,7 +48,7 @@ def cast(tree: Hierarchy, with_unused: bool) -> dict[Any, list[Role]]:
             for user in _users(block.animation_data):
                 role = Role(obj, block != obj, compat.slot_of(user))
                 roles.setdefault(user.action, {}).setdefault(role[:2], role)
-        if obj.data and _users(obj.data.animation_data):
+        if _users(getattr(obj.data, "animation_data", None)):
             tree.assets.report.warn(obj, "the animation of its data is left out: only transforms and shape keys move")
     armatures = [obj for obj in objects if obj.type == "ARMATURE"] if with_unused else []
     for action in [
