@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -101,11 +102,15 @@ func testBuild(s studio) {
 		assert.Empty(s, g.labels("Texture"))
 		g.matchesBlender()
 
-		s.do(`objects("Box").quarry_asset = "a.png"; bpy.ops.wm.save_mainfile()`)
+		s.do(`objects("Box").quarry_asset = "a.png"; bpy.ops.wm.save_mainfile(compress=False)`)
 		_, err = build(s, "")
 		assert.EqualError(s, err, `levels/hall.blend: Object "Box": the scene rules do not allow a.png under a transform`)
 
 		s.write("levels/hall.blend", string(s.read("levels/hall.blend")[:2000]))
+		_, err = build(s, "")
+		assert.ErrorContains(s, err, "levels/hall.blend: it is damaged")
+
+		s.write("levels/hall.blend", "BLENDER17-01v0500DNA1"+string(make([]byte, 28))+"ENDB")
 		_, err = build(s, "")
 		assert.ErrorContains(s, err, "cannot open it")
 		assert.NotContains(s, err.Error(), "quarry-blend-")
@@ -133,29 +138,94 @@ func testBuild(s studio) {
 			        file.write(struct.pack("<12siiffi", b"POINTCACHE2", 1, count, 0, 1, 1))
 			        file.write(b"".join(struct.pack("<3f", *(v.co * 100)) for v in obj.data.vertices))
 			    change(obj.modifiers.new("Cache", "MESH_CACHE"), cache_format="PC2", filepath=path)
-			put("Plain", prism("Plain"))
+			key(put("Plain", prism("Plain")), "hide_render", False)
+			put("Sketch", empty_display_type="IMAGE").data = image("Sketch", (0,) * 4)
+
+			def stereo(name):
+			    png(f"{outside}/{name}_R.png", (255,) * 4)
+			    picture = change(bpy.data.images.load(png(f"{outside}/{name}_L.png", (1, 2, 3, 255))), use_multiview=True)
+			    return show(material(name, put(name, prism(name)).data), picture).image
+			bpy.context.scene.render.use_multiview = True
+			stereo("loose"); stereo("packed").pack()
+			film = bpy.data.images.load(png(outside + "/film.png", (255,) * 4))
+			film.pack()
+			screen = put("Screen", prism("Screen")).modifiers.new("Film", "DISPLACE")
+			screen.texture = change(bpy.data.textures.new("Film", "IMAGE"), image=change(film, source="MOVIE"))
+
+			sculpt = put("Sculpt", prism("Sculpt"))
+			sculpt.modifiers.new("Detail", "MULTIRES"); enter("OBJECT", sculpt)
+			bpy.ops.object.multires_subdivide(modifier="Detail")
+			bpy.ops.object.multires_external_save(filepath=outside + "/detail.btx", modifier="Detail", relative_path=False)
+			heir = put("Heir", sculpt.data); bpy.data.objects.remove(sculpt)
+			flag = put("Flag", prism("Flag")).modifiers.new("Wind", "CLOTH")
+			change(flag.point_cache, use_disk_cache=True, name="Q" * 16)
+			bpy.context.scene.frame_set(1); bpy.context.scene.frame_set(2)
+
 			frames = change(bpy.data.images.load(png(outside + "/frame.1001.png", (255,) * 4)), source="TILED")
 			relief = change(bpy.data.textures.new("Relief", "IMAGE"), image=frames)
 			change(put("Ground", prism("Ground")).modifiers.new("Relief", "DISPLACE"), texture=relief, mid_level=0, strength=100)
 			put("b\x1b[2J\nc", bpy.data.speakers.new("Loud"))
 			tank = change(put("Tank", prism("Tank")).modifiers.new("Smoke", "FLUID"), fluid_type="DOMAIN")
 			change(tank.domain_settings, resolution_max=8, cache_directory=outside + "/smoke")
-			bpy.ops.wm.save_mainfile(relative_remap=False)
+			enter("EDIT", heir); bpy.ops.wm.save_mainfile(relative_remap=False, compress=False); enter("OBJECT", heir)
 			objects("Tank").modifiers.clear(); shutil.rmtree(outside + "/smoke", ignore_errors=True)`, outside)
-		report, err := build(s, "")
+		s.write("levels/hall.blend", strings.ReplaceAll(string(s.read("levels/hall.blend")), "QQQQQQQQQQQQQQQQ", "../../../../flag"))
+		temporary := s.TempDir()
+		s.Setenv("TMPDIR", temporary)
+		var report cook.Report
+		var err error
+		assert.Empty(s, s.opened(outside, func() { report, err = build(s, "") }))
 		require.NoError(s, err)
+		left, err := os.ReadDir(temporary)
+		require.NoError(s, err)
+		assert.Empty(s, left)
 		assert.NoDirExists(s, filepath.Join(outside, "smoke"))
 		assert.Contains(s, fmt.Sprint(report.Warnings), "out.pc2 is outside the project root")
 		assert.Contains(s, fmt.Sprint(report.Warnings), `Object "b\x1b[2J\nc"`)
 		g := s.play(s.path("game.pak"))
 		assert.Contains(s, g.labels("Mesh"), "mesh/kit.blend/Open")
 		assert.NotContains(s, string(s.read("game.pak")), "Secret")
+		assert.Equal(s, []string{"texture/packed_L.png"}, g.labels("Texture"))
+		assert.Equal(s, []byte{1, 2, 3, 255}, g.draft("texture/packed_L.png").Parts[0])
 		reach := func(name string) float64 {
 			return view{Surfaces: map[string]surface{name: g.view().Surfaces[name]}}.reach()
 		}
 		assert.InDelta(s, 100*reach("Plain"), reach("Within"), 1e-3)
 		assert.Equal(s, reach("Plain"), reach("Beyond"))
 		assert.Equal(s, reach("Plain"), reach("Ground"))
+	})
+
+	s.run("a library of a library is not opened outside the root, nor missed unless it is needed", func(s studio) {
+		outside := s.TempDir()
+		s.write("levels/hall.blend", "")
+		s.do(`
+			def link(path, name, relative=True):
+			    with bpy.data.libraries.load(path, link=True, relative=relative) as (_, wanted):
+			        wanted.collections = [name]
+			    return wanted.collections[0]
+			secret, kit = args[0] + "/secret.blend", root + "/kit.blend"
+			put("Secret", prism("Secret"), into=collection("Secret", True)); save(secret)
+			reset(); save(kit)
+			put("Table", prism("Table"), into=collection("Table", True))
+			instance("Spy", link(secret, "Secret", False), into=collection("Spy", True))
+			bpy.ops.wm.save_mainfile(compress=True, relative_remap=False)
+			def hall(name):
+			    reset(); save(root + "/levels/hall.blend")
+			    instance("Table", link(kit, "Table"))
+			    bpy.ops.file.pack_libraries()
+			    instance(name, link(kit, name))
+			    bpy.ops.wm.save_mainfile(relative_remap=False)
+			hall("Table")
+			os.rename(kit, kit + "1")`, outside)
+		var err error
+		assert.Empty(s, s.opened(outside, func() { _, err = build(s, "") }))
+		require.NoError(s, err)
+		assert.Equal(s, []string{"mesh/kit.blend/Table"}, s.play(s.path("game.pak")).labels("Mesh"))
+
+		s.do(`os.rename(kit + "1", kit); hall("Spy"); os.remove(kit)`)
+		assert.Empty(s, s.opened(outside, func() { _, err = build(s, "") }))
+		assert.ErrorContains(s, err, "levels/hall.blend: a library that it links: ")
+		assert.ErrorContains(s, err, "secret.blend is outside the project root")
 	})
 
 	s.run("another Blender converts again", func(s studio) {

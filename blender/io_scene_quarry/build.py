@@ -1,7 +1,7 @@
 """Exporting for quarry build, whose side of this is package loaders/blend.
 
 The build lends its project's files by copying them into a folder of ours. So it knows all that the export has read,
-and that need not even be on this machine.
+and that need not even be on this machine. In the copy of a .blend file, each library already has a path in that folder.
 """
 
 import json
@@ -28,8 +28,9 @@ class Build:
         job = self.ask("job")
         self.file, self.path, self.output = _dep(job["file"]), Path(job["copy"]), Path(job["output"])
 
-    def ask(self, what: str, text: str = "", origin: str = "") -> Any:
-        line = json.dumps({"what": what, "text": text, "origin": origin})
+    def ask(self, what: str, text: str = "", library: Any = None) -> Any:
+        """Return the answer. If text is a path, library is what it stands in, or None for the file itself."""
+        line = json.dumps({"what": what, "text": text, "origin": library.filepath if library else ""})
         os.write(1, f"\n{self._mark}{line}\n".encode())
         return json.loads(sys.stdin.buffer.readline())
 
@@ -37,18 +38,17 @@ class Build:
         file = self.ask("find", path).get("file")
         return _dep(file) if file else None
 
-    def fetch(self, what: str, written: str, library: Any = None) -> str:
+    def fetch(self, written: str, library: Any) -> str:
         """Return the path of a copy of the file that the .blend file or a library names, or nothing."""
-        origin = _place(library) if library else ""
-        return str(self.ask(what, written.removeprefix("//"), origin).get("copy", ""))
+        return str(self.ask("file", written.removeprefix("//"), library).get("copy", ""))
 
 
 def main(mark: str) -> None:
     build = Build(mark)
     withheld = Withheld(build.output.with_name("withheld"))
-    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(lambda *_: withheld.take()))
+    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(lambda *_: _withhold(build, withheld)))
     try:
-        _open(build, withheld)
+        _open(build)
     except RuntimeError as error:
         cause = printable(str(error).removeprefix("Error: ").strip())
         build.ask("fail", f"Blender {bpy.app.version_string} cannot open it: {cause}")
@@ -70,50 +70,35 @@ def main(mark: str) -> None:
         pak.write(file, assets.drafts.values(), build.file)
 
 
-def _open(build: Build, withheld: Withheld) -> None:
-    """Open the file with the project's copies of its libraries, and of theirs."""
-    copies: dict[str, str] = {}  # by where Blender looks
-    known = None
-    while known != len(copies):  # opening it again is the surest way to link what has just arrived
-        known = len(copies)
+def _withhold(build: Build, withheld: Withheld) -> None:
+    try:
+        withheld.take()
+    except Exception as error:  # Blender would go on, with the paths that are left
+        build.ask("fail", f"Blender cannot be kept from the files that it names: {printable(str(error))}")
+
+
+def _open(build: Build) -> None:
+    """Open the file, and again for as long as the build has brought libraries that were missing."""
+    while build.ask("news").get("open"):
         bpy.ops.wm.open_mainfile(filepath=str(build.path), load_ui=False, use_scripts=False)
-        while astray := _fetch_libraries(build, copies):
-            astray.filepath = copies[_place(astray)]
-            astray.reload()
-            withheld.take()
+        for library in filter(_is_read, bpy.data.libraries):
+            build.ask("library", library.filepath, library.parent)
+
+
+def _is_read(library: Any) -> bool:
+    """Tell whether Blender reads a library's file. Since version 5, linked data may be packed into archives."""
+    if getattr(library, "is_archive", False):
+        return False
+    return not getattr(library, "archive_libraries", None) or bool(library.users_id)
 
 
 def _fetch_files(build: Build, withheld: Withheld) -> None:
     fetched = False
     for holder, field, written in withheld.needed():
-        setattr(holder, field, build.fetch("file", written, holder.id_data.library))
+        setattr(holder, field, build.fetch(written, holder.id_data.library))
         fetched = True
     for obj in bpy.data.objects if fetched else ():  # texts and modifiers have been evaluated without the files
         obj.update_tag(refresh={"DATA"})
-
-
-def _fetch_libraries(build: Build, copies: dict[str, str]) -> Any:
-    """Fetch the libraries, up to one whose copy is not where Blender looks. Return that one."""
-    for library in bpy.data.libraries:
-        place = _place(library)
-        if library.packed_file or place in copies.values():
-            continue
-        if place not in copies:
-            copies[place] = build.fetch("library", library.filepath, _linker(library))
-        if copies[place] != place:
-            return library
-    return None
-
-
-def _place(library: Any) -> str:
-    linker = _linker(library)
-    return str(os.path.normpath(bpy.path.abspath(library.filepath, start=linker and os.path.dirname(_place(linker)))))
-
-
-def _linker(library: Any) -> Any:
-    """Return the library to which another's path is relative, or None for the file itself."""
-    is_indirect = library.parent and all(block.is_library_indirect for block in library.users_id)
-    return library.parent if is_indirect else None
 
 
 def _dep(fields: dict[str, str]) -> Dep:

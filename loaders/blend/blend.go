@@ -3,8 +3,6 @@
 package blend
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,15 +10,17 @@ import (
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/internal/blenderapp"
 	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/blend/internal/container"
 	"github.com/quarry/quarry/serialize/pak"
 )
 
 // Loader reads .blend files. It has no Sniff, which would also claim Blender's backups.
-var Loader = &loaders.Loader{Name: "Blender", Version: 4, Tool: tool, Extensions: []string{".blend"}, Load: load}
+var Loader = &loaders.Loader{Name: "Blender", Version: 5, Tool: tool, Extensions: []string{".blend"}, Load: load}
 
 func load(src *loaders.Source) ([]*asset.Draft, error) {
-	if !isBlend(src.Data) {
-		return nil, errors.New("not a .blend file: it lacks Blender's signature")
+	file, err := container.Read(src.Data, src.Limits)
+	if err != nil {
+		return nil, err
 	}
 	program, err := blenderapp.Find()
 	if err != nil {
@@ -35,19 +35,13 @@ func load(src *loaders.Source) ([]*asset.Draft, error) {
 		return nil, err
 	}
 	v := visit{src: src, folder: folder}
+	if err := v.prepare(file); err != nil {
+		return nil, err
+	}
 	if err := v.run(program); err != nil {
 		return nil, err
 	}
 	return readPak(v.output(), src)
-}
-
-func isBlend(data []byte) bool {
-	for _, signature := range []string{"BLENDER", "\x1f\x8b", "\x28\xb5\x2f\xfd"} { // plain, gzip and Zstandard
-		if bytes.HasPrefix(data, []byte(signature)) {
-			return true
-		}
-	}
-	return false
 }
 
 // readPak returns what the add-on has written, the source's own scene first.

@@ -11,9 +11,12 @@ import (
 
 	"github.com/quarry/quarry/internal/loadtest"
 	"github.com/quarry/quarry/loaders/blend"
+	"github.com/quarry/quarry/loaders/blend/internal/blendtest"
 )
 
 // The tests with a real Blender are in package blender.
+
+var empty = string(blendtest.New("BLENDER-v304").Bytes())
 
 func load(content string) error {
 	_, _, err := loadtest.Files{"hall.blend": []byte(content)}.Project(blend.Loader).Load("hall.blend")
@@ -32,7 +35,7 @@ func TestBackupsAreNotClaimed(t *testing.T) {
 
 func TestWithoutBlender(t *testing.T) {
 	t.Setenv("QUARRY_BLENDER", filepath.Join(t.TempDir(), "absent"))
-	err := load("BLENDER-v304")
+	err := load(empty)
 	assert.ErrorContains(t, err, "hall.blend: QUARRY_BLENDER: ")
 	assert.ErrorContains(t, err, "(ignore ...)")
 }
@@ -45,7 +48,7 @@ func TestACrashGivesBlendersLastWordsAndLeavesNothing(t *testing.T) {
 	require.NoError(t, os.WriteFile(program, []byte("#!/bin/sh\necho out of memory >&2; exit 3\n"), 0o777))
 	t.Setenv("QUARRY_BLENDER", program)
 	t.Setenv("TMPDIR", temporary)
-	assert.EqualError(t, load("BLENDER-v304"), "hall.blend: its export by Blender failed (exit status 3): out of memory")
+	assert.EqualError(t, load(empty), "hall.blend: its export by Blender failed (exit status 3): out of memory")
 	left, err := os.ReadDir(temporary)
 	require.NoError(t, err)
 	assert.Empty(t, left)

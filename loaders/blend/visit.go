@@ -2,7 +2,6 @@ package blend
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -20,6 +19,7 @@ import (
 	"github.com/quarry/quarry/internal/blenderapp"
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/blend/internal/container"
 )
 
 // A visit is one run of Blender, in a temporary folder. Blender asks for each file that it
@@ -27,6 +27,7 @@ import (
 type visit struct {
 	src    *loaders.Source
 	folder string
+	shelf  *shelf
 	said   []string // the last lines of Blender's own output
 }
 
@@ -41,6 +42,7 @@ type answer struct {
 	File   *file  `json:"file,omitempty"`
 	Copy   string `json:"copy,omitempty"`
 	Output string `json:"output,omitempty"`
+	Open   bool   `json:"open,omitempty"` // the source has yet to be opened with the libraries as they are now
 }
 
 type file struct {
@@ -53,6 +55,15 @@ const start = `import sys; sys.path.insert(0, sys.argv[-2]); from io_scene_quarr
 func (v *visit) root() string   { return filepath.Join(v.folder, "project") }
 func (v *visit) output() string { return filepath.Join(v.folder, "exported.pak") }
 
+// prepare makes the copy of the source that Blender will open.
+func (v *visit) prepare(file *container.File) error {
+	path, err := v.placeOf(v.src.Dep)
+	if err == nil {
+		v.shelf, err = newShelf(v.src, file, v.folder, path)
+	}
+	return err
+}
+
 func (v *visit) run(program string) error {
 	addon, mark := filepath.Join(v.folder, "addon"), rand.Text()
 	if err := os.CopyFS(addon, blender.Addon()); err != nil {
@@ -61,7 +72,7 @@ func (v *visit) run(program string) error {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 	cmd := blenderapp.Command(ctx, program, "--python-expr", start, "--", addon, mark)
-	cmd.Dir, cmd.Env = v.folder, append(cmd.Env, "TMPDIR="+v.folder, "TEMP="+v.folder, "PYTHONDONTWRITEBYTECODE=1")
+	cmd.Dir, cmd.Env = v.folder, append(cmd.Env, "TMPDIR="+v.folder, "TMP="+v.folder, "TEMP="+v.folder, "PYTHONDONTWRITEBYTECODE=1")
 	answers, err := cmd.StdinPipe()
 	if err != nil {
 		return err
@@ -112,8 +123,7 @@ func (v *visit) serve(output io.Reader, answers io.Writer, mark string) error {
 func (v *visit) answer(q question) (a answer, err error) {
 	switch q.What {
 	case "job":
-		a.File, a.Output = &file{v.src.ID, v.src.Name}, v.output()
-		a.Copy, err = v.store(v.src.Dep, v.src.Data)
+		a.File, a.Copy, a.Output = &file{v.src.ID, v.src.Name}, v.shelf.source.copy, v.output()
 	case "find":
 		var dep asset.Dep
 		if dep, err = v.src.Refer(q.Text); err == nil {
@@ -121,8 +131,10 @@ func (v *visit) answer(q question) (a answer, err error) {
 		} else if errors.Is(err, fs.ErrNotExist) {
 			err = nil // the add-on says which object needs it
 		}
+	case "news":
+		a.Open, err = v.shelf.settle()
 	case "library":
-		if a.Copy, err = v.fetch(q); err != nil {
+		if err = v.shelf.fetch(v.shelf.at(q.Text), v.shelf.at(q.Origin)); err != nil {
 			err = fmt.Errorf("a library that it links: %w", err)
 		}
 	case "file":
@@ -138,9 +150,9 @@ func (v *visit) answer(q question) (a answer, err error) {
 	return a, err
 }
 
-// fetch copies a file of the project, and returns where to.
+// fetch copies a file of the project that is no library, and returns where to.
 func (v *visit) fetch(q question) (string, error) {
-	dep, err := v.src.LocateFrom(cmp.Or(filepath.ToSlash(v.tidy(q.Origin)), v.src.Name), q.Text)
+	dep, err := v.src.LocateFrom(v.shelf.at(q.Origin).name, q.Text)
 	if err != nil {
 		return "", err
 	}
@@ -148,15 +160,10 @@ func (v *visit) fetch(q question) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return v.store(dep, data)
-}
-
-func (v *visit) store(dep asset.Dep, data []byte) (string, error) {
-	local, err := filepath.Localize(dep.Name)
+	path, err := v.placeOf(dep)
 	if err != nil {
-		return "", fmt.Errorf("%v cannot be a file's name on this system", dep)
+		return "", err
 	}
-	path := filepath.Join(v.root(), local)
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
@@ -166,8 +173,20 @@ func (v *visit) store(dep asset.Dep, data []byte) (string, error) {
 	return path, os.WriteFile(path, data, 0o600)
 }
 
+func (v *visit) placeOf(dep asset.Dep) (string, error) {
+	local, err := filepath.Localize(dep.Name)
+	if err != nil {
+		return "", fmt.Errorf("%v cannot be a file's name on this system", dep)
+	}
+	return filepath.Join(v.root(), local), nil
+}
+
 // tidy turns the paths of copies into the names of their originals.
 func (v *visit) tidy(text string) string {
 	const slash = string(filepath.Separator)
-	return strings.NewReplacer(v.root()+slash, "", v.folder+slash, "").Replace(text)
+	var pairs []string
+	for _, library := range v.shelf.byKey {
+		pairs = append(pairs, library.copy, names.Printable(library.name))
+	}
+	return strings.NewReplacer(append(pairs, v.root()+slash, "", v.folder+slash, "")...).Replace(text)
 }
