@@ -36,8 +36,9 @@ func (g *Graph) Restore(parent handle.Handle, snapshot *asset.Draft) (Restored, 
 		r.Vanished = append(r.Vanished, err)
 		return nil
 	}
+	t := &template{SceneColumns: record.Columns(snapshot.Parts, snapshot.Deps), dep: snapshot.Dep(), users: 1, done: func() {}}
 	g.opening.enter()
-	t, err := g.newTemplate(snapshot.Dep(), record.Columns(snapshot.Parts, snapshot.Deps), func() {}, note)
+	err := g.resolveTemplate(t, note)
 	g.opening.leave()
 	if err != nil {
 		return Restored{}, err

@@ -92,51 +92,46 @@ func (g *Graph) openTemplate(scene handle.Handle, subtree string) (*template, er
 	return g.loadTemplate(key)
 }
 
-// loadTemplate is openTemplate for a template that is not open.
+// loadTemplate is openTemplate for a template that is not open. It calls itself for each level of
+// prefabs, so whatever needs much of the stack is done apart.
 func (g *Graph) loadTemplate(key templateKey) (*template, error) {
-	scene, subtree := key.scene, key.subtree
-	header, dep := g.store.Live(scene), g.assets.Identify(scene)
-	if header.Type != asset.SceneType.ID() {
-		return nil, fmt.Errorf("%v is a %s, and only a Scene can be spawned", dep, g.store.Registry().Info(header.Type).Name)
-	}
-	columns, done, err := g.assets.OpenScene(scene)
+	t, err := g.readTemplate(key)
 	if err != nil {
 		return nil, err
 	}
-	key.revision = header.Revision // opening the scene may have completed a reload
-	if subtree != "" {
-		if columns, err = g.kitOf(scene, columns).subtree(subtree); err != nil {
-			done()
-			return nil, fmt.Errorf("in %v %w", dep, err)
-		}
-	}
-	t, err := g.newTemplate(dep, columns, done, strict)
-	if err != nil {
+	if err := g.resolveTemplate(t, strict); err != nil {
 		return nil, err
 	}
-	t.key, g.templates[key] = key, t
+	g.templates[t.key] = t
 	g.amendTemplate(t)
 	return t, nil
 }
 
-func (g *Graph) newTemplate(dep asset.Dep, columns asset.SceneColumns, done func(), missing tolerance) (*template, error) {
-	t := &template{SceneColumns: columns, dep: dep, users: 1, done: done}
+// readTemplate returns a template whose references have yet to be resolved.
+func (g *Graph) readTemplate(key templateKey) (*template, error) {
+	header, dep := g.store.Live(key.scene), g.assets.Identify(key.scene)
+	if header.Type != asset.SceneType.ID() {
+		return nil, fmt.Errorf("%v is a %s, and only a Scene can be spawned", dep, g.store.Registry().Info(header.Type).Name)
+	}
+	columns, done, err := g.assets.OpenScene(key.scene)
+	if err != nil {
+		return nil, err
+	}
+	key.revision = header.Revision // opening the scene may have completed a reload
+	if key.subtree != "" {
+		if columns, err = g.kitOf(key.scene, columns).subtree(key.subtree); err != nil {
+			done()
+			return nil, fmt.Errorf("in %v %w", dep, err)
+		}
+	}
+	return &template{SceneColumns: columns, dep: dep, key: key, users: 1, done: done}, nil
+}
+
+// resolveTemplate finds all that a new template refers to, and measures it. If that fails, it closes the template.
+func (g *Graph) resolveTemplate(t *template, missing tolerance) error {
 	t.allPlain = raw.IsZero(t.Kinds) && raw.IsZero(t.Flags)
-	r := resolver{graph: g, missing: missing, known: map[handle.ID]handle.Handle{}, refused: map[templateKey]bool{}}
-	for row, a := range t.Attachments() {
-		if resolved, ok := r.attachment(row, a); ok {
-			t.attachments = append(t.attachments, resolved)
-		}
-	}
-	picked := map[templateKey]bool{}
-	for row, d := range t.Details() {
-		t.details = append(t.details, rowDetails{Details: d, row: row})
-		if t.Kinds[row] == asset.PrefabNode && t.Name(row) != "" {
-			if key := (templateKey{scene: r.find(d.Prefab), subtree: t.Name(row)}); r.err == nil && !picked[key] {
-				picked[key], r.err = true, g.countSubtree(key.scene, key.subtree)
-			}
-		}
-	}
+	r := &resolver{graph: g, missing: missing, known: map[handle.ID]handle.Handle{}, refused: map[templateKey]bool{}}
+	r.rows(t)
 	for i, d := range t.details {
 		if t.Kinds[d.row] == asset.PrefabNode {
 			t.details[i].prefab = r.prefab(d.Prefab, t.Name(d.row))
@@ -147,9 +142,9 @@ func (g *Graph) newTemplate(dep asset.Dep, columns asset.SceneColumns, done func
 	}
 	if r.err != nil {
 		g.closeTemplate(t)
-		return nil, &SceneError{dep, r.err}
+		return &SceneError{t.dep, r.err}
 	}
-	return t, nil
+	return nil
 }
 
 func (g *Graph) closeTemplate(t *template) {
@@ -210,6 +205,24 @@ func (r *resolver) find(dep asset.Dep) handle.Handle {
 		r.known[dep.ID] = h
 	}
 	return h
+}
+
+// rows gives a template its attachments and details, and counts what it picks. It opens no prefab.
+func (r *resolver) rows(t *template) {
+	for row, a := range t.Attachments() {
+		if resolved, ok := r.attachment(row, a); ok {
+			t.attachments = append(t.attachments, resolved)
+		}
+	}
+	picked := map[templateKey]bool{}
+	for row, d := range t.Details() {
+		t.details = append(t.details, rowDetails{Details: d, row: row})
+		if t.Kinds[row] == asset.PrefabNode && t.Name(row) != "" {
+			if key := (templateKey{scene: r.find(d.Prefab), subtree: t.Name(row)}); r.err == nil && !picked[key] {
+				picked[key], r.err = true, r.graph.countSubtree(key.scene, key.subtree)
+			}
+		}
+	}
 }
 
 func (r *resolver) attachment(row uint32, a asset.Attachment) (attachment, bool) {
