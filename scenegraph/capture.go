@@ -3,7 +3,6 @@ package scenegraph
 import (
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/handle"
@@ -30,8 +29,7 @@ type capturer struct {
 	exact    bool // a snapshot, not a description
 	scene    *asset.SceneData
 	top      *node
-	expanded uint32       // the instance that is written out, not referred to
-	keys     *tally.Tally // those that rows have
+	expanded uint32 // the instance that is written out, not referred to
 
 	numbers numbering // of the subtree's nodes
 	notes   []note    // by number; the first is for any other node, and stays zero
@@ -113,14 +111,11 @@ func (c *capturer) makeRoom(references []*reference) {
 			rows--
 		}
 	}
-	if c.keys = tally.New(rows); len(references) > 0 {
+	if len(references) > 0 {
 		rows += rows / 4
 	}
 	c.scene.Nodes = append(make([]asset.Node, 0, rows), c.scene.Nodes...)
 }
-
-// claim reports whether a key is one that no row has yet, and takes it.
-func (c *capturer) claim(key asset.Key) bool { return key != 0 && c.keys.Add(uint64(key)) == 0 }
 
 func (g *Graph) isInstanceRoot(n *node) bool {
 	header := g.header(n)
@@ -170,9 +165,7 @@ func (c *capturer) addRow(n *node, asRoot bool) {
 		c.setRoot(n, row)
 		return
 	}
-	if key := c.Key(n.self); c.claim(key) {
-		row.Key = key
-	}
+	row.Key = c.Key(n.self)
 	note := c.note(n)
 	if n != c.top {
 		row.Parent, note.placed = c.rowOf(c.nodes.Slot(n.parent))
@@ -272,15 +265,20 @@ func (c *capturer) spawnedUnder(n *node) iter.Seq[*node] {
 	}
 }
 
-// separateKeys gives a key of its own to each row that would derive one which
-// another row has kept. That changes what its children derive, so it repeats.
+// separateKeys leaves each key to the first row that has it, and gives a key of its own to each
+// row that would derive one which another has kept. That changes what its children derive, so it repeats.
 func (c *capturer) separateKeys() {
-	keyless := func(n asset.Node) bool { return n.Key == 0 && n.Kind != asset.OverrideNode }
-	for clashed := slices.ContainsFunc(c.scene.Nodes[1:], keyless); clashed; {
+	taken, derives := tally.New(len(c.scene.Nodes)), false
+	for row := 1; row < len(c.scene.Nodes); row++ {
+		if n := &c.scene.Nodes[row]; n.Kind != asset.OverrideNode && (n.Key == 0 || taken.Add(uint64(n.Key)) > 0) {
+			n.Key, derives = 0, true
+		}
+	}
+	for clashed := derives; clashed; {
 		clashed = false
 		for row, key := range c.scene.DerivedKeys() {
-			if n := &c.scene.Nodes[row]; key != 0 && n.Key == 0 && c.keys.Has(uint64(key)) {
-				for !c.claim(key) {
+			if n := &c.scene.Nodes[row]; key != 0 && n.Key == 0 && taken.Has(uint64(key)) {
+				for taken.Add(uint64(key)) > 0 {
 					key = asset.KeyOf(fmt.Sprint(key))
 				}
 				n.Key, clashed = key, true
