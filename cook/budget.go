@@ -14,6 +14,7 @@ import (
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/jobs"
 	"github.com/quarry/quarry/profile"
+	"github.com/quarry/quarry/serialize/pak"
 )
 
 // An allowance is one of a profile's limits on a scene.
@@ -48,14 +49,30 @@ func (b *build) checkBudget(file io.ReaderAt, name string) error {
 	}
 	defer d.Close()
 	d.SetStreaming(false)
+	index, err := pak.NewReader(file, b.report.Bytes, name, pak.Options{Limits: b.options.Limits})
+	if err != nil {
+		return err
+	}
+	ceilings := newCeilings(d, index)
 	var excesses []error
 	for _, scene := range d.List("", asset.SceneType.Name()) {
 		if err := b.ctx.Err(); err != nil {
 			return err
 		}
-		root, err := d.Spawn(scene.ID.String())
+		h, err := d.FindID(scene.ID)
 		if err != nil {
 			continue // in a sound pak that is a saved game, which may outlive what it refers to
+		}
+		most, err := ceilings.of(h)
+		if err != nil {
+			return err
+		}
+		if !slices.ContainsFunc(allowances, func(a allowance) bool { return a.of(most) > a.most }) {
+			continue
+		}
+		root, err := d.Scene().Spawn(d.Scene().Root(), h)
+		if err != nil {
+			continue // likewise
 		}
 		bill := d.Bill(root, db.Detail{Texture: budget.Quality.SkippedMips()})
 		for _, a := range allowances {
