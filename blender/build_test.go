@@ -228,6 +228,28 @@ func testBuild(s studio) {
 		assert.ErrorContains(s, err, "secret.blend is outside the project root")
 	})
 
+	s.run("linked data keeps its images when it is packed", func(s studio) {
+		s.write("quarry.project", "")
+		s.write("levels/hall.blend", "")
+		s.do(`
+			table = put("Table", prism("Table"), into=collection("Table", True))
+			show(material("Oak", table.data), bpy.data.images.load(png(root + "/oak.png", (1, 2, 3, 255))))
+			save(root + "/kit.blend"); reset(); save(root + "/levels/hall.blend")
+			with bpy.data.libraries.load(root + "/kit.blend", link=True, relative=True) as (_, wanted):
+			    wanted.collections = ["Table"]
+			if bpy.app.version >= (5, 0):
+			    instance("Table", bpy.data.pack_linked_ids_hierarchy(wanted.collections[0]))
+			else:
+			    instance("Table", wanted.collections[0]); bpy.ops.file.pack_libraries()
+			bpy.ops.wm.save_mainfile()`)
+		report, err := build(s, "")
+		require.NoError(s, err)
+		assert.Empty(s, report.Warnings)
+		g := s.play(s.path("game.pak"))
+		require.Len(s, g.labels("Texture"), 1)
+		assert.Equal(s, []byte{1, 2, 3, 255}, g.draft(g.labels("Texture")[0]).Parts[0])
+	})
+
 	s.run("another Blender converts again", func(s studio) {
 		if runtime.GOOS == "windows" {
 			s.Skip("the stand-in is a shell script")

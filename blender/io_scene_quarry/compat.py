@@ -64,6 +64,17 @@ def node_tree(material: Any) -> Any:
     return material.node_tree if bpy.app.version >= (5, 0) or material.use_nodes else None
 
 
+def image(key: tuple[str, str | None]) -> Any:
+    """Return the image with a name and the path of a library, or None.
+
+    From 5.0, linked data that is packed has a library of its own with the same path, which Blender's lookup passes over.
+    """
+    found = bpy.data.images.get(key)
+    if found is None and key[1] is not None:
+        return next((i for i in bpy.data.images if i.library and (i.name, i.library.filepath) == key), None)
+    return found
+
+
 def blend_method(material: Any) -> str | None:
     """From 4.2, only the nodes say how alpha is used."""
     return material.blend_method if bpy.app.version < (4, 2) else None

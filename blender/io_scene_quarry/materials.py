@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-import bpy
-
-from . import custom, images, names, records
+from . import compat, custom, images, names, records
 from .assets import Assets
 from .draft import Blob, Draft, Refs
 from .look import DEFAULTS, Look
@@ -49,7 +47,7 @@ def check_tint(assets: Assets, material: Any, user: Any) -> None:
 
 def _look(assets: Assets, material: Any) -> Look:
     look = assets.memo.get(material, "look", lambda: Look(material))
-    if all(bpy.data.images.get(each.image) for each in look.maps):
+    if all(compat.image(each.image) for each in look.maps):
         return look
     assets.memo.forget(material)  # an image has been renamed
     return assets.memo.get(material, "look", lambda: Look(material))
@@ -69,7 +67,7 @@ def _add(assets: Assets, material: Any, user: Any, uv_maps: Sequence[str]) -> tu
     sets = {name: number for number, name in enumerate(uv_maps) if any(m.placement.uv_map == name for m in look.maps)}
     refs, tables, bindings = Refs(), Blob(), []
     for each in sorted(look.maps, key=lambda each: each.slot):
-        if texture := images.add(assets, bpy.data.images[each.image], each.channel, user):
+        if texture := images.add(assets, compat.image(each.image), each.channel, user):
             uv_map, offset, rotation, scale = each.placement
             bindings.append(
                 records.TEXTURE_BINDING.pack(
