@@ -66,6 +66,7 @@ func newEngineWithin(o Options, memory int64) *engine {
 // Run carries out an order in a child process if it can, and else in this one.
 func (e *engine) Run(ctx context.Context, order workers.Order, ask inputs.Ask) (workers.Outcome, error) {
 	if e.pool != nil && !e.noPool.Load() {
+		order, ask := e.local.Vouch(order, ask)
 		o, err := e.pool.Run(ctx, order, ask)
 		if ctx.Err() != nil || !errors.Is(err, workers.ErrCannotStart) && !errors.Is(err, inputs.ErrNoLoader) {
 			return o, err

@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"github.com/quarry/quarry/asset"
 	"github.com/quarry/quarry/cook/internal/wire"
@@ -39,6 +40,7 @@ type Answer struct {
 	Dep     asset.Dep
 	Format  string // as FormatOf gives it
 	Tool    string // with Format: the outside program that the loader runs, if any
+	Vouched bool   // whether Tool is known to be the one on this machine
 	Data    []byte
 	Failure *Message
 }
@@ -76,6 +78,16 @@ func toolOf(l *loaders.Loader) string {
 		return ""
 	}
 	return l.Tool()
+}
+
+// Loader returns the one that an answer names, or nil if the set lacks it or this machine its tool.
+func (a Answer) Loader(set loaders.Set) *loaders.Loader {
+	for _, l := range slices.Backward(set) {
+		if a.Format != "" && FormatOf(l) == a.Format && (a.Vouched || toolOf(l) == a.Tool) {
+			return l
+		}
+	}
+	return nil
 }
 
 // From answers a question from the files of a project, whose root is as given.

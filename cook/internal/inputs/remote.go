@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -38,10 +37,8 @@ func (r *Remote) ask(kind Kind, file string) (a Answer, loader *loaders.Loader, 
 	if r.broken == nil {
 		a, r.broken = r.Ask(Question{kind, file})
 	}
-	for _, l := range slices.Backward(r.Loaders) {
-		if a.Format != "" && FormatOf(l) == a.Format && toolOf(l) == a.Tool {
-			return a, l, nil
-		}
+	if loader = a.Loader(r.Loaders); loader != nil {
+		return a, loader, nil
 	}
 	if a.Format != "" {
 		r.broken = fmt.Errorf("%w: %s", ErrNoLoader, strings.TrimSpace(a.Format+" "+a.Tool))

@@ -46,6 +46,23 @@ func (l *Local) Run(ctx context.Context, order Order, ask inputs.Ask) (Outcome, 
 	return OutcomeOf(r, err), cmp.Or(ctx.Err(), files.Err())
 }
 
+// Vouch prepares an order for a child process. A tool may be slow to say its version, so this
+// process checks that for all its children.
+func (l *Local) Vouch(order Order, ask inputs.Ask) (Order, inputs.Ask) {
+	vouch := func(a inputs.Answer) inputs.Answer {
+		a.Vouched = inputs.Answer{Format: a.Format, Tool: a.Tool}.Loader(l.loaders) != nil
+		return a
+	}
+	order.Known = slices.Clone(order.Known)
+	for i, k := range order.Known {
+		order.Known[i].Answer = vouch(k.Answer)
+	}
+	return order, func(ctx context.Context, q inputs.Question) (inputs.Answer, error) {
+		a, err := ask(ctx, q)
+		return vouch(a), err
+	}
+}
+
 // OutcomeOf puts what a converter has returned as plain data.
 func OutcomeOf(r convert.Result, err error) (o Outcome) {
 	o.Warnings, o.Cost = inputs.Messages(inputs.AnyRoot, r.Warnings...), Cost{Wall: r.Wall, StepHits: r.StepHits}
