@@ -5,7 +5,11 @@ package main
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"io"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 )
 
 // Each is one more than its default limit.
@@ -73,6 +77,12 @@ var inputs = []input{
 	{"spin.fbx", "Bytes", spin(1000, 0)},
 	{"spin-padded.fbx", "Bytes", spin(1000, 1<<20)},
 
+	{"gzip.blend", "Bytes", compressed(func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) })},
+	{"zstd.blend", "Bytes", compressed(func(w io.Writer) io.WriteCloser {
+		z, _ := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20)) // only an option can be wrong
+		return z
+	})},
+
 	{"side.png", "ImageSide", png(side, 1, 8)},
 	{"pixels.png", "Bytes", png(side-1, side-1, 16)},
 	{"side.jpg", "ImageSide", literal("\xff\xd8\xff\xc0\x00\x0b\x08\xff\xff\xff\xff\x01\x01\x11\x00\xff\xd9")},
@@ -127,6 +137,20 @@ func spin(keys, comment int) func(*folder) {
 		}
 		f.put(`KeyAttrFlags: *1 { a: 4 } KeyAttrDataFloat: *4 { a: 0,0,0,0 } KeyAttrRefCount: *1 { a: %d } } }
 			Connections: { C: "OO",1,0 C: "OO",3,2 C: "OO",4,3 C: "OP",4,1,"Lcl Rotation" C: "OP",5,4,"d|Y" }`, keys)
+	}
+}
+
+// compressed is a .blend file's header, and then zeros.
+func compressed(compressor func(io.Writer) io.WriteCloser) func(*folder) {
+	return func(f *folder) {
+		var file strings.Builder // which takes every write
+		w, zeros := compressor(&file), make([]byte, 1<<20)
+		_, _ = io.WriteString(w, "BLENDER-v304")
+		for range size / len(zeros) {
+			_, _ = w.Write(zeros)
+		}
+		w.Close()
+		f.repeat(1, file.String())
 	}
 }
 
