@@ -16,6 +16,7 @@ import (
 	"github.com/quarry/quarry/cook/internal/survey"
 	"github.com/quarry/quarry/cook/internal/tree"
 	"github.com/quarry/quarry/loaders"
+	"github.com/quarry/quarry/loaders/code"
 	"github.com/quarry/quarry/loaders/data"
 	"github.com/quarry/quarry/loaders/scenetext"
 )
@@ -33,7 +34,7 @@ func project(t *testing.T) string {
 
 func open(t *testing.T, root string) *tree.Tree {
 	t.Helper()
-	files, err := tree.Open(root, loaders.Set{data.Loader, scenetext.Loader}, nil, asset.Limits{})
+	files, err := tree.Open(root, loaders.Set{code.Loader, data.Loader, scenetext.Loader}, nil, asset.Limits{})
 	require.NoError(t, err)
 	t.Cleanup(files.Close)
 	return files

@@ -71,7 +71,12 @@ func (p *Plan) compare(was, now *survey.File) error {
 	for _, file := range now.Needs {
 		found[names.FoldPath(file)] = true
 	}
-	for _, file := range was.Needs {
+	// A load that fails for want of one file misses the rest too, so those that move are blamed first.
+	moving := slices.DeleteFunc(slices.Clone(was.Needs), func(file string) bool {
+		_, moves := p.follow(file)
+		return !moves
+	})
+	for _, file := range append(moving, was.Needs...) {
 		if name, _ := p.follow(file); found[names.FoldPath(name)] {
 			continue
 		}

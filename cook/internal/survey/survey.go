@@ -17,6 +17,7 @@ import (
 	"github.com/quarry/quarry/internal/names"
 	"github.com/quarry/quarry/loaders"
 	"github.com/quarry/quarry/loaders/audio"
+	"github.com/quarry/quarry/loaders/code"
 	"github.com/quarry/quarry/loaders/data"
 	"github.com/quarry/quarry/loaders/font"
 	"github.com/quarry/quarry/loaders/images"
@@ -161,7 +162,21 @@ func (r *reader) load(f *File) error {
 			f.note(dep)
 		}
 	}
+	if f.Loader == code.Loader {
+		r.opened = storedIncludes(f, drafts)
+	}
 	return r.remaps(f, drafts)
+}
+
+// storedIncludes returns the files that a shader holds as parts. It has read others only
+// in search of a cycle, and which ones changes with its name.
+func storedIncludes(shader *File, drafts []*asset.Draft) (files []string) {
+	for _, d := range drafts {
+		if file, ok := strings.CutPrefix(d.Name, shader.Part("include/").Name); ok {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 func (f *File) note(dep asset.Dep) {
