@@ -56,19 +56,40 @@ func Join(o ClientOptions) *Client {
 	c.stop = stop
 	conn := c.connect()
 	c.ended.Go(func() {
-		for {
-			if conn != nil {
-				c.converse(ctx, conn)
-			}
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(redial):
-				conn = c.connect()
-			}
+		if conn == nil {
+			conn = c.reconnect(ctx)
+		}
+		for conn != nil {
+			conn = c.visit(ctx, conn)
 		}
 	})
 	return c
+}
+
+// visit uses one connection, and returns the next, or nil once the client is closed.
+func (c *Client) visit(ctx context.Context, conn *Conn) *Conn {
+	defer conn.Close()
+	defer context.AfterFunc(ctx, conn.Close)()
+	c.converse(ctx, conn)
+	next := c.reconnect(ctx)
+	// A hub that was suspended has yet to read the old connection, whose batches must not come after the new one's.
+	if next != nil && next.sameHub(conn) {
+		conn.drain()
+	}
+	return next
+}
+
+// reconnect tries until there is a hub, or the client is closed.
+func (c *Client) reconnect(ctx context.Context) (conn *Conn) {
+	for conn == nil {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(redial):
+			conn = c.connect()
+		}
+	}
+	return conn
 }
 
 // Close leaves the hub.
@@ -138,15 +159,15 @@ func (c *Client) Ask(f Frame) error {
 
 // converse lasts as long as a connection does.
 func (c *Client) converse(ctx context.Context, conn *Conn) {
-	ctx, hangUp := context.WithCancel(ctx)
-	context.AfterFunc(ctx, conn.Close)
+	ctx, stop := context.WithCancel(ctx)
 	var writer sync.WaitGroup
 	writer.Go(func() {
-		defer hangUp()
+		defer conn.hangUp() // the hub then closes, which ends the reading
 		c.write(ctx, conn)
 	})
 	received := c.read(conn)
-	hangUp()
+	stop()
+	conn.hangUp()
 
 	c.mu.Lock()
 	for _, answer := range c.answers {

@@ -108,5 +108,19 @@ func (l *Listener) Admit(socket net.Conn) (*Conn, error) {
 	})
 }
 
+// hangUp ends the writing, even what is under way. The hub closes its end once it has read the rest.
+func (c *Conn) hangUp() {
+	if socket, ok := c.socket.(*net.TCPConn); ok {
+		_, _ = socket.SetWriteDeadline(time.Now()), socket.CloseWrite() // they fail only if it has ended already
+	}
+}
+
+// drain waits for the hub to close its end, or to fall silent.
+func (c *Conn) drain() { _, _ = c.reader.WriteTo(io.Discard) }
+
+func (c *Conn) sameHub(other *Conn) bool {
+	return c.socket.RemoteAddr().String() == other.socket.RemoteAddr().String()
+}
+
 // Close ends the reads and writes that are under way.
 func (c *Conn) Close() { c.socket.Close() }
