@@ -60,11 +60,13 @@ func (c *ceilings) triangles(scene handle.Handle) (sum int64, err error) {
 		return 0, err
 	}
 	columns := asset.SceneType.Record(draft).Columns(draft.Parts, draft.Deps)
+	// No limit bounds the sum, since a pick counts as its whole scene. No true count comes near this.
+	const countless = 1 << 61
 	for _, a := range columns.Attachments() {
-		sum += c.known[a.Asset.ID].Triangles
+		sum = min(sum+c.known[a.Asset.ID].Triangles, countless)
 	}
 	for _, details := range columns.Details() {
-		sum += c.known[details.Prefab.ID].Triangles
+		sum = min(sum+c.known[details.Prefab.ID].Triangles, countless)
 	}
 	return sum, nil
 }
