@@ -29,14 +29,14 @@ type directory struct {
 	unneeded []*entry
 	outdated bool // whether an asset may have been left with an old version since the last Update
 
-	resolving  map[handle.ID]bool
+	resolving  map[handle.ID]int          // the chain being followed, each with the steps that led to it
 	unresolved map[handle.ID]error        // those that have failed; nil unless links are being checked
 	drafts     map[handle.ID]*asset.Draft // those being made
 	visit      uint64
 }
 
 func newDirectory() directory {
-	return directory{open: map[*mount]bool{}, byID: map[handle.ID]*entry{}, made: map[string]*entry{}, resolving: map[handle.ID]bool{}}
+	return directory{open: map[*mount]bool{}, byID: map[handle.ID]*entry{}, made: map[string]*entry{}, resolving: map[handle.ID]int{}}
 }
 
 // A ChainError says which asset failed, and why another needed it.
@@ -187,13 +187,14 @@ func (d *DB) resolve(dep asset.Dep) (*entry, error) {
 	if err := d.unresolved[dep.ID]; err != nil {
 		return nil, err
 	}
-	if d.resolving[dep.ID] {
+	if _, within := d.resolving[dep.ID]; within {
 		return nil, cycleError(dep)
 	}
-	if err := d.options.Limits.CheckDepth(int64(len(d.resolving))); err != nil {
+	steps := len(d.resolving)
+	if err := d.options.Limits.CheckDepth(int64(steps)); err != nil {
 		return nil, needs(dep, err)
 	}
-	d.resolving[dep.ID] = true
+	d.resolving[dep.ID] = steps
 	defer delete(d.resolving, dep.ID)
 
 	if draft := d.drafts[dep.ID]; draft != nil {
@@ -226,12 +227,15 @@ func (d *DB) resolve(dep asset.Dep) (*entry, error) {
 }
 
 // noteUnresolved saves each asset above a faulty one from following the whole chain again. A cycle
-// reads differently from each of its members, so one that is short enough to be shown is not noted.
+// reads differently from each of its members, so those of one that can be shown whole are not noted.
 func (d *DB) noteUnresolved(id handle.ID, err error) {
 	if d.unresolved == nil {
 		return
 	}
-	if chain, _ := errors.AsType[*ChainError](err); len(chain.Chain) > longestChain || !errors.Is(err, errCycle) {
+	failure, _ := errors.AsType[*ChainError](err)
+	below := len(failure.Chain) - 1
+	start, member := d.resolving[failure.Chain[below].ID]
+	if !member || !errors.Is(err, errCycle) || d.resolving[id]-start+below > longestChain {
 		d.unresolved[id] = err
 	}
 }

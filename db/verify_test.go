@@ -35,7 +35,7 @@ func TestAChainThatIsTooDeepIsRefusedFromTheIndex(t *testing.T) {
 }
 
 func TestCheckLinksSaysOfEachAssetWhatFindDoes(t *testing.T) {
-	for _, end := range []string{"missing", "90"} {
+	for _, end := range []string{"missing", "90", "36"} { // the last makes the longest cycle that is shown whole
 		d := dbtest.With(t, chainTo(100, end)...)
 		faults := d.CheckLinks()
 		require.Len(t, faults, 100)
@@ -45,5 +45,14 @@ func TestCheckLinksSaysOfEachAssetWhatFindDoes(t *testing.T) {
 		}
 		require.NoError(t, d.Mount(dbtest.Pak(t, pak.Raw, dbtest.Data(end, nil))))
 		dbtest.Find(t, d, "0")
+	}
+}
+
+func TestALongCycleIsFollowedOnce(t *testing.T) {
+	faults := dbtest.With(t, chainTo(100, "0")...).CheckLinks()
+	require.Len(t, faults, 100)
+	for _, fault := range faults {
+		require.ErrorContains(t, fault.Err, "99 -> 0: ")
+		require.NotContains(t, fault.Err.Error(), fault.Asset.Name+" -> "+fault.Asset.Name+" -> ")
 	}
 }
