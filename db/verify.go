@@ -46,8 +46,8 @@ type Fault struct {
 func (f Fault) inPak() error { return fmt.Errorf("%s: %w", names.Printable(f.Asset.Pak), f.Err) }
 
 // CheckLinks follows every reference of every asset, and finds each scene that cannot be
-// spawned, by any rule. It reads no bulk data but the scenes' nodes.
-// If an asset is past a limit, that is the one fault that it returns.
+// spawned, by any rule. It reads no bulk data but the scenes' nodes, and waits for those that
+// are being reloaded. If an asset is past a limit, that is the one fault that it returns.
 // Only the owner may call it.
 func (d *DB) CheckLinks() []Fault {
 	infos := d.linked()

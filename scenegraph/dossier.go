@@ -93,9 +93,12 @@ func (s *survey) surelyFits(d *dossier, looks int64) bool {
 	if d.moves {
 		depth = d.nodes - 1
 	}
-	return s.limits.CheckDepth(depth) == nil && s.mayLook(d.template, looks+d.climbs*(depth+above)) &&
-		s.limits.CheckBytes(d.clips*d.widest*int64(raw.Size[simd.Transform]())) == nil
+	return s.limits.CheckDepth(depth) == nil && s.mayLook(d.template, looks+product(d.climbs, depth+above)) &&
+		s.limits.CheckBytes(product(d.clips, d.widest*int64(raw.Size[simd.Transform]()))) == nil
 }
+
+// product multiplies two counts, and stops short of overflowing.
+func product(a, b int64) int64 { return int64(min(float64(a)*float64(b), 1<<61)) }
 
 // mayLook reports whether so many looks are within the limit for a spawn of t.
 func (s *survey) mayLook(t *template, looks int64) bool {

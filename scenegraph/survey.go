@@ -68,11 +68,28 @@ func (g wired) Survey(scenes []handle.Handle) []error {
 
 func (g *Graph) beginSurvey(scenes []handle.Handle) *survey {
 	s := &survey{Graph: g, scenes: scenes, refused: map[templateKey]error{}, dossiers: map[*template]*dossier{}}
+	g.completeReloads(scenes)
 	g.opening.number, g.opening.survey = g.opening.number+1, s
 	for _, scene := range scenes {
 		g.assets.Acquire(scene) // or each that fails would acquire and release all that is below it
 	}
 	return s
+}
+
+// completeReloads waits for the new version of each scene that has a template, which would stand in for it until then.
+func (g *Graph) completeReloads(scenes []handle.Handle) {
+	inUse := map[handle.Handle]bool{}
+	for key := range g.templates {
+		inUse[key.scene] = true
+	}
+	for _, scene := range scenes {
+		if !inUse[scene] {
+			continue
+		}
+		if _, done, err := g.assets.OpenScene(scene); err == nil { // if not, the old version stays
+			done()
+		}
+	}
 }
 
 func (s *survey) end() {

@@ -167,6 +167,30 @@ func TestASurveyFindsTheFaultThatASceneHides(t *testing.T) {
 	require.Equal(t, 3, requireSameFaults(t, d))
 }
 
+func TestASurveyForgetsWhatEachScenePlayed(t *testing.T) {
+	crowd := strings.Repeat(`(instance "actor" (play (animation "wave")))`, 9)
+	texts := []string{"actor", "(scene" + strings.Repeat("(transform)", 9) + ")", "crowd", "(scene" + crowd + ")"}
+	for _, clip := range strings.Fields("a b c d e f g h") {
+		texts = append(texts, "solo "+clip, fmt.Sprintf(`(scene (instance "actor" (play (animation %q))))`, clip))
+	}
+	drafts := animated(t, texts...)
+	d := dbtest.Open(t, db.Options{Limits: asset.Limits{Bytes: 2000}})
+	_, err := d.Create(drafts[0], drafts[1:]...)
+	require.NoError(t, err)
+	before := d.List("", "")
+	require.Empty(t, d.CheckLinks(), "the poses of all the clips together are past the limit")
+	require.Equal(t, before, d.List("", ""))
+}
+
+func TestASurveyJudgesThePatchOfASceneInUse(t *testing.T) {
+	d := dbtest.With(t, library(t, "prefab", `(scene (transform "a"))`, "scene", `(scene (instance "prefab" (at "a" (hidden))))`)...)
+	top := dbtest.Spawn(t, d, "scene")
+	d.SetStreaming(false)
+	require.NoError(t, d.Mount(dbtest.Pak(t, pak.Raw, dbtest.Text(t, "prefab", `(scene (transform "b"))`)...)))
+	require.ErrorContains(t, d.Verify(), `scene: there is no node "a"`)
+	dbtest.Node(t, d, top, "a")
+}
+
 func TestASurveyAsksTheRulesAboutEachScene(t *testing.T) {
 	d := dbtest.With(t, library(t, "prefab", `(scene (transform "wheel"))`, "scene", `(scene (transform "car" (prefab "prefab")))`)...)
 	require.NoError(t, d.Scene().AddRule(scenegraph.NewRule("wheels", func(g *scenegraph.Graph, e scenegraph.Edge) error {

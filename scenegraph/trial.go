@@ -2,6 +2,7 @@ package scenegraph
 
 import (
 	"github.com/quarry/quarry/handle"
+	"github.com/quarry/quarry/internal/wiring"
 	"github.com/quarry/quarry/simd"
 )
 
@@ -20,6 +21,9 @@ func (g *Graph) tryTemplate(t *template) error {
 	root, err := g.spawnChecked(t, g.root)
 	if err == nil {
 		g.destroy(root)
+	}
+	if g.animator != nil { // or its clips would count against the next scene's poses
+		wiring.DropDestroyed(g.animator)
 	}
 	return err
 }

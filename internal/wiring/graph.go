@@ -20,7 +20,8 @@ var (
 	GraphOf func(graph any) Graph
 	// NewAnimator returns the *anim.Animator of a *scenegraph.Graph.
 	NewAnimator func(h Host, graph any) any
-	// DropDestroyed has an *anim.Animator let go of what destroyed instances were playing.
+	// DropDestroyed has an *anim.Animator, or the Animator that it gave its graph, let go of what
+	// destroyed instances were playing.
 	DropDestroyed func(animator any)
 )
 

@@ -56,7 +56,7 @@ const batchSize = 64
 
 func init() {
 	wiring.NewAnimator = func(h wiring.Host, g any) any { return newAnimator(h, g.(*scenegraph.Graph)) }
-	wiring.DropDestroyed = func(a any) { a.(*Animator).dropDestroyed() }
+	wiring.DropDestroyed = func(a any) { a.(interface{ dropDestroyed() }).dropDestroyed() }
 }
 
 // wired has the methods that only the graph calls.
