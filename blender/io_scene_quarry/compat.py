@@ -67,7 +67,7 @@ def node_tree(material: Any) -> Any:
 def image(key: tuple[str, str | None]) -> Any:
     """Return the image with a name and the path of a library, or None.
 
-    From 5.0, linked data that is packed has a library of its own with the same path, which Blender's lookup passes over.
+    From 5.0, packed linked data has a second library with the same path, which Blender's lookup passes over.
     """
     found = bpy.data.images.get(key)
     if found is None and key[1] is not None:
